@@ -1,0 +1,58 @@
+"""The one exception and the one warning, and the checks of options that every layer shares."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import get_args
+
+
+class SlopewiseError(ValueError):
+    """A refusal. The message names the cause and the remedy."""
+
+
+class SlopewiseWarning(UserWarning):
+    """The result is right for the data as given, but the data may not be what was meant."""
+
+
+def listed(names: Iterable[object], joiner: str = "and", limit: int = 20) -> str:
+    """Quote names as a sentence would list them.
+
+    >>> listed(["a", "b", "c"], "or")
+    "'a', 'b' or 'c'"
+    """
+    quoted = [repr(name) for name in names]
+    if len(quoted) > limit:
+        quoted[limit:] = [f"{len(quoted) - limit:,} more"]
+    if len(quoted) < 2:
+        return "".join(quoted)
+    return f"{', '.join(quoted[:-1])} {joiner} {quoted[-1]}"
+
+
+def require_choice(name: str, value: object, choices: object) -> None:
+    """Refuse a value that is not a member of the ``Literal`` type ``choices``."""
+    allowed = get_args(choices)
+    if not isinstance(value, str) or value not in allowed:
+        raise SlopewiseError(f"{name} must be {listed(allowed, 'or')}, not {value!r}.")
+
+
+def require_finite(name: str, value: object) -> None:
+    if not (isinstance(value, float | Real) and math.isfinite(value)):
+        raise SlopewiseError(f"{name} must be a finite number, not {value!r}.")
+
+
+def require_positive(name: str, value: float) -> None:
+    require_finite(name, value)
+    if value <= 0:
+        raise SlopewiseError(f"{name} must be greater than 0, not {value!r}.")
+
+
+def require_probability(name: str, value: float) -> None:
+    require_finite(name, value)
+    if not 0 < value < 1:
+        hint = f" For {value:g}%, give {value / 100:g}." if 1 < value < 100 else ""
+        raise SlopewiseError(f"{name} must lie between 0 and 1, not {value!r}.{hint}")
+
+
+def require_count(name: str, value: int, least: int = 1) -> None:
+    if not (isinstance(value, int | Integral) and value >= least):
+        raise SlopewiseError(f"{name} must be a whole number of at least {least}, not {value!r}.")

@@ -1,0 +1,1 @@
+"""Exact arithmetic on arrays. Nothing here knows of names, tables or text."""

@@ -1,0 +1,74 @@
+"""Compile kernels with Numba. The runner imports this module only once that is worth the wait."""
+
+import functools
+import inspect
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numba
+from numba import extending
+
+from slopewise.numerics import primitives
+
+Function = Callable[..., Any]
+
+
+def compile_kernel(function: Function, helpers: Iterable[Function]) -> Function:
+    for helper in helpers:
+        _register(helper)
+    # Numba's cache notices edits to the kernel's own file only. Naming the cached code after the
+    # files of all that it calls makes it notice theirs too.
+    sources = sorted({inspect.getfile(called) for called in _reachable(function, set())})
+    digest = zlib.crc32(b"".join(Path(source).read_bytes() for source in sources))
+    function.__qualname__ = f"{function.__name__}_{digest:08x}"
+    # No fastmath: it would simplify the error terms of double-double arithmetic away.
+    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        compiled: Function = jit(cache=True)
+    except RuntimeError:  # no folder is writable
+        compiled = jit()
+    return compiled
+
+
+@functools.cache
+def _register(helper: Function) -> None:
+    extending.register_jitable(error_model="numpy")(helper)
+
+
+def _reachable(function: Function, found: set[Function]) -> set[Function]:
+    """The function and all of this package's functions that it calls, however indirectly."""
+    found.add(function)
+    code: CodeType = function.__code__
+    named = [function.__globals__.get(name) for name in code.co_names]
+    for module in filter(inspect.ismodule, tuple(named)):
+        named += [vars(module).get(name) for name in code.co_names]
+    for called in filter(inspect.isfunction, named):
+        if called.__module__.startswith("slopewise.") and called not in found:
+            _reachable(called, found)
+    return found
+
+
+def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fma(*arguments)
+
+    return numba.float64(numba.float64, numba.float64, numba.float64), emit
+
+
+def _bit_cast(source: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(target))
+
+    return extending.intrinsic(lambda context, value: (target(source), emit))
+
+
+_fused = extending.intrinsic(_fma)
+_to_bits = _bit_cast(numba.float64, numba.int64)
+_from_bits = _bit_cast(numba.int64, numba.float64)
+
+extending.overload(primitives.product_plus)(lambda a, b, c: lambda a, b, c: _fused(a, b, c))
+extending.overload(primitives.to_bits)(lambda value: lambda value: _to_bits(value))
+extending.overload(primitives.from_bits)(lambda bits: lambda bits: _from_bits(bits))
