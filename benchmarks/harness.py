@@ -1,0 +1,56 @@
+"""Time Slopewise beside a peer, in turns, and report the ratio."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+SLOPEWISE = Path(sys.executable).with_name("slopewise")
+
+
+class Race(NamedTuple):
+    """One job done both ways. ``target`` is the least acceptable peer time over ours."""
+
+    job: str
+    ours: Callable[[], object]
+    peer_name: str
+    peer: Callable[[], object]
+    target: float = 1.0
+
+
+def process(*command):
+    """A whole command as a callable."""
+    return lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True)
+
+
+def python(script):
+    return process(sys.executable, "-c", script)
+
+
+def best_times(race, rounds=5, patience=6.0):
+    """The best seconds for a call of each side, after a call to warm up."""
+    sides = (race.ours, race.peer)
+    first = [_seconds(side, 1) for side in sides]
+    # A slow peer's only call stands, since warming up is nothing beside it.
+    best = [float("inf"), first[1]]
+    loops = [max(1, int(0.05 / max(_seconds(race.ours, 1), 1e-6))), max(1, int(0.05 / first[1]))]
+    for turn in range(rounds):
+        for i, side in enumerate(sides):
+            if i == 0 or first[i] * (turn + 1) < patience:
+                best[i] = min(best[i], _seconds(side, loops[i]))
+    return best
+
+
+def _seconds(function, loops):
+    start = time.perf_counter()
+    for _ in range(loops):
+        function()
+    return (time.perf_counter() - start) / loops
+
+
+def duration(seconds):
+    if seconds >= 1:
+        return f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"

@@ -1,0 +1,1 @@
+"""Each module races one topic against its peers."""

@@ -1,0 +1,75 @@
+"""The entry point: find the command, and turn every failure into one line and an exit status."""
+
+import importlib
+import io
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from slopewise import __version__
+from slopewise.errors import SlopewiseError
+from slopewise.present.render import printable
+
+# Each is the attribute `command` of the module of its name, imported only when it is run.
+COMMANDS = (
+    "fit",
+    "predict",
+    "diagnose",
+    "explain",
+    "plot",
+    "report",
+    "correlate",
+    "compare",
+    "calibrate",
+    "power",
+    "simulate",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"slopewise.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except SlopewiseError as error:
+            raise click.ClickException(printable(str(error))) from None
+        except MemoryError:
+            raise click.ClickException("This machine ran out of memory.") from None
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    click.echo(f"Warning: {printable(str(message))}", err=True)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="slopewise")
+def slopewise() -> None:
+    """Exact inference in linear regression and correlation.
+
+    \b
+    Examples:
+      slopewise fit example:trees -y Girth -x Volume
+      slopewise predict example:cars -y dist -x speed --at 10 --at 20
+      slopewise report example:cars -y dist -x speed -o report.html
+
+    Exit status: 0, or 1 for refused data, or 2 for a wrong call.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a narrow encoding may lack σ or ²
+    slopewise(prog_name="slopewise")

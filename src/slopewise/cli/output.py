@@ -1,0 +1,38 @@
+"""Print a result in the format that was asked for."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import click
+import polars as pl
+
+from slopewise.cli.options import choice
+from slopewise.present.document import Document
+from slopewise.present.export import as_csv, as_json
+from slopewise.present.render import as_markdown, as_text
+
+Format = Literal["text", "json", "csv", "markdown"]
+
+format_option = click.option(
+    "--format",
+    "form",
+    type=choice(Format),
+    default="text",
+    show_default=True,
+    help="JSON and CSV are not rounded.",
+)
+
+
+def show(
+    form: Format,
+    document: Callable[[], Document],
+    table: pl.DataFrame,
+    record: Callable[[], object] | None = None,
+) -> None:
+    """Print the document for people, the table as CSV, or the record (else the table) as JSON."""
+    if form == "json":
+        click.echo(as_json(table if record is None else record()))
+    elif form == "csv":
+        click.echo(as_csv(table), nl=False)
+    else:
+        click.echo((as_text if form == "text" else as_markdown)(document()))

@@ -1,0 +1,1 @@
+"""The statistics of correlation, a topic to a module."""

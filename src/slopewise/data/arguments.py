@@ -1,0 +1,67 @@
+"""Read the arguments that every function shares: ``data`` with names, or values alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from slopewise.data.memory import MemorySource
+from slopewise.data.sources import open_source
+from slopewise.data.table import Source
+from slopewise.errors import SlopewiseError
+
+
+def named_columns(data: Any, **roles: Any) -> tuple[Source, dict[str, list[str]]]:
+    """The source of the columns, and the names that each role (x, y, by) has in it.
+
+    With ``data``, a role is a name or a list of names. Without, it is the values themselves,
+    which take the role's name; a matrix's columns are numbered, and a mapping's keep their keys.
+    """
+    if data is not None:
+        return open_source(data), {role: _names(role, given) for role, given in roles.items()}
+    columns: dict[str, Any] = {}
+    names = {}
+    for role, given in roles.items():
+        values = _values(role, given)
+        if not columns.keys().isdisjoint(values):
+            raise SlopewiseError(f"A column of another argument is named {role!r}. Rename it.")
+        names[role] = list(values)
+        columns.update(values)
+    return MemorySource(columns, "arrays"), names
+
+
+def one_name(role: str, names: list[str]) -> str:
+    if len(names) != 1:
+        raise SlopewiseError(f"{role} must be one column, and {len(names)} were given.")
+    return names[0]
+
+
+def _names(role: str, given: Any) -> list[str]:
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(name, str) for name in names):
+        raise SlopewiseError(
+            f"With data, {role} must name a column, as in {role}='height'. "
+            "To give the values themselves, leave data out."
+        )
+    return names
+
+
+def _values(role: str, given: Any) -> Mapping[str, Any]:
+    if isinstance(given, np.ndarray):
+        if given.ndim == 2 and given.shape[1] > 1:
+            return {f"{role}{j + 1}": given[:, j] for j in range(given.shape[1])}
+        return {role: given[:, 0] if given.ndim == 2 else given}
+    if given is None:
+        return {}
+    if isinstance(given, str):
+        raise SlopewiseError(
+            f"{role}={given!r} names a column, but no data was given. "
+            "Pass the file or frame as the first argument."
+        )
+    if isinstance(given, Mapping):
+        return given
+    if hasattr(given, "columns") and hasattr(given, "dtypes"):
+        return {str(name): given[name] for name in given.columns}
+    return {role: given}

@@ -1,0 +1,132 @@
+"""The rows of one model: a table, a design and weights, read as blocks of complete rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slopewise.data.batch import Batch, Reducer
+from slopewise.data.column import Clock
+from slopewise.data.convert import to_column
+from slopewise.data.design import Design
+from slopewise.data.table import ExtendedTable, Source, Table
+from slopewise.data.weights import InverseX
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.accumulate import moments_of
+from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers
+from slopewise.numerics.moments import DROPPED, Moments
+
+
+class Block(NamedTuple):
+    """The complete rows of a batch, as kernels take them."""
+
+    high: Floats
+    low: Floats
+    weights: Floats
+    """Empty without weights."""
+
+    kept: Integers | None
+    """The positions of these rows in the batch, or None if they are all of it."""
+
+
+class Summary(NamedTuple):
+    """What the first pass learns."""
+
+    moments: Moments
+    precision: list[float]
+    clocks: list[Clock | None]
+    """One for each column of numbers in the table."""
+
+    def merge(self, other: "Summary") -> "Summary":
+        # A column of whole numbers may turn to decimals in a later batch.
+        precision = list(map(max, self.precision, other.precision))
+        clocks = self.clocks if self.moments.n.any() else other.clocks
+        return Summary(self.moments.merge(other.moments), precision, clocks)
+
+
+class Dataset(NamedTuple):
+    source: Source
+    table: Table
+    design: Design
+    weights: int | InverseX | None = None
+    """The position of the weights among the table's numbers, or their rule."""
+
+    @property
+    def weights_name(self) -> str | None:
+        if isinstance(self.weights, int):
+            return self.table.numbers[self.weights]
+        return None if self.weights is None else str(self.weights)
+
+    def summary(self) -> Summary:
+        """Make the first pass."""
+        return self.table.reduce(Reducer(self.summarise, Summary.merge))
+
+    def summarise(self, batch: Batch) -> Summary:
+        clocks = [column.clock for column in batch.numbers]
+        return Summary(self.read(batch)[1], self.design.precision(batch), clocks)
+
+    def read(self, batch: Batch) -> tuple[Block, Moments]:
+        """The complete rows of a batch, and their Moments."""
+        block = self.unchecked(batch)
+        moments = moments_of(block.high, block.low, block.weights)
+        if moments is None:
+            block = self.complete(block, batch)
+            moments = moments_of(block.high, block.low, block.weights)
+            assert moments is not None
+            moments.tallies[0, DROPPED] = batch.size - block.high.shape[1]
+        return block, moments
+
+    def unchecked(self, batch: Batch) -> Block:
+        """Every row of a batch, with NaN where a value is missing."""
+        if self.weights is None:
+            weights = NO_VECTOR
+        elif isinstance(self.weights, int):
+            weights = batch.numbers[self.weights].floats()
+        else:
+            weights = self.weights.weights(batch)
+        return Block(*self.design.matrix(batch), weights, None)
+
+    def complete(self, block: Block, batch: Batch) -> Block:
+        """Drop rows with a missing value or no weight. Refuse infinity and negative weights."""
+        high, low, weights, _ = block
+        usable = np.isfinite(high).all(axis=0)
+        if weights.size:
+            usable &= (weights > 0) & (weights < np.inf)
+        if usable.all():
+            return block
+        self._refuse_impossible(block, batch, np.flatnonzero(~usable))
+        kept = np.flatnonzero(usable)
+        return Block(
+            high.take(kept, axis=1),
+            low.take(kept, axis=1) if low.size else low,
+            weights[kept] if weights.size else weights,
+            kept,
+        )
+
+    def _refuse_impossible(self, block: Block, batch: Batch, rows: Integers) -> None:
+        # The source's own columns come first: a term made from infinity may be NaN.
+        given = zip(self.table.numbers, (c.take(rows).floats() for c in batch.numbers), strict=True)
+        made = zip((*self.design.terms, self.design.response), block.high[:, rows], strict=True)
+        for name, values in (*given, *made):
+            for row in rows[np.isinf(values)][:1]:
+                raise SlopewiseError(
+                    f"{name!r} has an infinite value in {batch.place(batch.first_row + int(row))}. "
+                    "Correct it, or make it missing to drop the row."
+                )
+        for row in rows[block.weights[rows] < 0][:1] if block.weights.size else ():
+            raise SlopewiseError(
+                f"{self.weights_name!r} has the negative weight {block.weights[row]:g} in "
+                f"{batch.place(batch.first_row + int(row))}. A weight is 1/variance; "
+                "give 0 to leave a row out."
+            )
+
+
+def select_weighted(
+    source: Source, numbers: list[str], labels: list[str], weights: Any
+) -> tuple[Table, int | InverseX | None]:
+    """Select columns along with ``weights``, which are a column's name, values, a rule or None."""
+    if weights is None or isinstance(weights, InverseX):
+        return source.select(numbers, labels), weights
+    if isinstance(weights, str):
+        return source.select([*numbers, weights], labels), len(numbers)
+    table = ExtendedTable(source.select(numbers, labels), "weights", to_column(weights, "weights"))
+    return table, len(numbers)

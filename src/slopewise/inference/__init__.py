@@ -1,0 +1,1 @@
+"""Estimates, intervals and tests, and the distributions behind them."""

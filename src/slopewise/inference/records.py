@@ -1,0 +1,142 @@
+"""The records that every estimate, interval and test comes back as."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from slopewise.errors import require_finite, require_probability
+from slopewise.inference import distributions
+from slopewise.inference.distributions import Alternative, Values
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A confidence interval. A one-sided bound has an infinite end. It unpacks as (low, high)."""
+
+    low: float
+    high: float
+    level: float
+    method: str = "t"
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.low, self.high))
+
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Test:
+    """A test of a hypothesis.
+
+    ``distribution`` is ``"t"``, ``"F"``, ``"chi-squared"``, ``"normal"`` or the name of a
+    statistic's own. A test of two models also carries their error sums of squares.
+    """
+
+    __test__: ClassVar[bool] = False  # not a class for pytest to collect
+
+    statistic: float
+    distribution: str
+    df: float | None = None
+    df_numerator: float | None = None
+    p_value: float
+    null: float | None = None
+    alternative: Alternative
+    method: str
+    sse_reduced: float | None = None
+    sse_full: float | None = None
+    # From α to the critical value, for a statistic with a distribution of its own.
+    _critical: Callable[[float], float] | None = field(default=None, repr=False, compare=False)
+
+    def critical_value(self, *, alpha: float = 0.05) -> float:
+        """Where rejection begins. For a two-sided t or z test, compare it with |statistic|."""
+        require_probability("alpha", alpha)
+        if self._critical is not None:
+            return self._critical(alpha)
+        df = math.inf if self.df is None else float(self.df)
+        if self.df_numerator is not None:
+            return distributions.f_critical(alpha, self.df_numerator, df)
+        if self.distribution == "chi-squared":
+            return distributions.chi_squared_critical(alpha, df)
+        multiplier = distributions.t_multiplier(alpha, df, self.alternative)
+        return -multiplier if self.alternative == "less" else multiplier
+
+    def rejects(self, *, alpha: float = 0.05) -> bool:
+        """Whether the null hypothesis is rejected at significance level α."""
+        require_probability("alpha", alpha)
+        return self.p_value <= alpha
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """An estimate whose error, divided by its standard error, follows t(df).
+
+    >>> slope = Estimate(3.5702, 0.3470, 23)
+    >>> [round(end, 2) for end in slope.interval()]
+    [2.85, 4.29]
+    >>> slope.test(null=3, alternative="greater").rejects()
+    False
+    """
+
+    estimate: float
+    std_error: float
+    df: float
+
+    def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
+        """estimate ± t·std_error. ``"greater"`` gives a lower bound and ``"less"`` an upper."""
+        multiplier = distributions.t_multiplier(distributions.alpha_of(level), self.df, alternative)
+        return Interval(*limits(self.estimate, multiplier * self.std_error, alternative), level)
+
+    def test(self, null: float = 0, *, alternative: Alternative = "two-sided") -> Test:
+        """The t test of the hypothesis that the true value is ``null``."""
+        require_finite("null", null)
+        statistic = ratio(self.estimate - float(null), self.std_error)
+        return Test(
+            statistic=statistic,
+            distribution="t",
+            df=self.df,
+            p_value=distributions.t_p_value(statistic, self.df, alternative),
+            null=null,
+            alternative=alternative,
+            method="t test",
+        )
+
+
+def f_test(
+    statistic: float,
+    df_numerator: int,
+    df: int,
+    method: str,
+    *,
+    sse_reduced: float | None = None,
+    sse_full: float | None = None,
+) -> Test:
+    return Test(
+        statistic=statistic,
+        distribution="F",
+        df=df,
+        df_numerator=df_numerator,
+        p_value=distributions.f_p_value(statistic, df_numerator, df),
+        alternative="greater",
+        method=method,
+        sse_reduced=sse_reduced,
+        sse_full=sse_full,
+    )
+
+
+def limits(estimate: Values, margin: Values, alternative: Alternative) -> tuple[Values, Values]:
+    """estimate ± margin, with the end that a one-sided alternative leaves open at infinity."""
+    low = estimate - (math.inf if alternative == "less" else margin)
+    high = estimate + (math.inf if alternative == "greater" else margin)
+    return low, high
+
+
+def ratio(numerator: Values, denominator: Values) -> Values:
+    """Divide as IEEE 754 does: a perfect fit's t is infinite, and 0/0 is undefined."""
+    if isinstance(denominator, np.ndarray):
+        with np.errstate(all="ignore"):
+            return numerator / denominator
+    return numerator / denominator if denominator else numerator * math.inf

@@ -1,0 +1,66 @@
+"""Numbers as people read them, at any magnitude."""
+
+import math
+from collections.abc import Iterable
+
+DIGITS = 6
+UNDEFINED = "undefined"
+
+
+def number(value: float | None, digits: int = DIGITS) -> str:
+    """Round to significant digits, keeping whole numbers out of exponent form while they are short.
+
+    >>> number(0.18463214), number(1234567.8), number(2.5e-9), number(4.0)
+    ('0.184632', '1234568', '2.5e-09', '4')
+    """
+    if value is None or math.isnan(value):
+        return UNDEFINED
+    if 10.0**digits <= abs(value) + 0.5 < 1e10:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def aligned(values: Iterable[float | None], digits: int = DIGITS) -> list[str]:
+    """Numbers for one column, with the same decimals if that keeps them short. None is blank.
+
+    >>> aligned([7.677857, 0.1846321, None])
+    ['7.677857', '0.184632', '']
+    """
+    values = list(values)
+    sizes = [math.floor(math.log10(abs(v))) for v in values if v and math.isfinite(v)] or [0]
+    decimals = max(digits - 1 - min(sizes), 0)
+    if min(sizes) < -4 or max(sizes) >= 10 or max(sizes) - min(sizes) > 3:
+        return ["" if value is None else number(value, digits) for value in values]
+    while decimals and all(
+        value is None or round(value, decimals) == round(value, decimals - 1) for value in values
+    ):
+        decimals -= 1
+    return ["" if value is None else f"{value + 0.0:.{decimals}f}" for value in values]
+
+
+def digits_to_resolve(value: float | None, error: float | None) -> int:
+    """Enough digits of ``value`` to show the first three of its error."""
+    if not (value and error and math.isfinite(value) and math.isfinite(error)):
+        return DIGITS
+    return min(max(math.ceil(math.log10(abs(value)) - math.log10(error)) + 3, DIGITS), 17)
+
+
+def p_value(value: float | None) -> str:
+    """
+    >>> p_value(0.04321987), p_value(8.644e-19), p_value(0.0)
+    ('0.04322', '8.644e-19', '< 1e-300')
+    """
+    return "< 1e-300" if value is not None and value < 1e-300 else number(value, 4)
+
+
+def p_equals(value: float | None) -> str:
+    shown = p_value(value)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.10g}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

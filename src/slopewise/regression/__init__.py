@@ -1,0 +1,1 @@
+"""The statistics of regression, a topic to a module."""

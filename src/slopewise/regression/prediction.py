@@ -1,0 +1,139 @@
+"""The mean response, and new observations, at given values of the predictors."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from slopewise.data.convert import to_column
+from slopewise.data.points import Points, from_days, read_points
+from slopewise.data.weights import InverseX
+from slopewise.errors import SlopewiseError, require_choice, require_count
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.multiplicity import multiplier
+from slopewise.inference.records import limits
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.project import project
+from slopewise.regression.model import Model
+
+MeanFamily = Literal["bonferroni", "working-hotelling"]
+PredictionFamily = Literal["bonferroni", "scheffe"]
+
+GRID_POINTS = 101
+
+
+def points_at(model: Model, at: Any) -> Points:
+    design = model.design
+    return read_points(at, design.variables, model.clocks, design.categories)
+
+
+def grid(model: Model) -> Points:
+    """Evenly spaced points over the range of the one predictor."""
+    design = model.design
+    if len(design.variables) != 1 or design.categories or np.isnan(model.limits).any():
+        raise SlopewiseError(
+            "A grid needs one predictor whose range is known. Give the points as at=."
+        )
+    values = np.linspace(model.limits[0, 0], model.limits[1, 0], GRID_POINTS)
+    name = design.variables[0]
+    batch = read_points(values, [name], [None], ()).batch
+    return Points(batch, [from_days(name, values, model.clocks[0])])
+
+
+def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
+    """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
+    return model.evaluate(project(model.solution, *model.design.matrix_at(points.batch)))
+
+
+def mean_response(
+    model: Model,
+    points: Points,
+    *,
+    level: float,
+    alternative: Alternative = "two-sided",
+    simultaneous: MeanFamily | None = None,
+) -> pl.DataFrame:
+    if simultaneous is not None:
+        require_choice("For mean responses, simultaneous", simultaneous, MeanFamily)
+    estimates, errors = mean_at(model, points)
+    size = model.p if simultaneous == "working-hotelling" else _statements(estimates)
+    width = multiplier(level, model.df_error, alternative, simultaneous, size)
+    return _table(model, points, estimates, errors, width, alternative)
+
+
+def predict(
+    model: Model,
+    points: Points,
+    *,
+    level: float,
+    alternative: Alternative = "two-sided",
+    simultaneous: PredictionFamily | None = None,
+    m: float = 1,
+    weights: Any = None,
+) -> pl.DataFrame:
+    """The variance of a prediction is that of the new mean, MSE/(m·w), plus that of Ŷₕ."""
+    model.require_constant_variance("A prediction interval")
+    if simultaneous is not None:
+        require_choice("For predictions, simultaneous", simultaneous, PredictionFamily)
+    require_replicates(m)
+    estimates, errors = mean_at(model, points)
+    errors = np.hypot(errors, model.sigma / np.sqrt(m * new_weights(model, points, weights)))
+    width = multiplier(level, model.df_error, alternative, simultaneous, _statements(estimates))
+    return _table(model, points, estimates, errors, width, alternative)
+
+
+def require_replicates(m: Any) -> None:
+    if m != math.inf:
+        require_count("m", m)
+
+
+def new_weights(model: Model, points: Points, weights: Any) -> Floats:
+    """The weights of new observations: as given, else by the fit's rule, else 1 if it has none."""
+    fitted_with = None if model.dataset is None else model.dataset.weights
+    if weights is None and not isinstance(fitted_with, int):
+        weights = fitted_with or 1.0
+    if weights is None:
+        raise SlopewiseError(
+            "The fit is weighted, so the spread of a new observation depends on its weight. "
+            "Give that as weights=, or fit with a rule such as sw.inverse_x(power=2)."
+        )
+    if isinstance(weights, InverseX):
+        return weights.weights(points.batch)
+    values = to_column([weights] if np.ndim(weights) == 0 else weights, "weights").floats()
+    if len(values) not in (1, points.batch.size) or not ((values > 0) & (values < np.inf)).all():
+        raise SlopewiseError("weights must be one positive number, or one for each new point.")
+    return values
+
+
+def extrapolated(model: Model, values: Floats) -> pl.Series:
+    """Whether any variable (a row of ``values``) is outside its range. Null where not known."""
+    least, greatest = model.limits[:, :, None]
+    outside = pl.Series(((values < least) | (values > greatest)).any(axis=0))
+    return outside.scatter(np.flatnonzero(np.isnan(values + least).any(axis=0)), None)
+
+
+def _statements(estimates: Floats) -> int:
+    return max(int(np.count_nonzero(~np.isnan(estimates))), 1)
+
+
+def _table(
+    model: Model,
+    points: Points,
+    estimates: Floats,
+    errors: Floats,
+    width: float,
+    alternative: Alternative,
+) -> pl.DataFrame:
+    low, high = limits(estimates, width * errors, alternative)
+    values = np.array([column.floats() for column in points.batch.numbers])
+    results = {
+        "estimate": estimates,
+        "std_error": errors,
+        "multiplier": np.full(len(estimates), width),
+        "conf_low": low,
+        "conf_high": high,
+    }
+    outside = extrapolated(model, values.reshape(len(values), points.batch.size))
+    return result_table({**results, "extrapolated": outside}, points.shown)
