@@ -21,8 +21,9 @@ def fisher_z(r: Values, unexplained: Values) -> Values:
 
 def z_std_error(n: Values) -> Values:
     """1/√(n − 3), for bivariate normal pairs. Three pairs leave it infinite."""
-    root: Values = np.sqrt(np.maximum(n - 3.0, 0.0))
-    return ratio(1.0, root)
+    with np.errstate(divide="ignore"):
+        std_error: Values = 1 / np.sqrt(np.maximum(n - 3.0, 0.0))
+    return std_error
 
 
 def z_limits(
