@@ -1,50 +1,265 @@
-"""Turn a sequence of values into a checked column."""
+"""Turn a sequence of values, in any container, into a checked column or into labels."""
 
-from typing import Any
+import datetime as dt
+import sys
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from slopewise.data.column import Clock, Column
+from slopewise.data.dates import DATE, TICKS_PER_DAY, TIME
+from slopewise.data.notation import Notation, Place, Survey, mostly_values
+from slopewise.data.table import SMALL_ROWS
 from slopewise.errors import SlopewiseError
 
-_TICKS_PER_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+Kind = Literal["number", "text", "other"]
+
+SAMPLE_CELLS = 1000
+_TEXT = (pl.String, pl.Categorical, pl.Enum)
 
 
-def to_column(values: Any, name: str) -> Column:
+def row_number(row: int) -> str:
+    return f"row {row}"
+
+
+def to_column(values: Any, name: str, place: Place = row_number) -> Column:
     """Check that ``values`` are numbers or times, without copying them where that is possible."""
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
         return Column(values)
+    values = _unboxed(values, name)
+    if isinstance(values, pl.Series):
+        return from_series(values, name, place)
     if isinstance(values, np.ma.MaskedArray):
-        return to_column(values.data, name)._replace(missing=np.ma.getmaskarray(values))
-    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
-        values = values.astype("datetime64[us]")
-    return _from_series(pl.Series(name, values, strict=False))
+        return _from_masked(values, name, place)
+    if values.dtype.kind in "fiub":
+        return Column(values)
+    if values.dtype.kind in "Mm":
+        return _from_times(values, name)
+    if values.dtype.kind in "OUST":
+        return _from_objects(values.tolist(), name, place)
+    raise _not_numbers(name, values.dtype)
+
+
+def from_series(
+    series: pl.Series, name: str, place: Place, notation: Notation | None = None
+) -> Column:
+    """Text is read in ``notation``, or else in the one that it shows."""
+    dtype, clock = series.dtype, None
+    if dtype.is_float() and dtype != pl.Float16:
+        return Column(series.to_numpy())
+    if isinstance(dtype, _TEXT):
+        cells = series.cast(pl.String).alias(name)
+        if notation is None:
+            survey = Survey(Notation())
+            survey.see(cells, place)
+            notation = survey.settled()
+        series, clock = notation.read(cells, place), notation.clock
+    elif dtype.is_decimal() or dtype in (pl.Int128, pl.UInt128):
+        series = Notation().read(series.cast(pl.String), place)  # which rounds correctly
+    elif dtype.is_temporal():
+        series, clock = series.to_physical(), clock_of_type(dtype)
+    elif dtype == pl.Object:
+        return _from_objects(series.to_list(), name, place)
+    elif dtype == pl.Null:
+        series = series.cast(pl.Float64)
+    elif not (dtype.is_numeric() or dtype == pl.Boolean):
+        raise _not_numbers(name, dtype)
+    if not series.null_count() or series.dtype.is_float():
+        return Column(series.to_numpy(), None, clock)
+    return Column(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy(), clock)
+
+
+def clock_of_type(dtype: pl.DataType) -> Clock | None:
+    if isinstance(dtype, pl.Datetime):
+        return Clock("datetime", TICKS_PER_DAY[dtype.time_unit], dtype.time_zone)
+    if isinstance(dtype, pl.Duration):
+        return Clock("duration", TICKS_PER_DAY[dtype.time_unit])
+    return DATE if dtype == pl.Date else TIME if dtype == pl.Time else None
 
 
 def to_labels(values: Any, name: str) -> pl.Series:
-    return pl.Series(name, values)
+    """The values in their own type, with null for whatever is missing."""
+    if isinstance(values, list | tuple):
+        values = np.fromiter(values, object, len(values))
+    values = _unboxed(values, name)
+    if isinstance(values, np.ma.MaskedArray):
+        hidden = np.flatnonzero(np.ma.getmaskarray(values))
+        return to_labels(values.data, name).clone().scatter(hidden, None)
+    series = values if isinstance(values, pl.Series) else _labels_of_array(values, name)
+    if series.dtype == pl.Object:
+        return to_labels(series.to_list(), name)
+    if series.dtype.is_nested():
+        raise SlopewiseError(f"{name!r} holds {series.dtype} values. Give one label for each row.")
+    return (series.fill_nan(None) if series.dtype.is_float() else series).alias(name)
 
 
-def _from_series(series: pl.Series) -> Column:
-    dtype, clock = series.dtype, None
-    if dtype == pl.String:
-        numbers = series.cast(pl.Float64, strict=False)
-        bad = (numbers.is_null() & series.is_not_null()).arg_true()
-        if len(bad):
+def kind_of(values: Any, name: str) -> Kind:
+    """Whether these first values of a column are numbers and dates, or text, or neither."""
+    values = _unboxed(values, name)
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind not in "OUST":
+            return "number" if values.dtype.kind in "fiubMm" else "other"
+        present = [value for value in values.tolist() if not _is_missing(value)]
+        known = str | bytes | Real | Decimal | np.generic | dt.date | dt.time | dt.timedelta
+        if not all(isinstance(value, known) for value in present):
+            return "other"
+        cells = [_as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
+        return "number" if mostly_values(cells) else "text"
+    dtype = values.dtype
+    if dtype in (pl.String, pl.Object):
+        return kind_of(np.fromiter(values, object, len(values)), name)
+    if isinstance(dtype, _TEXT):  # declared to be categories, even if they look like numbers
+        return "text"
+    is_number = dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.Boolean, pl.Null)
+    return "number" if is_number else "other"
+
+
+def is_instance(value: Any, library: str, *classes: str) -> bool:
+    """``isinstance``, for a library that is not worth importing if the user has not."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+
+
+def _unboxed(values: Any, name: str) -> NDArray[Any] | pl.Series:
+    """Any sequence as one of the two containers that are read here."""
+    if isinstance(values, pl.Series):
+        return values
+    if not isinstance(values, list | tuple | np.ndarray):
+        if is_instance(values, "pandas", "Series", "Index", "Categorical"):
+            return _from_pandas(values)
+        if hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__"):
+            return _from_arrow(values, name)
+        if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
             raise SlopewiseError(
-                f"{series.name!r} is text: {series[bad[0]]!r} in row {bad[0]} is not a number."
+                f"{name!r} must be a sequence of values, and is of type {type(values).__name__}."
             )
-        series = numbers
-    elif isinstance(dtype, pl.Datetime):
-        clock = Clock("datetime", _TICKS_PER_DAY[dtype.time_unit], dtype.time_zone)
-    elif dtype == pl.Date:
-        clock = Clock("date", 1)
-    elif not (dtype.is_numeric() or dtype == pl.Boolean):
-        raise SlopewiseError(f"{series.name!r} holds {dtype} values. Give numbers or dates.")
-    series = series.to_physical()
-    if series.null_count():
-        return Column(
-            series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy(), clock
-        )
-    return Column(series.to_numpy(), None, clock)
+        values = values if hasattr(values, "__array__") else list(values)
+    try:
+        array = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+    except ValueError:
+        raise SlopewiseError(f"{name!r} holds lists. Give one value for each row.") from None
+    if array.ndim != 1:
+        if array.shape[1:] != (1,):
+            raise SlopewiseError(f"{name!r} must be one column, and has the shape {array.shape}.")
+        array = array[:, 0]
+    return array
+
+
+def _from_pandas(values: Any) -> NDArray[Any] | pl.Series:
+    if isinstance(values.dtype, np.dtype):
+        return np.asarray(values.values)
+    import pyarrow as pa
+
+    array = getattr(values, "array", values)
+    if is_instance(array.dtype, "pandas", "PeriodDtype"):
+        return np.asarray(array.to_timestamp())
+    try:
+        series = pl.Series(pa.array(array))
+    except (pa.ArrowException, pl.exceptions.PolarsError, TypeError):
+        return np.asarray(array, object)
+    return np.asarray(array, object) if series.dtype.is_nested() else series
+
+
+def _from_arrow(values: Any, name: str) -> pl.Series:
+    try:
+        return pl.Series(values)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise _not_numbers(name, getattr(values, "type", "such")) from None
+
+
+def _from_masked(values: Any, name: str, place: Place) -> Column:
+    if values.dtype.kind in "OUST":
+        return _from_objects(values.tolist(), name, place)
+    column, hidden = to_column(values.data, name, place), np.ma.getmaskarray(values)
+    return column._replace(missing=hidden if column.missing is None else hidden | column.missing)
+
+
+def _from_times(values: NDArray[Any], name: str) -> Column:
+    kind, (unit, _) = values.dtype.kind, np.datetime_data(values.dtype)
+    if kind == "m" and unit in ("Y", "M"):
+        raise SlopewiseError(f"{name!r} counts months or years, whose lengths vary. Give days.")
+    if kind == "M" and unit in ("Y", "M", "W", "D"):
+        unit, clock = "D", DATE
+    else:
+        unit = unit if unit in TICKS_PER_DAY else "ns" if unit in ("ps", "fs", "as") else "s"
+        clock = Clock("datetime" if kind == "M" else "duration", TICKS_PER_DAY[unit])
+    ticks, missing = values.astype(f"{kind}8[{unit}]", copy=False).view(np.int64), np.isnat(values)
+    if missing.any():
+        return Column(np.where(missing, 0, ticks), missing, clock)
+    return Column(ticks, None, clock)
+
+
+def _from_objects(values: list[Any], name: str, place: Place) -> Column:
+    types = set(map(type, values)) - {type(None)}
+    if types <= {float}:
+        return Column(np.array(values, float))
+    if types != {str}:
+        values = [None if _is_missing(value) else value for value in values]
+        types = set(map(type, values)) - {type(None)}
+    if all(issubclass(kind, dt.timedelta | np.timedelta64) for kind in types) and types:
+        spans = [getattr(value, "asm8", value) for value in values]  # pandas' nanoseconds
+        return _from_times(np.array(spans, "m8"), name)
+    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in types):
+        return _from_numbers(values, name)
+    zones = {getattr(value, "tzinfo", None) for value in values if value is not None}
+    if types in ({str}, {dt.date}, {dt.datetime}, {dt.time}) and zones == {None}:
+        return from_series(pl.Series(values), name, place)
+    # Whatever else is a number or a date says so in its text, and the rest is refused by its text.
+    cells = [None if value is None else _as_text(value) for value in values]
+    column = from_series(pl.Series(cells, dtype=pl.String), name, place)
+    if column.clock and len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
+        return column._replace(clock=column.clock._replace(time_zone=zone))
+    return column
+
+
+def _from_numbers(values: list[Any], name: str) -> Column:
+    numbers = np.array([0 if value is None else value for value in values])
+    try:
+        numbers = numbers.astype(float) if numbers.dtype == object else numbers
+    except OverflowError:
+        raise SlopewiseError(f"{name!r} has a number beyond 1e308. Use other units.") from None
+    return Column(numbers, np.array([value is None for value in values], bool))
+
+
+def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
+    kind = values.dtype.kind
+    if kind in "Mm":
+        is_date = _from_times(values[:0], name).clock == DATE
+        unit = "D" if is_date else "ns" if np.datetime_data(values.dtype)[0] == "ns" else "us"
+        return pl.Series(values.astype(f"{kind}8[{unit}]"))
+    if kind in "iub":
+        native = values.dtype.newbyteorder("=")
+        return pl.Series(values.astype(native, copy=len(values) <= SMALL_ROWS))
+    if kind == "f":
+        return pl.Series(values.astype(np.float32 if values.itemsize <= 4 else float))
+    items = values.tolist()
+    types = {str} if kind == "U" else set(map(type, items)) - {type(None)}
+    if not types <= {str}:
+        items = [None if _is_missing(item) else item for item in items]
+        items = [item.item() if isinstance(item, np.number | np.bool_) else item for item in items]
+        types = set(map(type, items)) - {type(None)}
+        if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
+            return pl.Series(items, dtype=pl.Float64 if float in types else None)
+        items = [None if item is None else _as_text(item) for item in items]
+    return pl.Series(items, dtype=pl.String)
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float | np.floating | np.datetime64 | np.timedelta64):
+        return bool(value != value)
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def _as_text(value: Any) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _not_numbers(name: str, dtype: object) -> SlopewiseError:
+    return SlopewiseError(f"{name!r} holds {dtype} values. Give real numbers or dates.")

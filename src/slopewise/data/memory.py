@@ -1,33 +1,121 @@
 """Sources that are already in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from slopewise.data.batch import Batch
-from slopewise.data.convert import to_column, to_labels
+from slopewise.data.convert import (
+    SAMPLE_CELLS,
+    Kind,
+    is_instance,
+    kind_of,
+    row_number,
+    to_column,
+    to_labels,
+)
+from slopewise.data.names import find_column
+from slopewise.data.notation import Place
 from slopewise.data.table import MemoryTable, Source, Table
-from slopewise.errors import SlopewiseError, listed
+from slopewise.errors import SlopewiseError
 
 
 class MemorySource(Source):
-    """Anything that gives a column for a name."""
+    """A mapping of names to values, a record array, or a pandas, Polars or Arrow frame."""
 
-    def __init__(self, columns: Mapping[str, Any] | pl.DataFrame, description: str) -> None:
+    def __init__(self, columns: Any, description: str) -> None:
         self._columns, self.description = columns, description
 
+    def column_names(self) -> list[str]:
+        columns = self._columns
+        if isinstance(columns, np.ndarray):
+            return list(columns.dtype.names or ())
+        if isinstance(columns, Mapping):
+            return list(map(str, columns))
+        if is_instance(columns, "pyarrow", "Table", "RecordBatch"):
+            return list(columns.column_names)
+        names = columns.columns
+        return list(map(str, names if isinstance(names, list) else names.tolist()))
+
+    def kind(self, name: str) -> Kind:
+        (name,), (values,) = self._find([name])
+        if is_instance(getattr(values, "dtype", None), "pandas", "CategoricalDtype"):
+            return "text"
+        rows = getattr(values, "iloc", values)
+        can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
+        return kind_of(rows[:SAMPLE_CELLS] if can_slice else values, name)
+
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        for name in (*numbers, *labels):
-            if name not in self._columns:
-                raise SlopewiseError(f"There is no column {name!r}.")
-        columns = tuple([to_column(self._columns[name], name) for name in numbers])
-        keys = tuple([to_labels(self._columns[name], name) for name in labels])
-        sizes = [len(column.values) for column in columns] + [len(key) for key in keys]
-        for name, size in zip((*numbers, *labels), sizes, strict=True):
-            if size != sizes[0]:
-                raise SlopewiseError(
-                    f"{listed(numbers[:1])} has {sizes[0]:,} values and {name!r} has {size:,}. "
-                    "Give one value of each for every row."
-                )
-        return MemoryTable(numbers, labels, Batch(columns, keys, sizes[0]))
+        names, values = self._find([*numbers, *labels])
+        count = len(numbers)
+        return MemoryTable(names[:count], names[count:], _checked(names, values, count, row_number))
+
+    def batch(self, numbers: Sequence[str], labels: Sequence[str], first_row: int = 0) -> Batch:
+        """The checked columns, uncopied, as rows of a larger table that start at ``first_row``."""
+        names, values = self._find([*numbers, *labels])
+        rows = _checked(names, values, len(numbers), lambda row: row_number(first_row + row))
+        return rows._replace(first_row=first_row)
+
+    def require_aligned(self, name: str, values: Any) -> None:
+        """Refuse further values for these rows, such as weights, if their index is another."""
+        columns = self._columns
+        own = columns.items() if isinstance(columns, Mapping) else [("data", columns)]
+        indexed = [pair for pair in own if is_instance(pair[1], "pandas", "Series", "DataFrame")]
+        require_same_index([*indexed[:1], (name, values)])
+
+    def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
+        """The names as they are spelled here, and their values."""
+        columns = self._columns
+        if type(columns) is dict:
+            try:
+                return wanted, [columns[name] for name in wanted]
+            except KeyError:
+                pass
+        names = self.column_names()
+        positions = [find_column(name, names, self.description) for name in wanted]
+        return [names[i] for i in positions], [self._values(i, names[i]) for i in positions]
+
+    def _values(self, position: int, name: str) -> Any:
+        columns = self._columns
+        if isinstance(columns, pl.DataFrame | np.ndarray):
+            return columns[name]
+        if isinstance(columns, Mapping):
+            return columns[list(columns)[position]]
+        if is_instance(columns, "pandas", "DataFrame"):
+            return columns[columns.columns[position]]
+        return columns.column(position)
+
+
+def _checked(names: list[str], values: list[Any], count: int, place: Place) -> Batch:
+    """The first ``count`` columns as numbers and the rest as labels, if they line up."""
+    numbers = tuple([to_column(values[i], names[i], place) for i in range(count)])
+    sizes = [len(column.values) for column in numbers]
+    labels: tuple[pl.Series, ...] = ()
+    if count < len(names):
+        labels = tuple(map(to_labels, values[count:], names[count:]))
+        sizes += map(len, labels)
+    if len(set(sizes)) > 1:
+        other = next(i for i, size in enumerate(sizes) if size != sizes[0])
+        raise SlopewiseError(
+            f"{names[0]!r} has {sizes[0]:,} values and {names[other]!r} has {sizes[other]:,}. "
+            "Give one value of each for every row."
+        )
+    for column in values:
+        if type(column) is not np.ndarray:
+            require_same_index(zip(names, values, strict=True))
+            break
+    return Batch(numbers, labels, sizes[0] if sizes else 0)
+
+
+def require_same_index(named: Iterable[tuple[str, Any]]) -> None:
+    """Refuse pandas objects whose rows would be paired differently by label and by position."""
+    indexes = [(n, v.index) for n, v in named if is_instance(v, "pandas", "Series", "DataFrame")]
+    for name, index in indexes[1:]:
+        if not index.equals(indexes[0][1]):
+            raise SlopewiseError(
+                f"The indexes of {indexes[0][0]!r} and {name!r} differ, so it is not clear which "
+                "values belong together. Pair them by label with pd.concat(..., axis=1), or by "
+                "position with .to_numpy()."
+            )

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from slopewise.data.clusters import cluster_source
+from slopewise.data.convert import is_instance
 from slopewise.data.files import FileSource
 from slopewise.data.memory import MemorySource
 from slopewise.data.table import Source
@@ -19,7 +20,9 @@ def open_source(data: Any) -> Source:
         return data
     if isinstance(data, str | os.PathLike):
         return FileSource(Path(data))
-    if isinstance(data, Mapping | pl.DataFrame):
+    if isinstance(data, Mapping | pl.DataFrame) or is_instance(data, "pandas", "DataFrame"):
+        return MemorySource(data, "a data frame")
+    if is_instance(data, "pyarrow", "Table", "RecordBatch"):
         return MemorySource(data, "a data frame")
     if (source := cluster_source(data)) is not None:
         return source

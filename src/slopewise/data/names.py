@@ -1,0 +1,52 @@
+"""Find a column by the name that the user typed."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from slopewise.errors import SlopewiseError, listed
+
+
+def folded(name: str) -> str:
+    """A name without the differences that nobody means: of case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def column_number(name: str, width: int) -> int | None:
+    """The position that a name such as ``"2"`` stands for, counting columns from 1."""
+    is_number = name.isascii() and name.isdigit() and len(name) < 9
+    return int(name) - 1 if is_number and 1 <= int(name) <= width else None
+
+
+def find_column(name: str, names: Sequence[str], where: str, *, by_number: bool = False) -> int:
+    """The position of the one column that is spelled so, or else nearly so."""
+    found = [i for i, other in enumerate(names) if other == name]
+    if not found:
+        wanted = folded(name)
+        found = [i for i, other in enumerate(names) if folded(other) == wanted]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        remedy = "Rename one" + ", or choose one by its number" * by_number
+        raise SlopewiseError(
+            f"{name!r} is the name of columns {listed(i + 1 for i in found)} of {where}. {remedy}."
+        )
+    if by_number and (position := column_number(name, len(names))) is not None:
+        return position
+    raise SlopewiseError(
+        f"There is no column {name!r} in {where}.{_suggestion(name, names)} "
+        f"The columns are {listed(map(shortened, names)) or 'none'}."
+    )
+
+
+def shortened(text: str) -> str:
+    """As much of a cell as a message has room for."""
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def _suggestion(name: str, names: Sequence[str]) -> str:
+    import difflib
+
+    wanted, spellings = folded(name), {folded(other): other for other in names}
+    nearest = difflib.get_close_matches(wanted, spellings, n=1)
+    nearest = nearest or [other for other in spellings if other.startswith(wanted + " ")]
+    return f" Did you mean {shortened(spellings[nearest[0]])!r}?" if nearest else ""
