@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from slopewise.data.batch import Batch, Reducer, Summary, batch_rows
 from slopewise.data.column import Column
@@ -25,6 +26,13 @@ class Source(ABC):
     @abstractmethod
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> "Table":
         """Find these columns, or refuse. No other column is ever touched."""
+
+    def column_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def kind(self, name: str) -> Literal["number", "text", "other"]:
+        """What a column holds, judged from its type or its first rows. Dates are numbers."""
+        raise NotImplementedError
 
 
 class Table(ABC):
