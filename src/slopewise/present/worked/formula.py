@@ -137,7 +137,8 @@ class _Operation(Formula):
     def written(self, digits: int | None = None) -> Written:
         left, right = self.left.written(digits), self.right.written(digits)
         if self.sign == "/":
-            text = f"{left.within(PRODUCT).text} / {right.within(POWER).text}"
+            binding = POWER if " / " in left.text else PRODUCT
+            text = f"{left.within(binding).text} / {right.within(POWER).text}"
             return Written(text, rf"\frac{{{left.latex}}}{{{right.latex}}}", PRODUCT)
         if self.sign == "×":
             sign, binding = "·" if digits is None else " × ", PRODUCT
