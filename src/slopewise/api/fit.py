@@ -10,6 +10,7 @@ from slopewise.api.fit_predictions import Predictions
 from slopewise.data.specify import specify
 from slopewise.regression.least_squares import least_squares
 from slopewise.regression.model import StdErrors
+from slopewise.regression.robust import with_std_errors
 from slopewise.regression.summary_figures import model_from_figures
 
 
@@ -29,6 +30,7 @@ def fit(
     intercept: bool = True,
     degree: int = 1,
     std_errors: StdErrors = "classical",
+    lags: int | None = None,
 ) -> Fit:
     """Fit Y = β₀ + β₁X + ε by least squares, for independent normal errors of constant variance.
 
@@ -49,6 +51,8 @@ def fit(
         The degree of a polynomial in the one predictor.
     std_errors
         ``"hc3"`` allows for unequal variance, and ``"hac"`` also for correlated neighbours.
+    lags
+        How many neighbours ``"hac"`` allows for: by default ⌊4(n/100)^(2/9)⌋.
 
     Examples
     --------
@@ -58,7 +62,7 @@ def fit(
     (0.1846, [0.1662, 0.2031])
     """
     dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
-    return Fit(least_squares(dataset))
+    return Fit(with_std_errors(least_squares(dataset), std_errors, lags))
 
 
 def fit_summary(

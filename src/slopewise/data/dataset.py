@@ -50,6 +50,9 @@ class Dataset(NamedTuple):
     weights: int | InverseX | None = None
     """The position of the weights among the table's numbers, or their rule."""
 
+    left_out: tuple[int, ...] = ()
+    """Rows to treat as missing, to see what the fit would be without them."""
+
     @property
     def weights_name(self) -> str | None:
         if isinstance(self.weights, int):
@@ -83,7 +86,11 @@ class Dataset(NamedTuple):
             weights = batch.numbers[self.weights].floats()
         else:
             weights = self.weights.weights(batch)
-        return Block(*self.design.matrix(batch), weights, None)
+        high, low = self.design.matrix(batch)
+        for row in self.left_out:
+            if 0 <= row - batch.first_row < batch.size:
+                high[-1, row - batch.first_row] = np.nan
+        return Block(high, low, weights, None)
 
     def complete(self, block: Block, batch: Batch) -> Block:
         """Drop rows with a missing value or no weight. Refuse infinity and negative weights."""

@@ -127,6 +127,23 @@ def f_test(
     )
 
 
+def general_linear_test(extra: float, df_extra: int, sse: float, df: int, method: str) -> Test:
+    """F = [(SSE_R − SSE_F)/(df_R − df_F)] / [SSE_F/df_F], from the difference ``extra``."""
+    statistic = ratio(extra / df_extra, sse / df)
+    return f_test(statistic, df_extra, df, method, sse_reduced=sse + extra, sse_full=sse)
+
+
+def chi_squared_test(statistic: float, df: int, method: str) -> Test:
+    return Test(
+        statistic=statistic,
+        distribution="chi-squared",
+        df=df,
+        p_value=distributions.chi_squared_p_value(statistic, df),
+        alternative="greater",
+        method=method,
+    )
+
+
 def limits(estimate: Values, margin: Values, alternative: Alternative) -> tuple[Values, Values]:
     """estimate ± margin, with the end that a one-sided alternative leaves open at infinity."""
     low = estimate - (math.inf if alternative == "less" else margin)

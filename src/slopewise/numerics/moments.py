@@ -1,5 +1,6 @@
 """The summary of rows from which every least-squares result follows, and how two of them merge."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,12 @@ class Moments(NamedTuple):
     def product(self, i: int, j: int) -> Floats:
         """Σw(a − ā)(b − b̄) of columns i and j. It is exactly 0 where either is constant."""
         return self.sums[:, 0, min(i, j), max(i, j)]
+
+    def select(self, columns: Sequence[int]) -> "Moments":
+        """The Moments of some of the columns, given in increasing order."""
+        kept = np.array([0, *columns])
+        sums = self.sums.take(kept, axis=2).take(kept, axis=3)
+        return Moments(sums, self.limits.take(kept[1:] - 1, axis=2), self.tallies)
 
     def merge(self, other: "Moments") -> "Moments":
         """The Moments of both sets of rows together, group by group."""

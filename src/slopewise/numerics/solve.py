@@ -61,6 +61,18 @@ def solve(moments: Moments, precision: Floats, *, intercept: bool = True) -> Sol
     return solution
 
 
+def solve_independent(
+    moments: Moments, precision: Floats, *, intercept: bool = True
+) -> tuple[Solution, list[int]]:
+    """Solve one group on those columns that earlier ones do not determine, and say which."""
+    kept = list(range(1, len(precision) + 1))
+    while True:
+        solution = solve(moments.select(kept), precision[np.array(kept) - 1], intercept=intercept)
+        if not solution.dependent[0]:
+            return solution, kept
+        del kept[solution.dependent[0] - 1]
+
+
 @kernel(lambda sums, *_: 3 * sums.size * sums.shape[2])
 def _solve(
     sums: Floats,

@@ -3,6 +3,7 @@
 import math
 
 from slopewise.data.design import PolynomialDesign
+from slopewise.present.checks import check_table, checks_document
 from slopewise.present.document import Document, Grid, Heading, Paragraph
 from slopewise.present.numbers import counted, digits_to_resolve, number, percent
 from slopewise.present.tables import anova_grid, coefficient_grid, statistic_in_words
@@ -13,11 +14,12 @@ from slopewise.regression.residuals import five_numbers
 
 _STD_ERRORS = {
     "hc3": "HC3, which allow for unequal variance",
-    "hac": "Newey-West, which allow for unequal variance and correlated neighbours",
+    "hac": "Newey-West (lags={}), which allow for unequal variance and correlated neighbours",
 }
 
 
-def fit_document(model: Model, level: float = 0.95) -> Document:
+def fit_document(model: Model, level: float = 0.95, *, checks: bool | None = None) -> Document:
+    """Unless told, it has the checks only where they cost no pass over large data."""
     return [
         Heading(equation(model)),
         Paragraph(rows_used(model)),
@@ -28,6 +30,7 @@ def fit_document(model: Model, level: float = 0.95) -> Document:
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
         *map(Paragraph, [*meaning(model, level), *notes(model)]),
+        *_checks(model, checks),
     ]
 
 
@@ -134,7 +137,7 @@ def notes(model: Model) -> list[str]:
 
 
 def _robust_note(model: Model) -> str:
-    text = f"Standard errors are {_STD_ERRORS[model.std_errors]}."
+    text = f"Standard errors are {_STD_ERRORS[model.std_errors].format(model.lags)}."
     if math.isnan(model.errors[-1]):
         return f"{text} They are undefined here, because a row has leverage 1."
     if not model.design.terms:
@@ -149,8 +152,21 @@ def _equation_digits(model: Model) -> int:
     return digits_to_resolve(float(reach), (model.ssto / model.n) ** 0.5)
 
 
+def _checks(model: Model, wanted: bool | None) -> Document:
+    if model.has_rows_at_hand if wanted is None else wanted:
+        return checks_document(check_table(model))
+    if wanted is None and model.dataset is not None:
+        return [
+            Paragraph(
+                "The assumptions have not been checked, since that reads the data again. "
+                "Call check(), or add --checks on the command line."
+            )
+        ]
+    return []
+
+
 def _residuals(model: Model) -> Document:
-    if model.dataset is None or not model.dataset.table.is_small:
+    if not model.has_rows_at_hand:
         return []
     cells = [number(value, 4) for value in five_numbers(model)]
     return [

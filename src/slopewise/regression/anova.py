@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, listed, require_finite
-from slopewise.inference.records import Test, f_test, ratio
+from slopewise.inference.records import Test, general_linear_test
 from slopewise.inference.tables import result_table
 from slopewise.regression.hypotheses import regression_sum_of_squares, test_coefficients
 from slopewise.regression.model import Model
@@ -31,13 +31,8 @@ def overall_f_test(model: Model) -> Test:
     if model.std_errors != "classical":
         slopes = model.design.coefficient_names[model.design.intercept :]
         return test_coefficients(model, dict.fromkeys(slopes, 0.0))
-    return f_test(
-        ratio(model.ssr / model.df_regression, model.mse),
-        model.df_regression,
-        model.df_error,
-        "F test of the regression",
-        sse_reduced=model.ssto,
-        sse_full=model.sse,
+    return general_linear_test(
+        model.ssr, model.df_regression, model.sse, model.df_error, "F test of the regression"
     )
 
 

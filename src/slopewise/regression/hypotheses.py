@@ -9,11 +9,10 @@ import numpy as np
 
 from slopewise.data.design import as_vectors
 from slopewise.errors import SlopewiseError, listed, require_finite
-from slopewise.inference.records import Test, f_test, ratio
+from slopewise.inference.records import Test, f_test, general_linear_test, ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.orthogonalise import orthonormalise
 from slopewise.numerics.project import project
-from slopewise.numerics.solve import NOISE_FLOOR
 from slopewise.regression.model import Model
 
 
@@ -23,18 +22,11 @@ def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test
     orthonormalise(images)
     directions, gaps = model.coordinates(images), images[0, 0, -1]
     count = len(gaps)
-    if np.linalg.norm(gaps) <= model.solution.figures[0, NOISE_FLOOR]:
+    if np.linalg.norm(gaps) <= model.noise_floor:
         gaps = np.zeros(count)
     if model.robust_covariance is None:
         extra = float(gaps @ gaps)
-        return f_test(
-            ratio(extra / count, model.mse),
-            count,
-            model.df_error,
-            "general linear test",
-            sse_reduced=model.sse + extra,
-            sse_full=model.sse,
-        )
+        return general_linear_test(extra, count, model.sse, model.df_error, "general linear test")
     covariance = directions.T @ model.robust_covariance @ directions
     statistic = math.nan
     if np.isfinite(covariance).all():

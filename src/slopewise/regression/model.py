@@ -15,7 +15,7 @@ from slopewise.inference.records import Estimate, ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.moments import DROPPED, LOG_WEIGHTS, ROWS, Moments
 from slopewise.numerics.project import project, read_off
-from slopewise.numerics.solve import ROUNDING, SSE, SSR, SSTO, Solution
+from slopewise.numerics.solve import NOISE_FLOOR, ROUNDING, SSE, SSR, SSTO, Solution
 
 StdErrors = Literal["classical", "hc3", "hac"]
 
@@ -37,6 +37,9 @@ class Model:
 
     robust_covariance: Floats | None = None
     """The covariance of the coefficients of the orthonormal basis, where it is not MSE·I."""
+
+    lags: int | None = None
+    """How far apart the rows may be that Newey-West errors allow to be correlated."""
 
     n: int = field(init=False)
     p: int = field(init=False)
@@ -82,9 +85,12 @@ class Model:
 
     def position(self, term: str) -> int:
         names = self.design.coefficient_names
-        if term not in names:
-            raise SlopewiseError(f"There is no term {term!r}. The terms are {listed(names)}.")
-        return names.index(term)
+        if term in names:
+            return names.index(term)
+        unspaced = [name.replace(" ", "") for name in names]  # I(x**2) is I(x ** 2)
+        if isinstance(term, str) and unspaced.count(term.replace(" ", "")) == 1:
+            return unspaced.index(term.replace(" ", ""))
+        raise SlopewiseError(f"There is no term {term!r}. The terms are {listed(names)}.")
 
     @property
     def vcov(self) -> Floats:
@@ -101,6 +107,11 @@ class Model:
     @property
     def df_regression(self) -> int:
         return len(self.design.terms)
+
+    @property
+    def leading(self) -> int:
+        """The position of the first slope, or of the intercept where there is none."""
+        return int(self.design.intercept and self.p > 1)
 
     @property
     def df_error(self) -> int:
@@ -156,6 +167,16 @@ class Model:
         return bool(math.sqrt(self.sse) <= self.solution.figures[0, ROUNDING])
 
     @property
+    def noise_floor(self) -> float:
+        """Residuals shorter than this are an artefact of the arithmetic."""
+        return float(self.solution.figures[0, NOISE_FLOOR])
+
+    @property
+    def has_rows_at_hand(self) -> bool:
+        """Whether another pass over the rows costs next to nothing."""
+        return self.dataset is not None and self.dataset.table.is_small
+
+    @property
     def is_weighted(self) -> bool:
         return self.dataset is not None and self.dataset.weights is not None
 
@@ -182,6 +203,20 @@ class Model:
                 "Use sw.fit on the data."
             )
         return self.dataset
+
+    def require_order(self, result: str) -> None:
+        if not self.require_rows(result).table.is_ordered:
+            raise SlopewiseError(
+                f"The order of the rows is needed for {result}, and this source does not keep "
+                "one. Write the rows to files in order, and fit those."
+            )
+
+    def require_error(self, result: str) -> None:
+        self.require_rows(result)
+        if self.is_perfect:
+            raise SlopewiseError(
+                f"The fit is perfect, to within rounding, so there are no errors for {result}."
+            )
 
     def require_constant_variance(self, result: str) -> None:
         if self.std_errors != "classical":

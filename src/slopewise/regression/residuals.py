@@ -24,12 +24,19 @@ class Residuals(NamedTuple):
 
     batch: Batch
     block: Block
-    raw: Floats
-    """Y − Ŷ."""
+    images: Floats
+    """Double-double ``[part, i, row]``: the coordinates, and then the residual."""
 
-    raw_low: Floats
-    coordinates: Floats
-    """``[i, row]``: the model's p columns, made orthonormal under the weights."""
+    @property
+    def raw(self) -> Floats:
+        """Y − Ŷ."""
+        raw: Floats = self.images[0, -1]
+        return raw
+
+    @property
+    def coordinates(self) -> Floats:
+        """``[i, row]``: the model's p columns, made orthonormal under the weights."""
+        return self.images[0, :-1]
 
     @property
     def size(self) -> int:
@@ -48,7 +55,7 @@ class Residuals(NamedTuple):
 
     @property
     def fitted(self) -> Floats:
-        low = self.block.low[-1] - self.raw_low if self.block.low.size else -self.raw_low
+        low = (self.block.low[-1] if self.block.low.size else 0.0) - self.images[1, -1]
         fitted: Floats = (self.observed - self.raw) + low
         return fitted
 
@@ -140,8 +147,7 @@ def _visit(
     images = project(solution, block.high, block.low)[0]
     if is_exact:
         images[:, -1] = 0.0
-    coordinates = images[0, not dataset.design.intercept : -1]
-    return function(Residuals(batch, block, images[0, -1], images[1, -1], coordinates)), moments
+    return function(Residuals(batch, block, images[:, not dataset.design.intercept :])), moments
 
 
 def _merged(left: Moments | None, right: Moments | None) -> Moments | None:

@@ -1,0 +1,161 @@
+"""Are neighbouring errors independent? The Durbin-Watson test."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from slopewise.data.column import stack
+from slopewise.data.convert import to_column
+from slopewise.errors import SlopewiseError, require_choice
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.quadratic_forms import probability_negative
+from slopewise.inference.records import Test, ratio
+from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.lags import LagProducts
+from slopewise.regression.model import Model
+from slopewise.regression.residuals import Residuals, map_residuals, reduce_residuals
+
+# Below this the p-value is exact; from here on it is normal, with the exact mean and variance.
+EXACT_BELOW = 100
+
+
+class Neighbours(NamedTuple):
+    """Products of the vectors (basis, e/s) with their neighbours, and the vectors while few."""
+
+    lagged: LagProducts
+    vectors: Floats
+
+    @staticmethod
+    def of(model: Model, vectors: Floats) -> "Neighbours":
+        kept = vectors if model.n < EXACT_BELOW else vectors[:, :0].copy()
+        return Neighbours(LagProducts.of(vectors, 2), kept)
+
+    def merge(self, later: "Neighbours") -> "Neighbours":
+        return Neighbours(self.lagged.merge(later.lagged), np.hstack([self.vectors, later.vectors]))
+
+    @property
+    def autocorrelation(self) -> float:
+        """Of each residual with the next."""
+        products = self.lagged.products
+        return float(products[1, -1, -1] / products[0, -1, -1])
+
+    def smoothness(self, model: Model) -> float:
+        """The greatest autocorrelation among the predictors: near 1 if the rows are sorted by x."""
+        first = int(model.design.intercept)
+        return float(np.max(1 - np.diagonal(self._differences())[first:-1] / 2, initial=0.0))
+
+    def test(self, model: Model, alternative: Alternative) -> Test:
+        """D = Σ(eₜ − eₜ₋₁)²/Σeₜ². Positive autocorrelation, ``"greater"``, makes it small."""
+        statistic = float(self._differences()[-1, -1] / self.lagged.products[0, -1, -1])
+        is_exact = self.vectors.size > 0
+        tails = self._exact_tails() if is_exact else self._normal_tails(model)
+        lower, upper = tails(statistic)
+        p_values = {"greater": lower, "less": upper, "two-sided": min(2 * min(lower, upper), 1.0)}
+        return Test(
+            statistic=statistic,
+            distribution="D",
+            p_value=p_values[alternative] if model.df_error > 1 else math.nan,
+            null=0,
+            alternative=alternative,
+            method=f"Durbin-Watson ({'exact' if is_exact else 'normal approximation'})",
+            _critical=functools.partial(_critical, tails, alternative),
+        )
+
+    def _differences(self) -> Floats:
+        """Σ(vₜ − vₜ₋₁)(vₜ − vₜ₋₁)'."""
+        (same, next_, _), head, tail = self.lagged
+        ends = np.array([head[:, 0], tail[:, -1]])
+        differences: Floats = 2 * same - next_ - next_.T - ends.T @ ends
+        return differences
+
+    def _exact_tails(self) -> Callable[[float], tuple[float, float]]:
+        """D is a ratio of quadratic forms in the residuals' own n − p dimensions."""
+        basis = self.vectors[:-1].T
+        complement = np.linalg.qr(basis, mode="complete").Q[:, basis.shape[1] :]
+        steps = np.diff(complement, axis=0)
+        return functools.partial(_exact_tails, np.linalg.eigvalsh(steps.T @ steps))
+
+    def _normal_tails(self, model: Model) -> Callable[[float], tuple[float, float]]:
+        """Durbin and Watson (1971), with A the matrix of the numerator and Z the basis."""
+        products, head, tail = self.lagged
+        same, next_, second = np.trace(products[:, :-1, :-1], axis1=1, axis2=2)
+        ends = sum(2 * a @ (b - 2 * a) for a, b in (head[:-1].T, tail[:-1, ::-1].T))
+        zaz, trace_za2z = self._differences()[:-1, :-1], 6 * same - 8 * next_ + 2 * second + ends
+        n, df = model.n, model.df_error
+        first = 2 * (n - 1) - np.trace(zaz)
+        square = 2 * (3 * n - 4) - 2 * trace_za2z + (zaz * zaz).sum()
+        variance = 2 * (square - first * first / df) / (df * (df + 2))
+        return functools.partial(_normal_tails, float(first / df), math.sqrt(max(variance, 0)))
+
+
+def vectors_of(model: Model, rows: Residuals) -> Floats:
+    return np.vstack([rows.scaled(rows.coordinates), rows.weighted / model.sigma])
+
+
+def neighbours(model: Model, order_by: Any = None) -> Neighbours:
+    """In row order this streams. Any other order takes all the rows in memory."""
+    purpose = "the Durbin-Watson test"
+    model.require_order(purpose)
+    if order_by is None:
+        return reduce_residuals(
+            model,
+            purpose,
+            lambda rows: Neighbours.of(model, vectors_of(model, rows)),
+            Neighbours.merge,
+        )
+    parts = map_residuals(model, "order_by", lambda rows: (rows.rows, vectors_of(model, rows)))
+    positions, vectors = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+    return Neighbours.of(model, vectors[:, _order(model, order_by, positions)])
+
+
+def durbin_watson(model: Model, alternative: Alternative, order_by: Any) -> Test:
+    require_choice("alternative", alternative, Alternative)
+    model.require_error("the Durbin-Watson test")
+    return neighbours(model, order_by).test(model, alternative)
+
+
+def _order(model: Model, order_by: Any, positions: Integers) -> Integers:
+    """The stable order of the fitted rows by a column of the source, or by values."""
+    if isinstance(order_by, str):
+        table = model.require_rows("order_by").source.select([order_by])
+        columns = [batch.numbers[0] for batch in table.batches()]
+    else:
+        columns = [to_column(order_by, "order_by")]
+    parts = [stack([column]) for column in columns]
+    high = np.concatenate([high[0] for high, _ in parts])
+    low = np.concatenate([low[0] if low.size else np.zeros_like(high[0]) for high, low in parts])
+    if len(high) != model.n + model.n_dropped:
+        raise SlopewiseError(
+            f"order_by has {len(high):,} values and the data has {model.n + model.n_dropped:,} "
+            "rows. Give one value for each row."
+        )
+    for row in positions[np.isnan(high[positions])][:1]:
+        raise SlopewiseError(f"order_by is missing in row {row}. Fill it in, or drop that row.")
+    return np.lexsort((low[positions], high[positions]))
+
+
+def _exact_tails(eigenvalues: Floats, statistic: float) -> tuple[float, float]:
+    weights = eigenvalues - statistic
+    sign = 1 if weights.sum() > 0 else -1  # integrate the smaller tail
+    smaller = probability_negative(sign * weights)
+    return (smaller, 1 - smaller) if sign > 0 else (1 - smaller, smaller)
+
+
+def _normal_tails(mean: float, sd: float, statistic: float) -> tuple[float, float]:
+    z = ratio(statistic - mean, sd)
+    return float(special.ndtr(z)), float(special.ndtr(-z))
+
+
+def _critical(
+    tails: Callable[[float], tuple[float, float]], alternative: Alternative, alpha: float
+) -> float:
+    """The exact bound for this design, in place of the tables' two. Two-sided, the lower one."""
+    from scipy.optimize import brentq
+
+    side = alternative == "less"
+    area = alpha / 2 if alternative == "two-sided" else alpha
+    return float(brentq(lambda statistic: tails(statistic)[side] - area, -1, 5))

@@ -1,0 +1,166 @@
+"""Is the mean straight? Tests against a curve, and against the spread of replicates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.data.batch import Batch
+from slopewise.data.design import Design, PolynomialDesign
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Test, general_linear_test
+from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.project import project
+from slopewise.numerics.solve import solve_independent
+from slopewise.regression.model import Model
+from slopewise.regression.residuals import Residuals, per_row
+
+# With more terms than this, only the square of the fitted value is tried.
+_MOST_SQUARES = 20
+
+
+class Curve(NamedTuple):
+    """A model with terms added to let it bend, and the test of those terms."""
+
+    model: Model
+    test: Test
+
+    @property
+    def share(self) -> float:
+        """The part of the straight model's SSE that the bend explains."""
+        return explained_share(self.test)
+
+
+class BentDesign(Design):
+    """A fitted model's design, followed by terms that would let it bend.
+
+    In one variable they are the next two powers. Otherwise they are the squares of the fitted
+    value and of each term. All are built from centred values, to be well conditioned.
+    """
+
+    def __init__(self, model: Model, kept: list[int] | None = None) -> None:
+        straight = model.design
+        super().__init__(straight.variables, straight.response, intercept=straight.intercept)
+        self._model, self._kept = model, kept
+        count = len(straight.terms)
+        self.has_one_variable = count == 1 or isinstance(straight, PolynomialDesign)
+        self._squares = 0 if self.has_one_variable or count > _MOST_SQUARES else count
+        added = (2 if self.has_one_variable else 1 + self._squares) if kept is None else len(kept)
+        self.terms = (*straight.terms, *(f"bend {i + 1}" for i in range(added)))
+
+    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
+        high, low = self._model.design.matrix(batch)
+        with np.errstate(all="ignore"):
+            added = self._added(high, low)[slice(None) if self._kept is None else self._kept]
+        if low.size:
+            low = np.vstack([low[:-1], np.zeros_like(added), low[-1:]])
+        return np.vstack([high[:-1], added, high[-1:]]), low
+
+    def precision(self, batch: Batch) -> list[float]:
+        *terms, response = self._model.design.precision(batch)
+        return [*terms, *[max(*terms, 2.0**-40)] * (len(self.terms) - len(terms)), response]
+
+    def _added(self, high: Floats, low: Floats) -> Floats:
+        model, moments = self._model, self._model.moments
+        unit = math.sqrt(moments.total_weight[0])
+        z = project(model.solution, high, low)[0, 0, 1:-1] * unit
+        if self.has_one_variable:
+            bend = z[0] * z[-1]
+            return np.array([bend, bend * z[0]])
+        # Each row of the transform is a coordinate's recipe, so its inverse rebuilds the terms.
+        recipes = np.linalg.inv(model.solution.transform[0, 0, 1:, 1:])[:, :-1]
+        recipes = np.vstack([recipes[-1:], recipes[: self._squares]])
+        lengths = np.linalg.norm(recipes, axis=1, keepdims=True)
+        squares: Floats = (recipes / np.where(lengths > 0, lengths, 1) @ z) ** 2
+        return squares
+
+
+def curves(model: Model) -> list[Curve]:
+    """The simplest bend that the data could show, and in one variable also the S-shaped one."""
+    dataset = model.require_rows("the test of curvature")
+    if not model.design.terms:
+        return []
+    design = BentDesign(model)
+    moments, precision, _ = dataset._replace(design=design).summary()
+    first, response = model.df_regression + 1, len(precision)
+    found: list[Curve] = []
+    for last in range(first if design.has_one_variable else response - 1, response):
+        columns = [*range(1, last + 1), response]
+        candidates = moments.select(columns)
+        solution, kept = solve_independent(
+            candidates, np.array(precision)[np.array(columns) - 1], intercept=design.intercept
+        )
+        added = [column - first for column in kept[first - 1 : -1]]
+        if len(found) < len(added) < model.df_error:
+            bent = BentDesign(model, added)
+            full = Model(
+                bent, candidates.select(kept), solution, dataset._replace(design=bent), model.clocks
+            )
+            method = ("quadratic term", "quadratic and cubic terms")[len(found)]
+            method = method if model.df_regression == 1 else "added curvature terms"
+            extra = max(model.sse - full.sse, 0.0)
+            found.append(
+                Curve(full, general_linear_test(extra, len(added), full.sse, full.df_error, method))
+            )
+    return found
+
+
+def curvature_test(model: Model) -> Test:
+    model.require_error("a test of curvature")
+    for curve in curves(model):
+        return curve.test
+    raise SlopewiseError(
+        "A curve cannot be tested: that takes more distinct values of the predictors than the "
+        "model has coefficients, and a row to spare."
+    )
+
+
+def lack_of_fit(model: Model) -> Test:
+    """SSE = SSLF + SSPE, where the pure error is the spread among rows with the same predictors."""
+    model.require_error("a test of lack of fit")
+    test = replicate_test(model)
+    if test is None:
+        raise SlopewiseError(
+            "Lack of fit needs some rows with the same values of the predictors, and more "
+            "distinct values than the model has coefficients. Use curvature_test() instead."
+        )
+    return test
+
+
+def replicate_test(model: Model) -> Test | None:
+    def columns(rows: Residuals) -> Floats:
+        high, low, weights, _ = rows.block
+        keys = np.zeros((2, len(high) - 1, rows.size))
+        keys[0] = high[:-1]
+        keys[1] = low[:-1] if low.size else 0.0
+        return np.vstack([rows.raw, weights if weights.size else np.ones(rows.size), *keys])
+
+    gathered = per_row(model, "the test of lack of fit", columns)
+    residuals, weights = gathered[:2]
+    level = _levels(gathered[2:], model.n)
+    count = int(level.max()) + 1
+    if not model.p < count < model.n:
+        return None
+    # Measured from a replicate of its own, an exactly repeated row adds exactly no pure error.
+    origins = np.empty(count)
+    origins[level] = residuals
+    totals, gaps = np.bincount(level, weights), residuals - origins[level]
+    means = np.bincount(level, weights * gaps) / totals
+    pure_error = float(weights @ (gaps - means[level]) ** 2)
+    lack = float(totals @ (origins + means) ** 2)
+    return general_linear_test(lack, count - model.p, pure_error, model.n - count, "lack of fit")
+
+
+def explained_share(test: Test) -> float:
+    assert test.sse_full is not None
+    assert test.sse_reduced is not None
+    return 1 - test.sse_full / test.sse_reduced
+
+
+def _levels(keys: Floats, n: int) -> Integers:
+    """Number the distinct columns of ``keys`` from 0."""
+    level = np.zeros(n, np.int64)
+    for count, key in enumerate(keys[keys.any(axis=1)]):
+        codes = np.unique(key, return_inverse=True)[1]
+        level = np.unique(level * n + codes, return_inverse=True)[1] if count else codes
+    return level

@@ -1,0 +1,89 @@
+"""Are the errors normal?"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Test, chi_squared_test, ratio
+from slopewise.numerics.arrays import NO_VECTOR, Floats
+from slopewise.regression.model import Model
+from slopewise.regression.residuals import Residuals, reduce_residuals
+
+# The range of Royston's approximation. Above it, skewness and kurtosis take over.
+FEWEST_ROWS, MOST_ROWS = 5, 5000
+
+
+class Shape(NamedTuple):
+    """The sums of the powers 0 to 4 of e/s, and the values themselves while they are few."""
+
+    power_sums: Floats
+    values: Floats
+
+    @staticmethod
+    def of(model: Model, rows: Residuals) -> "Shape":
+        e = rows.weighted / model.sigma
+        squares = e * e
+        sums = [len(e), e.sum(), squares.sum(), (squares * e).sum(), (squares * squares).sum()]
+        return Shape(np.array(sums), e if model.n <= MOST_ROWS else NO_VECTOR)
+
+    def merge(self, other: "Shape") -> "Shape":
+        return Shape(self.power_sums + other.power_sums, np.append(self.values, other.values))
+
+    @property
+    def skewness(self) -> float:
+        return ratio(self._central(3), math.pow(abs(self._central(2)), 1.5))
+
+    @property
+    def excess_kurtosis(self) -> float:
+        return ratio(self._central(4), self._central(2) ** 2) - 3
+
+    def test(self) -> Test:
+        if self.values.size:
+            return _shapiro_francia(self.values)
+        statistic = float(self.power_sums[0]) * (
+            self.skewness**2 / 6 + self.excess_kurtosis**2 / 24
+        )
+        return chi_squared_test(statistic, 2, "Jarque-Bera (skewness and kurtosis)")
+
+    def _central(self, order: int) -> float:
+        raw = self.power_sums / self.power_sums[0]
+        terms = (math.comb(order, k) * raw[k] * (-raw[1]) ** (order - k) for k in range(order + 1))
+        return float(sum(terms))
+
+
+def normality_test(model: Model) -> Test:
+    purpose = "a test of normality"
+    model.require_error(purpose)
+    if model.n < FEWEST_ROWS:
+        raise SlopewiseError(f"At least {FEWEST_ROWS} rows are needed for {purpose}.")
+    return reduce_residuals(model, purpose, functools.partial(Shape.of, model), Shape.merge).test()
+
+
+def normal_scores(n: int) -> Floats:
+    """Blom's approximation to the expected order statistics of n standard normals."""
+    return special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
+
+
+def _shapiro_francia(values: Floats) -> Test:
+    """W′ is the squared correlation of the normal probability plot (Royston, 1993)."""
+    scores, centred = normal_scores(len(values)), np.sort(values) - values.mean()
+    statistic = ratio(float(scores @ centred) ** 2, float((scores @ scores) * (centred @ centred)))
+    u = math.log(len(values))
+    mean = -1.2725 + 1.0521 * (math.log(u) - u)
+    sd = 1.0308 - 0.26758 * (math.log(u) + 2 / u)
+    return Test(
+        statistic=statistic,
+        distribution="W′",
+        p_value=float(special.ndtr((mean - math.log(max(1 - statistic, 1e-300))) / sd)),
+        alternative="less",
+        method="Shapiro-Francia",
+        _critical=functools.partial(_critical_w, mean, sd),
+    )
+
+
+def _critical_w(mean: float, sd: float, alpha: float) -> float:
+    return 1 - math.exp(mean - sd * special.ndtri(alpha))

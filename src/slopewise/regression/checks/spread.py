@@ -1,0 +1,97 @@
+"""Is the variance constant?"""
+
+import dataclasses
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.data.column import DOUBLE_PRECISION
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Estimate, Test, chi_squared_test, ratio
+from slopewise.numerics.accumulate import moments_of
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.moments import Moments
+from slopewise.numerics.solve import solve_independent
+from slopewise.regression.model import Model
+from slopewise.regression.residuals import Residuals, per_row, reduce_residuals
+
+
+class Spread(NamedTuple):
+    """The regression of e²/(SSE/n) on the model's terms."""
+
+    n: int
+    df: int
+    ssr: float
+    ssto: float
+    trend: float
+    """Of the sign of its slope on the first term."""
+
+    @staticmethod
+    def summarise(model: Model, rows: Residuals, terms: int) -> Moments:
+        squares = (rows.weighted / math.sqrt(model.sse / model.n)) ** 2
+        moments = moments_of(
+            np.vstack([rows.coordinates[model.design.intercept :][:terms], squares])
+        )
+        assert moments is not None
+        return moments
+
+    @staticmethod
+    def of(moments: Moments) -> "Spread":
+        columns = moments.limits.shape[2]
+        solution, kept = solve_independent(moments, np.full(columns, DOUBLE_PRECISION))
+        ssr, ssto, trend = solution.ssr[0], solution.ssto[0], moments.product(1, columns)[0]
+        return Spread(int(moments.n[0]), len(kept) - 1, float(ssr), float(ssto), float(trend))
+
+    @property
+    def variation(self) -> float:
+        """The standard deviation of the fitted variance, as a share of its mean."""
+        return math.sqrt(self.ssr / self.n)
+
+    def test(self, *, studentized: bool) -> Test:
+        """Koenker's nR², or the original SSR/2, which is right only for normal errors."""
+        if studentized:
+            statistic = self.n * ratio(self.ssr, self.ssto)
+            return chi_squared_test(statistic, self.df, "Breusch-Pagan, studentized (Koenker)")
+        return chi_squared_test(self.ssr / 2, self.df, "Breusch-Pagan, original")
+
+
+def breusch_pagan(model: Model, *, studentized: bool) -> Test:
+    purpose = "the Breusch-Pagan test"
+    _require_predictor(model, purpose)
+    moments = reduce_residuals(
+        model,
+        purpose,
+        lambda rows: Spread.summarise(model, rows, model.df_regression),
+        Moments.merge,
+    )
+    return Spread.of(moments).test(studentized=studentized)
+
+
+def brown_forsythe(model: Model) -> Test:
+    """The t test of |e − median e| between the rows with x up to its median and the rest."""
+    purpose = "the Brown-Forsythe test"
+    _require_predictor(model, purpose)
+    has_one_variable = len(model.design.variables) == 1
+
+    def columns(rows: Residuals) -> Floats:
+        return np.array([rows.column(0) if has_one_variable else rows.fitted, rows.weighted])
+
+    x, residuals = per_row(model, purpose, columns)
+    is_low = x <= np.median(x)
+    if is_low.all():
+        raise SlopewiseError(
+            "Brown-Forsythe needs rows above the median of the predictor, and there are none. "
+            "Use breusch_pagan() instead."
+        )
+    low, high = (np.abs(part - np.median(part)) for part in (residuals[is_low], residuals[~is_low]))
+    pooled = (low.var() * len(low) + high.var() * len(high)) / (model.n - 2)
+    error = math.sqrt(pooled * (1 / len(low) + 1 / len(high)))
+    test = Estimate(float(low.mean() - high.mean()), error, model.n - 2).test()
+    return dataclasses.replace(test, method="Brown-Forsythe")
+
+
+def _require_predictor(model: Model, purpose: str) -> None:
+    model.require_error(purpose)
+    if not model.design.terms:
+        raise SlopewiseError(f"A predictor is needed for {purpose}, and this model has none.")

@@ -1,0 +1,41 @@
+"""Everything that the checks need from a model's residuals, in one pass."""
+
+from typing import Any, NamedTuple
+
+from slopewise.numerics.moments import Moments
+from slopewise.regression.checks.independence import Neighbours, neighbours, vectors_of
+from slopewise.regression.checks.normality import Shape
+from slopewise.regression.checks.outliers import Extremes
+from slopewise.regression.checks.spread import Spread
+from slopewise.regression.model import Model
+from slopewise.regression.residuals import Residuals, reduce_residuals
+
+_Parts = tuple[Moments, Shape, Neighbours, Extremes]
+
+
+class Survey(NamedTuple):
+    model: Model
+    spread: Spread
+    shape: Shape
+    neighbours: Neighbours
+    extremes: Extremes
+
+
+def survey(model: Model, order_by: Any, terms: int) -> Survey:
+    """``terms`` is how many of the model's terms the variance is tested against."""
+
+    def summarise(rows: Residuals) -> _Parts:
+        return (
+            Spread.summarise(model, rows, terms),
+            Shape.of(model, rows),
+            Neighbours.of(model, vectors_of(model, rows)),
+            Extremes.of(model, rows),
+        )
+
+    def merge(a: _Parts, b: _Parts) -> _Parts:
+        return a[0].merge(b[0]), a[1].merge(b[1]), a[2].merge(b[2]), a[3].merge(b[3])
+
+    spread, shape, in_order, extremes = reduce_residuals(model, "the checks", summarise, merge)
+    if order_by is not None:
+        in_order = neighbours(model, order_by)
+    return Survey(model, Spread.of(spread), shape, in_order, extremes)
