@@ -54,3 +54,8 @@ def duration(seconds):
     if seconds >= 1:
         return f"{seconds:.3g} s"
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
+
+
+def fastest(peers):
+    """The name and the callable of the fastest of several peers."""
+    return min(peers.items(), key=lambda peer: min(_seconds(peer[1], 1) for _ in range(2)))

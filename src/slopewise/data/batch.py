@@ -1,6 +1,6 @@
 """Batches of rows, and the reducers that summarise them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -57,3 +57,6 @@ class Reducer(Generic[Summary]):
 
     summarise: Callable[[Batch], Summary]
     merge: Callable[[Summary, Summary], Summary]
+
+    fold: Callable[[Iterable[Batch]], Summary] | None = None
+    """A faster way to summarise consecutive batches, for a summary that is costly to merge."""

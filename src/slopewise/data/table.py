@@ -8,6 +8,7 @@ from typing import Literal
 from slopewise.data.batch import Batch, Reducer, Summary, batch_rows
 from slopewise.data.column import Column
 from slopewise.data.local import reduce_locally
+from slopewise.data.progress import with_progress
 from slopewise.errors import SlopewiseError
 
 # Up to this many rows are copied into a fit, and read again whenever that is of use.
@@ -60,7 +61,7 @@ class Table(ABC):
         """The rows in order, in at least one batch."""
 
     def reduce(self, reducer: Reducer[Summary]) -> Summary:
-        return reduce_locally(reducer, self.batches())
+        return reduce_locally(reducer, with_progress(self.batches(), self.expected_rows))
 
 
 class MemoryTable(Table):
@@ -71,7 +72,7 @@ class MemoryTable(Table):
         self.is_small = rows.size <= SMALL_ROWS
         if self.is_small:
             rows = Batch(tuple([column.copy() for column in rows.numbers]), *rows[1:])
-        self.rows = rows
+        self.rows, self.expected_rows = rows, rows.size
 
     def batches(self) -> Iterator[Batch]:
         step = batch_rows(len(self.numbers))
@@ -94,7 +95,7 @@ class ExtendedTable(Table):
         if not table.is_local:
             raise SlopewiseError(f"On a cluster, {name} must be the name of a column.")
         self.numbers, self.labels = (*table.numbers, name), table.labels
-        self.is_small = table.is_small
+        self.is_small, self.expected_rows = table.is_small, len(column.values)
         self._table, self._column = table, column.copy() if table.is_small else column
 
     def batches(self) -> Iterator[Batch]:

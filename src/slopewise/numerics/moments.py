@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.runner import helper, kernel
 
 # The columns of `Moments.tallies`.
@@ -70,17 +70,26 @@ class Moments(NamedTuple):
         sums = self.sums.take(kept, axis=2).take(kept, axis=3)
         return Moments(sums, self.limits.take(kept[1:] - 1, axis=2), self.tallies)
 
+    def take(self, groups: slice) -> "Moments":
+        return Moments(self.sums[groups], self.limits[groups], self.tallies[groups])
+
+    def regroup(self, targets: Integers, groups: int) -> "Moments":
+        """New groups, of which ``targets[g]`` takes in group g."""
+        total = Moments.empty(self.limits.shape[2], groups)
+        _merge_groups(total, targets, self)
+        return total
+
     def merge(self, other: "Moments") -> "Moments":
         """The Moments of both sets of rows together, group by group."""
         merged = Moments(self.sums.copy(), self.limits.copy(), self.tallies.copy())
-        _merge_groups(merged, other)
+        _merge_groups(merged, np.arange(len(self.sums)), other)
         return merged
 
 
-@kernel(lambda total, part: 10 * total.sums.size)
-def _merge_groups(total: Moments, part: Moments) -> None:
-    for group in range(len(total.sums)):
-        absorb(total, group, part, group)
+@kernel(lambda total, targets, part: 10 * part.sums.size)
+def _merge_groups(total: Moments, targets: Integers, part: Moments) -> None:
+    for group in range(len(targets)):
+        absorb(total, targets[group], part, group)
 
 
 @helper

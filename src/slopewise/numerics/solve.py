@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.moments import Moments
 from slopewise.numerics.runner import helper, kernel
 
@@ -14,7 +14,7 @@ NOISE = 2.0**-96
 # A pivot this small, relative to what cancelled in it, would leave fewer than ten digits.
 SMALLEST_PIVOT = 2.0**-70
 # An error sum of squares this small, likewise, has fewer than fifteen.
-SMALLEST_EXACT_SSE = 2.0**-52
+_SMALLEST_EXACT_SSE = 2.0**-52
 
 # The columns of `Solution.figures`.
 SSE, SSR, SSTO, NOISE_FLOOR, ROUNDING, CANCELLED = range(6)
@@ -50,13 +50,29 @@ class Solution(NamedTuple):
         """About the mean, or about zero without an intercept."""
         return self.figures[:, SSTO]
 
+    @property
+    def has_inexact_sse(self) -> Booleans:
+        """Whether so much cancelled in SSE that it should be summed from the residuals instead."""
+        return self.sse < _SMALLEST_EXACT_SSE * self.figures[:, CANCELLED]
 
-def solve(moments: Moments, precision: Floats, *, intercept: bool = True) -> Solution:
+    def replace_sse(self, groups: Integers, sse: Floats) -> None:
+        is_noise = np.sqrt(sse) <= self.figures[groups, NOISE_FLOOR]
+        self.figures[groups, SSE] = np.where(is_noise, 0.0, sse)
+
+    def take(self, groups: slice | Integers) -> "Solution":
+        return Solution(self.transform[groups], self.figures[groups], self.dependent[groups])
+
+    @staticmethod
+    def empty(moments: Moments) -> "Solution":
+        shape = moments.sums.shape
+        return Solution(np.zeros(shape), np.empty((shape[0], 6)), np.zeros(shape[0], np.int64))
+
+
+def solve(
+    moments: Moments, precision: Floats, *, intercept: bool = True, into: Solution | None = None
+) -> Solution:
     """Solve every group. ``precision`` is the relative rounding of each column's stored values."""
-    groups = len(moments.sums)
-    solution = Solution(
-        np.zeros(moments.sums.shape), np.empty((groups, 6)), np.zeros(groups, np.int64)
-    )
+    solution = into or Solution.empty(moments)
     _solve(moments.sums, precision, intercept, *solution)
     return solution
 

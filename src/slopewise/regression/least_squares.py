@@ -10,13 +10,10 @@ from slopewise.data.dataset import Dataset, Summary
 from slopewise.data.design import Design, PolynomialDesign
 from slopewise.data.points import from_days
 from slopewise.errors import SlopewiseError, listed
+from slopewise.numerics.arrays import Floats
 from slopewise.numerics.moments import Moments
-from slopewise.numerics.project import project
+from slopewise.numerics.project import squared_residuals
 from slopewise.numerics.solve import (
-    CANCELLED,
-    NOISE_FLOOR,
-    SMALLEST_EXACT_SSE,
-    SSE,
     Solution,
     solve,
 )
@@ -44,16 +41,13 @@ def solve_dataset(dataset: Dataset, summary: Summary) -> Solution:
     require_magnitudes(summary.moments, dataset.design)
     precision = np.array(summary.precision)
     solution = solve(summary.moments, precision, intercept=dataset.design.intercept)
-    figures = solution.figures[0]
-    if figures[SSE] < SMALLEST_EXACT_SSE * figures[CANCELLED]:
+    if solution.has_inexact_sse[0]:
 
-        def squared_residuals(batch: Batch) -> float:
-            high, low, weights, _ = dataset.complete(dataset.unchecked(batch), batch)
-            squares = project(solution, high, low)[0, 0, -1] ** 2
-            return float((weights * squares if weights.size else squares).sum())
+        def squares(batch: Batch) -> Floats:
+            group = np.zeros(batch.size, np.int64)
+            return squared_residuals(solution, group, *dataset.unchecked(batch)[:3])
 
-        sse = dataset.table.reduce(Reducer(squared_residuals, operator.add))
-        figures[SSE] = sse if np.sqrt(sse) > figures[NOISE_FLOOR] else 0.0
+        solution.replace_sse(np.arange(1), dataset.table.reduce(Reducer(squares, operator.add)))
     return solution
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from slopewise.data.batch import Batch, Reducer, Summary
 from slopewise.data.dataset import Block, Dataset
 from slopewise.data.local import in_threads
+from slopewise.data.progress import with_progress
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.moments import Moments
@@ -106,7 +107,8 @@ def map_residuals(
             "Use check() or unusual(), or fit a sample on this machine."
         )
     total = None
-    for result, moments in in_threads(_visitor(model, dataset, function), dataset.table.batches()):
+    batches = with_progress(dataset.table.batches(), model.n + model.n_dropped)
+    for result, moments in in_threads(_visitor(model, dataset, function), batches):
         total = _merged(total, moments)
         yield result
     _require_unchanged(model, total)

@@ -1,0 +1,93 @@
+"""The reducer that gives Moments for each group of rows."""
+
+import functools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from slopewise.data.batch import Batch, Reducer
+from slopewise.data.column import Clock
+from slopewise.data.dataset import Block, Dataset, Summary
+from slopewise.data.labels import GroupIndex, tidied, warn_of_case
+from slopewise.data.local import cores, in_threads
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import Integers
+from slopewise.numerics.codes import Codes
+from slopewise.numerics.scatter import GroupSums
+
+_MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
+_FEWEST_SHARED_ROWS = 50_000
+
+
+class Groups(NamedTuple):
+    keys: pl.DataFrame
+    """A row for each group, sorted, with nulls last."""
+
+    summary: Summary
+
+    def merge(self, other: "Groups") -> "Groups":
+        if self.keys.is_empty() or other.keys.is_empty():
+            return other if self.keys.is_empty() else self
+        keys, targets = _sorted(pl.concat([self.keys, other.keys], how="vertical_relaxed"))
+        sides = zip((self.summary, other.summary), np.split(targets, [len(self.keys)]), strict=True)
+        left, right = (
+            side._replace(moments=side.moments.regroup(places, len(keys))) for side, places in sides
+        )
+        return Groups(keys, left.merge(right))
+
+
+def summarise_groups(dataset: Dataset) -> Groups:
+    """One pass over a line's dataset, whose labels are the keys."""
+    names = dataset.table.labels
+    if len(dataset.design.terms) != 1:
+        raise SlopewiseError("Groups are fitted with a straight line. Give exactly one x.")
+    if not names or len(set(names)) < len(names):
+        raise SlopewiseError("by must give one or more different columns that name the groups.")
+    fold = functools.partial(_fold, dataset)
+    groups = dataset.table.reduce(Reducer(lambda batch: fold([batch]), Groups.merge, fold))
+    for column in groups.keys:
+        warn_of_case(column)
+    return groups
+
+
+def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
+    """Three stages run at once: preparing batches, numbering their groups, and summing."""
+    names = dataset.table.labels
+    index, sums = GroupIndex(len(names)), GroupSums()
+
+    def prepare(batch: Batch) -> tuple[Batch, Block, list[Integers]]:
+        return batch, dataset.unchecked(batch), list(map(index.integers, batch.labels))
+
+    def encode(prepared: tuple[Batch, Block, list[Integers]]) -> tuple[Batch, Block, Codes, int]:
+        batch, block, integers = prepared
+        labels = [column.alias(name) for column, name in zip(batch.labels, names, strict=True)]
+        return batch, block, index.encode(labels, integers), index.size
+
+    precision = [0.0, 0.0]
+    clocks: list[Clock | None] = []
+    for batch, block, codes, size in in_threads(encode, in_threads(prepare, batches), threads=1):
+        precision = list(map(max, precision, dataset.design.precision(batch)))
+        clocks = clocks or [column.clock for column in batch.numbers]
+        shards = 2 ** (min(cores(), _MOST_SHARDS).bit_length() - 1)
+        shards = shards if batch.size >= _FEWEST_SHARED_ROWS else 1
+        sums.reserve(size)
+        add = functools.partial(
+            sums.add, codes, block.high, block.low, block.weights, shards=shards
+        )
+        list(in_threads(add, range(shards)))
+    keys, targets = _sorted(pl.DataFrame([tidied(column) for column in index.labels()]))
+    return Groups(keys, Summary(sums.moments(targets), precision, clocks))
+
+
+def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:
+    """The distinct keys in order, and the place among them of each one given."""
+    plain = keys.rename({name: str(position) for position, name in enumerate(keys.columns)})
+    order = plain.select(pl.arg_sort_by(pl.all(), nulls_last=True)).to_series()
+    ordered = plain[order]
+    is_new = ordered.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    is_new = is_new.scatter(0, True) if len(keys) else is_new
+    targets = np.empty(len(keys), np.int64)
+    targets[order.to_numpy()] = np.cumsum(is_new.to_numpy()) - 1
+    return keys[order.filter(is_new)], targets
