@@ -10,7 +10,7 @@ import polars as pl
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import Clock
 from slopewise.data.dataset import Block, Dataset, Summary
-from slopewise.data.labels import GroupIndex, tidied, warn_of_case
+from slopewise.data.labels import GroupIndex, by_position, tidied, warn_of_case
 from slopewise.data.local import cores, in_threads
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Integers
@@ -83,8 +83,8 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:
     """The distinct keys in order, and the place among them of each one given."""
-    plain = keys.rename({name: str(position) for position, name in enumerate(keys.columns)})
-    order = plain.select(pl.arg_sort_by(pl.all(), nulls_last=True)).to_series()
+    plain = by_position(keys.get_columns())
+    order = plain.select(pl.arg_sort_by(plain.columns, nulls_last=True)).to_series()
     ordered = plain[order]
     is_new = ordered.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
     is_new = is_new.scatter(0, True) if len(keys) else is_new

@@ -1,7 +1,7 @@
 """Labels, which name groups and categories: how they are told apart, and how they are tidied."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,11 @@ def tidied(labels: pl.Series) -> pl.Series:
     if labels.dtype in (pl.String, pl.Categorical):
         return labels.cast(pl.String).str.strip_chars().replace("", None)
     return labels.fill_nan(None) + 0.0 if labels.dtype.is_float() else labels
+
+
+def by_position(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """Columns named 0, 1 and so on: Polars would take a name like ``^a$`` or ``*`` for a pattern."""
+    return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
 
 
 def warn_of_case(distinct: pl.Series) -> None:

@@ -1,7 +1,7 @@
 """A line for each group, all at once."""
 
 import operator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.dataset import Dataset
 from slopewise.data.groups import Groups, summarise_groups
-from slopewise.data.labels import tidied
+from slopewise.data.labels import by_position, tidied
 from slopewise.data.local import in_threads
 from slopewise.errors import require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
@@ -91,16 +91,16 @@ def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
     inexact = np.flatnonzero(solution.has_inexact_sse & (moments.n > 2))
     if inexact.size:
         near_perfect = solution.take(inexact)
-        keys = _numbered(groups.keys[inexact].get_columns()).with_row_index("group")
+        keys = by_position([*groups.keys[inexact], pl.Series(np.arange(len(inexact)))])
 
         def squares(batch: Batch) -> Floats:
-            labels = _numbered([tidied(column) for column in batch.labels]).cast(
-                dict(keys.drop("group").schema)
+            labels = by_position(
+                tidied(a).cast(b.dtype) for a, b in zip(batch.labels, keys, strict=False)
             )
             found = labels.join(
                 keys, labels.columns, "left", nulls_equal=True, maintain_order="left"
             )
-            group = found["group"].cast(pl.Int64).fill_null(-1).to_numpy()
+            group = found.to_series(-1).fill_null(-1).to_numpy()
             return squared_residuals(near_perfect, group, *dataset.unchecked(batch)[:3])
 
         solution.replace_sse(inexact, dataset.table.reduce(Reducer(squares, operator.add)))
@@ -113,7 +113,7 @@ def group_table(dataset: Dataset, level: float, adjust: Adjustment) -> pl.DataFr
     groups, solution = solve_groups(dataset)
     moments = groups.summary.moments
 
-    def infer(part: slice) -> dict[str, Floats]:
+    def infer(part: slice) -> dict[str, Any]:
         lines = line_figures(moments.take(part), solution.take(part))
         df = moments.n[part] - 2
         distinct, which = np.unique(df, return_inverse=True)  # quantiles are slow, and df few
@@ -147,7 +147,3 @@ def keyed_table(groups: Groups, results: dict[str, Floats], status: Integers) ->
 def _parts(moments: Moments) -> list[slice]:
     starts = range(0, max(len(moments.n), 1), _GROUPS_AT_ONCE)
     return [slice(start, start + _GROUPS_AT_ONCE) for start in starts]
-
-
-def _numbered(columns: list[pl.Series]) -> pl.DataFrame:
-    return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
