@@ -1,0 +1,31 @@
+"""A Deming or a Theil-Sen line, beside that of least squares."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from slopewise.present.estimators import line_equation
+from slopewise.present.plots.canvas import (
+    BLUE,
+    VERMILION,
+    canvas,
+    legend,
+    name_axis,
+    scatter,
+    set_title,
+)
+from slopewise.regression.other_lines import OtherLine
+
+
+def other_line_plot(line: OtherLine, ax: Axes | None) -> Figure:
+    model = line.least_squares
+    x, y = line.rows()
+    figure, ax = canvas(ax)
+    rows = scatter(ax, x, y)
+    ends, ours, usual = line.ends()
+    (fitted,) = ax.plot(ends, ours, color=BLUE, linewidth=2, zorder=4)
+    (compared,) = ax.plot(ends, usual, color=VERMILION, linestyle="--", zorder=4)
+    name_axis(ax.xaxis, model.design.terms[0], model.clocks[0])
+    name_axis(ax.yaxis, model.design.response, model.clocks[1])
+    set_title(ax, f"{line.method} line", line_equation(line))
+    legend(ax, {"Rows": rows, line.method: fitted, "Least squares": compared})
+    return figure

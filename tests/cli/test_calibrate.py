@@ -1,0 +1,63 @@
+import json
+import math
+
+import pytest
+
+import slopewise as sw
+
+CARS = ("calibrate", "example:cars", "-y", "dist", "-x", "speed")
+
+
+def cars(**options):
+    return sw.fit(sw.example("cars"), y="dist", x="speed", **options)
+
+
+@pytest.mark.parametrize(
+    ("flags", "model", "options"),
+    [
+        ([], {}, {}),
+        (["-m", 3, "--method", "wald"], {}, {"m": 3, "method": "wald"}),
+        (["--mean", "--level", 0.9], {}, {"m": math.inf, "level": 0.9}),
+        (["--weights", "1/x^2"], {"weights": sw.inverse_x(power=2)}, {}),
+        (["--weights", "speed", "--value-weight", 9], {"weights": "speed"}, {"weights": 9}),
+    ],
+)
+def test_values(run, flags, model, options):
+    result = run(*CARS, "--value", 50, "--value", 150.5, "--format", "json", *flags)
+    expected = cars(**model).inverse_predict([50, 150.5], **options)
+    assert json.loads(result.stdout) == expected.to_dicts()
+    assert "outside the range" in run(*CARS, "--value", 150, *flags).stdout
+
+
+def test_a_file_of_unknowns_with_replicates(run, tmp_path):
+    path = tmp_path / "unknowns.csv"
+    path.write_text("sample,dist\nb,40\na,70\nb,44\nb,\nc,\n,20\n,30\n")
+    rows = json.loads(run(*CARS, "--unknowns", path, "--id", "sample", "--format", "json").stdout)
+    samples = [(row.pop("sample"), row.pop("readings")) for row in rows]
+    assert samples == [("b", 2), ("a", 1), ("c", 0), (None, 1), (None, 1)]
+    assert rows == cars().inverse_predict([42, 70, None, 20, 30], m=[2, 1, 1, 1, 1]).to_dicts()
+    assert "y is missing" in run(*CARS, "--unknowns", path, "--id", "sample").stdout
+    assert len(json.loads(run(*CARS, "--unknowns", path, "--format", "json").stdout)) == 7
+
+
+def test_unbounded_intervals_are_explained(run):
+    weak = ("example:trees", "-y", "Height", "-x", "Girth", "--level", 0.999)
+    text = " ".join(run("calibrate", *weak, "--value", 75, "--value", 200).stdout.split())
+    assert "Two rays means that Girth is at least conf_low or at most conf_high" in text
+    assert "no value of Girth is ruled out" in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ([], 2),
+        (["--value", 5, "--id", "a"], 2),
+        (["--value", 5, "--mean", "-m", 2], 2),
+        (["--value", "five"], 1),
+        (["--value", 5, "--degree", 2], 1),
+        (["--unknowns", "no-such-file.csv"], 1),
+    ],
+)
+def test_failures(run, flags, status):
+    result = run(*CARS, *flags)
+    assert (result.exit_code, result.stdout) == (status, "")
