@@ -1,17 +1,23 @@
 """How a fit shows itself."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slopewise.api.fit_base import FitBase
 from slopewise.api.printable import Printable
-from slopewise.errors import require_count, require_probability
+from slopewise.errors import SlopewiseError, require_count, require_probability
 from slopewise.inference.distributions import Alternative, alpha_of
 from slopewise.present.document import Document
+from slopewise.present.plots.kinds import Kind
 from slopewise.present.summary import fit_document
 
 # Each method imports what it needs, so that a fit that is only printed loads none of it.
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from slopewise.api.explanation import Explanation
+    from slopewise.present.report.provenance import Provenance
 
 
 class Display(FitBase, Printable):
@@ -19,6 +25,38 @@ class Display(FitBase, Printable):
 
     def _document(self) -> Document:
         return fit_document(self._model)
+
+    def plot(
+        self,
+        kind: Kind = "fit",
+        *,
+        ax: Any = None,
+        level: float = 0.95,
+        path: str | os.PathLike[str] | None = None,
+    ) -> "Figure":
+        """Draw on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF).
+
+        - ``"fit"``: the data, the line, its confidence limits and band, and prediction limits.
+          With several predictors it is the observed against the fitted values.
+        - ``"diagnostics"``: on five axes, what ``"residuals"``, ``"normal"``,
+          ``"scale-location"``, ``"leverage"`` and ``"order"`` each draw alone.
+        - ``"region"``: the joint confidence region of the intercept and the slope.
+        - ``"box-cox"``: the profile likelihood of powers of the response.
+
+        More than 5,000 rows are drawn as their density, with the unusual ones as points.
+
+        >>> import slopewise as sw
+        >>> figure = sw.fit(sw.example("trees"), y="Girth", x="Volume").plot()
+        >>> figure.axes[0].get_title("left")
+        'Girth = 7.67786 + 0.184632 Volume'
+        """
+        from slopewise.present.plots.canvas import save
+        from slopewise.present.plots.fit import plot_fit
+
+        figure = plot_fit(self._model, kind, ax, level)
+        if path is not None:
+            save(figure, path, inputs=self._inputs())
+        return figure
 
     def explain(
         self,
@@ -59,3 +97,52 @@ class Display(FitBase, Printable):
             weights=weights,
         )
         return Explanation(fit_solution(self._model, question))
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        at: Any = None,
+        level: float = 0.95,
+        weights: Any = None,
+    ) -> Path:
+        """Write the whole analysis as one HTML file that needs no network, and give its path.
+
+        ``at`` adds mean responses and predictions, with ``weights`` as in ``predict``.
+
+        >>> import tempfile
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     fit.report(f"{folder}/trees.html", at=[20, 40]).name
+        'trees.html'
+        """
+        return self._report(path, at, level, weights, None)
+
+    def _report(
+        self,
+        path: str | os.PathLike[str],
+        at: Any,
+        level: float,
+        weights: Any,
+        provenance: "Provenance | None",
+    ) -> Path:
+        from slopewise.present.atomic import replacing
+        from slopewise.present.report.page import report_html
+        from slopewise.present.report.provenance import python_provenance
+        from slopewise.present.worked.figures import Question
+
+        target = Path(path)
+        if target.suffix.lower() not in (".html", ".htm"):
+            raise SlopewiseError(
+                f"{str(path)!r} must end in .html. For a PDF, print the page from a browser."
+            )
+        question = Question(level=level, alpha=alpha_of(level), at=at, weights=weights)
+        provenance = provenance or python_provenance(self._model, question, target.name)
+        with replacing(path, inputs=self._inputs()) as scratch:
+            scratch.write_text(report_html(self._model, question, provenance), "utf-8")
+        return target
+
+    def _inputs(self) -> tuple[Path, ...]:
+        dataset = self._model.dataset
+        return () if dataset is None else dataset.source.paths

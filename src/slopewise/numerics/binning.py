@@ -4,6 +4,8 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
 
+# More points than this hide one another, and are better counted.
+MOST_POINTS = 5000
 COLUMNS, ROWS = 160, 110
 
 Range = tuple[float, float]

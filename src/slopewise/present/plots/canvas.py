@@ -31,11 +31,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import ScaledTranslation
+from rich.cells import cell_len
 
 from slopewise.data.column import Clock
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.binning import Range, cell_counts, range_of
+from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, range_of
 from slopewise.present.atomic import replacing
 from slopewise.present.plots.lettering import plain
 
@@ -51,7 +52,6 @@ _DENSITY = LinearSegmentedColormap.from_list("density", ["#ccd1d7", "#5c6670"])
 
 SIZE = (6.4, 4.6)
 DPI = 200
-MOST_POINTS = 5000
 FORMATS = (".png", ".svg", ".pdf")
 
 _dates: Any = dates  # which has no annotations
@@ -86,7 +86,7 @@ def styled(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
     ax.tick_params(color=GREY, labelsize="small")
-    ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    ax.locator_params(nbins=8, steps=[1, 2, 5, 10])
     return ax
 
 
@@ -116,13 +116,12 @@ def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
 
 
 def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
-    """A title on the left, in smaller type if it is long, and a line of detail under it."""
-    size = "large" if len(title) <= 48 else "medium" if len(title) <= 60 else "small"
+    """A title on the left, and a line of detail under it. Long ones are set smaller."""
     heading = ax.set_title("", loc="left", pad=20 if subtitle else 8)
-    heading.set(**plain(title, 76), fontsize=size)
+    heading.set(**_fitted(ax, title, largest=12))
     if subtitle:
         detail = ax.annotate("", (0, 1), (0, 7), "axes fraction", "offset points")
-        detail.set(**plain(subtitle, 84), fontsize="small", color=GREY)
+        detail.set(**_fitted(ax, subtitle, largest=8.5), color=GREY)
 
 
 def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
@@ -134,7 +133,7 @@ def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
-        ncols=columns,
+        ncols=columns if _width(ax) > 300 else min(columns, 2),
         frameon=False,
         fontsize="small",
         columnspacing=1.4,
@@ -151,6 +150,7 @@ def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
         return density(ax, cell_counts(x, y, *ranges), *ranges)
     size, alpha = (26, 0.85) if len(x) <= 100 else (14, 0.6) if len(x) <= 1000 else (7, 0.4)
     usual: dict[str, Any] = {"s": size, "alpha": alpha, "color": INK, "linewidths": 0, "zorder": 3}
+    usual["rasterized"] = len(x) > 1000  # which keeps an SVG or a PDF small
     return ax.scatter(x, y, **(usual | style))
 
 
@@ -182,3 +182,15 @@ def save(figure: Figure, path: str | os.PathLike[str], *, inputs: tuple[Path, ..
 
 def _lowered(ax: Axes, points: float) -> ScaledTranslation:
     return ScaledTranslation(0, -points / 72, ax.figure.dpi_scale_trans)
+
+
+def _fitted(ax: Axes, text: str, largest: float) -> dict[str, Any]:
+    """The properties of text that is to be no wider than the axes."""
+    room = _width(ax) / 0.53  # characters, at a size of one point
+    size = min(max(room / max(cell_len(text), 1), 7), largest)
+    return {**plain(text, int(room / 7 * len(text) / max(cell_len(text), 1))), "fontsize": size}
+
+
+def _width(ax: Axes) -> float:
+    """In points, before the layout widens it by a tenth or so."""
+    return ax.bbox.width * 72 / ax.figure.dpi

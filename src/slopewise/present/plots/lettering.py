@@ -31,7 +31,7 @@ def shortened(text: str, longest: int) -> str:
     >>> shortened("temperature at noon", 9)
     'temp…noon'
     """
-    half = (longest - 1) // 2
+    half = max((longest - 1) // 2, 1)
     return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
 

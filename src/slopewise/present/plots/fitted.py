@@ -1,0 +1,106 @@
+"""The data with the fitted line and its limits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+
+from slopewise.present.numbers import number, percent
+from slopewise.present.plots.canvas import BLUE, GREY, legend, name_axis, set_title
+from slopewise.present.plots.rows import draw_cloud, mark_unusual
+from slopewise.present.summary import equation, share
+from slopewise.regression import prediction
+from slopewise.regression.clouds import Cloud, Pair
+from slopewise.regression.model import Model
+from slopewise.regression.working import has_prediction_limits
+
+_LONGEST_EQUATION = 72
+
+
+def fit_pair(model: Model) -> Pair:
+    """Y against its one predictor; with none, in row order; with several, against Ŷ."""
+    design = model.design
+    if not design.terms:
+        return "row", "observed"
+    return "x" if len(design.variables) == 1 and not design.categories else "fitted", "observed"
+
+
+def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level: float) -> None:
+    design, across = model.design, fit_pair(model)[0]
+    rows = "Rows, darker where denser" if cloud.counts is not None else "Rows"
+    rows = "Rows, sized by weight" if model.is_weighted and cloud.counts is None else rows
+    entries: dict[str, Any] = {rows: draw_cloud(ax, cloud, by_weight=model.is_weighted)}
+    if across == "fitted":
+        (entries["Observed = fitted"],) = ax.plot(
+            cloud.x_range, cloud.x_range, color=BLUE, zorder=2
+        )
+        name_axis(ax.xaxis, f"Fitted {design.response}", model.clocks[-1])
+    else:
+        entries |= _line_and_limits(ax, model, cloud, level)
+        name_axis(ax.xaxis, *((design.variables[0], model.clocks[0]) if design.terms else ("Row",)))
+    name_axis(ax.yaxis, design.response, model.clocks[-1])
+    set_title(ax, _title(model), _figures(model))
+    if rings := mark_unusual(ax, cloud, unusual):
+        entries["Unusual, by row from 0"] = rings
+    legend(ax, entries)
+
+
+def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict[str, Any]:
+    has_terms = bool(model.design.terms)
+    points = prediction.grid(model) if has_terms else prediction.points_at(model, None)
+    x = points.batch.numbers[0].floats() if has_terms else np.array(cloud.x_range)
+
+    def columns(table: pl.DataFrame, *names: str) -> Any:
+        return np.broadcast_to(table.select(names).to_numpy(), (len(x), len(names)))
+
+    mean = prediction.mean_response(model, points, level=level)
+    (line,) = ax.plot(x, columns(mean, "estimate"), color=BLUE, linewidth=1.8, zorder=2.5)
+    entries: dict[str, Any] = {"Fitted line" if has_terms else "Mean": line}
+    if model.is_perfect or np.isnan(model.errors).any():
+        return entries
+    limits, sure = ("conf_low", "conf_high"), percent(level)
+    entries[f"{sure} confidence limits"] = ax.fill_between(
+        x, *columns(mean, *limits).T, color=BLUE, alpha=0.2, linewidth=0, zorder=1
+    )
+    if model.p > 1:
+        band = prediction.mean_response(
+            model, points, level=level, simultaneous="working-hotelling"
+        )
+        entries[f"{sure} Working-Hotelling band"] = ax.plot(
+            x, columns(band, *limits), color=BLUE, linewidth=0.9, linestyle=":"
+        )[0]
+    if has_prediction_limits(model):
+        new = prediction.predict(model, points, level=level)
+        entries[f"{sure} prediction limits"] = ax.plot(
+            x, columns(new, *limits), color=GREY, linewidth=1, linestyle="--"
+        )[0]
+    return entries
+
+
+def _title(model: Model) -> str:
+    text = equation(model)
+    if len(text) <= _LONGEST_EQUATION:
+        return text
+    return (
+        f"{model.design.response} and its fit" if model.df_regression != 1 else _in_x_and_y(model)
+    )
+
+
+def _in_x_and_y(model: Model) -> str:
+    """The equation of a line whose names are too long for a title. The axes carry them."""
+    design = model.design
+    middle = equation(model).removeprefix(design.response).removesuffix(design.terms[0])
+    return f"y{middle}x" if design.terms == design.variables else f"{design.response} and its fit"
+
+
+def _figures(model: Model) -> str:
+    figures = [f"n = {model.n:,}", f"s = {number(model.sigma, 4)}"]
+    if model.design.terms and model.design.intercept:
+        figures.append(f"R² = {share(model.r_squared)}")
+    if model.dataset is not None and model.is_weighted:
+        figures.append(f"weights: {model.dataset.weights_name}")
+    if model.std_errors != "classical":
+        figures.append(f"{model.std_errors.upper()} standard errors")
+    return "     ".join(figures)

@@ -1,0 +1,38 @@
+"""Plots as the page embeds them, each with the places of its points for hovering."""
+
+import base64
+import io
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.present.plots.canvas import DPI, canvas
+from slopewise.present.plots.fit import RowPlots
+from slopewise.present.plots.kinds import Kind
+
+
+class Image(NamedTuple):
+    source: str
+    description: str
+    size: tuple[float, float]
+    points: list[list[int]]
+    """For each: its row, and its place in thousandths from the left and from the top."""
+
+
+def image(plots: RowPlots, kind: Kind, size: tuple[float, float]) -> Image:
+    figure, ax = canvas(size=size)
+    cloud = plots.draw(kind, ax)
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
+    named = cloud.rows >= 0
+    places = (ax.transData - figure.transFigure).transform(
+        np.column_stack([cloud.x, cloud.y])[named]
+    )
+    thousandths = np.rint(1000 * (places * (1, -1) + (0, 1))).astype(np.int64)
+    return Image(
+        # As an image, nothing in the drawing can run, or clash with the page or with another.
+        f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}",
+        f"{ax.get_title('left')}: {ax.get_ylabel()} against {ax.get_xlabel()}",
+        size,
+        np.column_stack([cloud.rows[named], thousandths]).tolist(),
+    )

@@ -1,0 +1,66 @@
+"""Where a report's data came from, and the call that makes the report again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.data.dataset import Dataset
+from slopewise.data.design import PolynomialDesign
+from slopewise.data.weights import InverseX
+from slopewise.present.worked.figures import Question
+from slopewise.regression.coefficients import sums
+from slopewise.regression.model import Model
+from slopewise.regression.prediction import points_at
+
+
+class Provenance(NamedTuple):
+    source: str
+    call: str
+
+
+def python_provenance(model: Model, question: Question, file_name: str) -> Provenance:
+    """Data that was in memory is called ``data``, since its own name cannot be known."""
+    if model.dataset is None:
+        found, names = sums(model), ("mean_x", "mean_y", "ss_x", "ss_y", "scp_xy")
+        figures = ", ".join(f"{name}={getattr(found, name)!r}" for name in names)
+        source, fit = "summary figures", f"sw.fit_summary(n={model.n}, {figures})"
+    else:
+        source = model.dataset.source.description
+        fit = f"sw.fit({', '.join(_fit_arguments(model, model.dataset))})"
+    arguments = [repr(file_name)]
+    if question.at is not None:
+        at = {key.name: key for key in points_at(model, question.at).shown}
+        values = {k: (v.cast(str) if v.dtype.is_temporal() else v).to_list() for k, v in at.items()}
+        arguments.append(f"at={values!r}")
+    if question.weights is not None:
+        arguments.append(f"weights={_weights(question.weights)}")
+    arguments += [f"level={question.level!r}"] * (question.level != 0.95)
+    return Provenance(
+        source, f"import slopewise as sw\nfit = {fit}\nfit.report({', '.join(arguments)})"
+    )
+
+
+def _fit_arguments(model: Model, dataset: Dataset) -> list[str]:
+    design, source = model.design, dataset.source
+    arguments = [repr(source.description) if source.paths else "data"]
+    if formula := getattr(design, "formula", None):
+        arguments.append(repr(formula))
+    else:
+        x = design.variables[0] if len(design.variables) == 1 else list(design.variables)
+        arguments += [f"y={design.response!r}", *[f"x={x!r}"] * bool(design.variables)]
+        arguments += ["intercept=False"] * (not design.intercept)
+    if isinstance(design, PolynomialDesign):
+        arguments.append(f"degree={len(design.terms)}")
+    if isinstance(dataset.weights, InverseX):
+        arguments.append(f"weights={_weights(dataset.weights)}")
+    elif dataset.weights is not None:
+        arguments.append(f"weights={dataset.weights_name!r}")
+    if model.std_errors != "classical":
+        arguments.append(f"std_errors={model.std_errors!r}")
+    return arguments
+
+
+def _weights(weights: object) -> str:
+    if isinstance(weights, InverseX):
+        return f"sw.inverse_x(power={weights.power!r})"
+    return repr(np.asarray(weights).tolist())
