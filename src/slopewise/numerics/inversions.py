@@ -9,26 +9,25 @@ from slopewise.numerics.runner import kernel
 def inversions(codes: Integers, distinct: int) -> Integers:
     """For each code, how many before it are greater. Codes run from 0 to ``distinct`` − 1.
 
+    Two codes are told apart by the first digit, in base 4, at which they differ. A pass for each
+    digit has no branch to mispredict and no step that waits for another, as a Fenwick tree has.
+
     >>> inversions(np.array([2, 0, 2, 1]), 3)
     array([0, 1, 0, 2])
     """
-    greater = np.empty(len(codes), np.int64)
-    _count(codes, np.zeros(2 ** (distinct - 1).bit_length(), np.int64), greater)
+    greater = np.zeros(len(codes), np.int64)
+    for shift in range(0, (distinct - 1).bit_length(), 2):
+        _count_digit(codes, shift, np.zeros((distinct >> shift) + 4, np.int64), greater)
     return greater
 
 
-@kernel(lambda codes, tree, _: 0.4 * len(codes) * len(tree).bit_length())
-def _count(codes: Integers, tree: Integers, greater: Integers) -> None:
-    """Each node of a binary tree over the codes counts those that have gone to its right.
-
-    One climb both reads and updates it and, unlike a Fenwick tree's, has no branch to mispredict.
-    """
+@kernel(lambda codes, *_: 1.5 * len(codes))
+def _count_digit(codes: Integers, shift: int, seen: Integers, greater: Integers) -> None:
+    """``seen[prefix]`` counts the earlier codes whose prefix is greater in its last digit only."""
     for row in range(len(codes)):
-        node, total = codes[row] + len(tree), 0
-        while node > 1:
-            from_right = node & 1
-            node >>= 1
-            passed = tree[node]
-            total += passed & (from_right - 1)
-            tree[node] = passed + from_right
-        greater[row] = total
+        prefix = (codes[row] >> shift) & (2**62 - 1)  # the compiler now knows it is not negative
+        digit, first = prefix & 3, prefix & ~3
+        greater[row] += seen[prefix]
+        seen[first] += digit > 0
+        seen[first | 1] += digit > 1
+        seen[first | 2] += digit > 2

@@ -1,0 +1,169 @@
+"""The bivariate normal distribution, from its parameters or fitted to data."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import polars as pl
+
+from slopewise.api.correlation import measure, pair_dataset
+from slopewise.api.printable import Printable
+from slopewise.correlation.bivariate import Conditional, Ellipse, Normal
+from slopewise.correlation.pair import Pair
+from slopewise.data.convert import to_column
+from slopewise.errors import SlopewiseError, require_choice
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
+from slopewise.present.bivariate import bivariate_document
+from slopewise.present.document import Document
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Divisor = Literal["n-1", "n"]
+
+
+class BivariateNormal(Printable):
+    """The bivariate normal distribution with these means, standard deviations and correlation.
+
+    Y given X = x is normal with mean μ_Y + ρ(σ_Y/σ_X)(x − μ_X) and standard deviation
+    σ_Y√(1 − ρ²), and likewise X given Y.
+
+    >>> model = BivariateNormal(mean_x=50, mean_y=100, sd_x=3, sd_y=4, rho=0.6)
+    >>> given = model.y_given(55)
+    >>> float(given.mean()), float(given.std())
+    (104.0, 3.2)
+    """
+
+    __slots__ = ("_divisor", "_normal", "_pair")
+
+    def __init__(self, *, mean_x: float, mean_y: float, sd_x: float, sd_y: float, rho: float):
+        self._normal = Normal.given(mean_x, mean_y, sd_x, sd_y, rho)
+        self._pair: Pair | None = None
+        self._divisor: Divisor | None = None
+
+    @classmethod
+    def _fitted(cls, pair: Pair, divisor: Divisor) -> "BivariateNormal":
+        model = cls.__new__(cls)
+        model._normal = Normal.fitted(pair, unbiased=divisor == "n-1")
+        model._pair, model._divisor = pair, divisor
+        return model
+
+    @property
+    def mean_x(self) -> float:
+        return self._normal.mean_x
+
+    @property
+    def mean_y(self) -> float:
+        return self._normal.mean_y
+
+    @property
+    def sd_x(self) -> float:
+        return self._normal.sd_x
+
+    @property
+    def sd_y(self) -> float:
+        return self._normal.sd_y
+
+    @property
+    def rho(self) -> float:
+        return self._normal.rho
+
+    @property
+    def covariance(self) -> float:
+        return self.rho * self.sd_x * self.sd_y
+
+    @property
+    def n(self) -> int | None:
+        """The pairs that it was fitted to, if it was."""
+        return None if self._pair is None else self._pair.association.n
+
+    @property
+    def divisor(self) -> Divisor | None:
+        """Of the variances, if it was fitted."""
+        return self._divisor
+
+    @property
+    def y_on_x(self) -> Conditional:
+        """The ``intercept``, ``slope`` and ``sd`` of Y given X."""
+        return self._normal.y_on_x
+
+    @property
+    def x_on_y(self) -> Conditional:
+        """The ``intercept``, ``slope`` and ``sd`` of X given Y."""
+        return self._normal.swapped.y_on_x
+
+    def y_given(self, x: Any) -> Any:
+        """The distribution of Y where X = x, as a frozen ``scipy.stats.norm``."""
+        return _conditional(self._normal, self._values(0, x))
+
+    def x_given(self, y: Any) -> Any:
+        """The distribution of X where Y = y, as a frozen ``scipy.stats.norm``."""
+        return _conditional(self._normal.swapped, self._values(1, y))
+
+    def logpdf(self, x: Any, y: Any) -> Any:
+        """The logarithm of the density, which does not underflow far from the means."""
+        xs, ys = self._values(0, x), self._values(1, y)
+        try:
+            np.broadcast_shapes(xs.shape, ys.shape)
+        except ValueError:
+            raise SlopewiseError(
+                f"x has the shape {xs.shape} and y has {ys.shape}. Give a y for each x."
+            ) from None
+        return self._normal.log_density(xs, ys)
+
+    def pdf(self, x: Any, y: Any) -> Any:
+        """The density at (x, y), which are numbers or arrays that broadcast together."""
+        return np.exp(self.logpdf(x, y))
+
+    def ellipse(self, level: float = 0.95) -> Ellipse:
+        """The contour that encloses this probability: its axes, its angle and its ``points()``."""
+        return self._normal.ellipse(level)
+
+    def sample(self, n: int, *, seed: int = 0) -> pl.DataFrame:
+        """n independent pairs, in the columns ``x`` and ``y``."""
+        return result_table(dict(zip("xy", self._normal.sample(n, seed), strict=True)))
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Figure":
+        """Its probability ellipses, and the two lines of conditional means."""
+        from slopewise.present.plots.correlation import plot_normal
+
+        return plot_normal(self._normal, self._pair, ax)
+
+    def _values(self, axis: int, given: Any) -> Floats:
+        """Numbers in an array of any shape, or a column of dates in days."""
+        if isinstance(given, np.ndarray) and given.ndim != 1:
+            return self._values(axis, given.ravel()).reshape(given.shape)
+        if isinstance(given, str) or not isinstance(given, Iterable):
+            return self._values(axis, [given]).reshape(())
+        name, column = "xy"[axis], to_column(given, "xy"[axis])
+        if column.clock and not (self._pair and self._pair.clocks[axis]):
+            raise SlopewiseError(f"{name} is a number in this model, not a {column.clock.kind}.")
+        return column.floats()
+
+    def _document(self) -> Document:
+        return bivariate_document(self._normal, self._pair, self._divisor)
+
+
+def bivariate_normal(
+    data: Any = None, *, x: Any = None, y: Any = None, divisor: Divisor = "n-1"
+) -> BivariateNormal:
+    """Fit the bivariate normal distribution to pairs, given as to ``correlate``.
+
+    The variances have the divisor n − 1, as sample variances do; ``divisor="n"`` gives the
+    maximum likelihood estimates. The results treat the estimates as the true parameters.
+
+    >>> import slopewise as sw
+    >>> trees = sw.bivariate_normal(sw.example("trees"), x="Height", y="Girth")
+    >>> round(trees.rho, 4), round(trees.y_on_x.slope, 4)
+    (0.5193, 0.2557)
+    """
+    require_choice("divisor", divisor, Divisor)
+    return BivariateNormal._fitted(measure(pair_dataset(data, x, y), "pearson"), divisor)
+
+
+def _conditional(normal: Normal, given: Floats) -> Any:
+    from scipy import stats
+
+    return stats.norm(normal.mean_y_given(given), normal.y_on_x.sd)

@@ -1,0 +1,160 @@
+"""``slopewise correlate``."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+import polars as pl
+
+from slopewise.api.correlation import (
+    Correlation,
+    correlate,
+    correlation_matrix,
+    correlation_summary,
+    plot_correlation_matrix,
+)
+from slopewise.cli.options import alternative_option, choice, level_option
+from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.source import source_options
+from slopewise.correlation.association import Method, TestMethod
+from slopewise.correlation.matrix import MatrixOptions
+from slopewise.data.table import Source
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.multiplicity import Adjustment
+from slopewise.inference.records import Interval, Test
+from slopewise.present.correlation import correlation_document
+from slopewise.present.correlation_matrix import matrix_document
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TYPED = click.core.ParameterSource.COMMANDLINE
+_OPEN_RANGE = click.FloatRange(-1, 1, min_open=True, max_open=True)
+
+
+class Call(NamedTuple):
+    x: str | None
+    y: str | None
+    columns: tuple[str, ...]
+    r: float | None
+    n: int | None
+    method: Method
+    adjust: Adjustment
+    null: float
+    test: TestMethod | None
+    level: float
+    alternative: Alternative
+    explain: bool
+    plot: str | None
+    form: Format
+
+
+@click.command("correlate")
+@source_options(required=False)
+@click.option("-x", metavar="COLUMN", help="One variable, by name or by number from 1.")
+@click.option("-y", metavar="COLUMN", help="The other. Without -x and -y, every pair is given.")
+@click.option("-c", "--columns", metavar="COLUMN", multiple=True, help="Repeat to choose a matrix.")
+@click.option("-r", "--r", type=click.FloatRange(-1, 1), help="In place of data: Pearson's r.")
+@click.option("-n", "--n", type=click.IntRange(3), help="In place of data: the number of pairs.")
+@click.option("--method", type=choice(Method), default="pearson", show_default=True)
+@click.option(
+    "--adjust",
+    type=choice(Adjustment),
+    default="holm",
+    show_default=True,
+    help="For a matrix's p-values.",
+)
+@click.option("--null", type=_OPEN_RANGE, default=0.0, help="The correlation to test, if not 0.")
+@click.option("--test", type=choice(TestMethod), help="Choose a rank correlation's p-value.")
+@level_option
+@alternative_option
+@click.option("--explain", is_flag=True, help="Work the solution out step by step.")
+@click.option("--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file.")
+@format_option
+def command(data: Source | None, **options: Any) -> None:
+    """Correlate two columns, or every pair of columns.
+
+    \b
+    Examples:
+      slopewise correlate example:trees -x Height -y Volume
+      slopewise correlate example:trees --method spearman --plot matrix.png
+      slopewise correlate --r 0.6 --n 18 --explain
+    """
+    call = Call(**options)
+    if data is None:
+        if call.r is None or call.n is None:
+            raise click.UsageError("Give the data, or else both --r and --n.")
+        _refuse("summary figures", "x", "y", "columns", "adjust", "test", "plot")
+        if call.method != "pearson":
+            raise click.UsageError("Summary figures are for Pearson's r. Ranks need the data.")
+        _show_pair(correlation_summary(r=call.r, n=call.n), None, call)
+    elif call.x is None and call.y is None:
+        _refuse("a matrix", "r", "n", "null", "test", "explain")
+        _show_matrix(data, call)
+    elif call.x is None or call.y is None:
+        raise click.UsageError("Give both -x and -y for a pair, or neither for every pair.")
+    else:
+        _refuse("a pair of columns", "r", "n", "columns", "adjust")
+        if call.method == "pearson":
+            _refuse("Pearson's r", "test")
+        _show_pair(correlate(data, x=call.x, y=call.y, method=call.method), data, call)
+
+
+def _refuse(subject: str, *names: str) -> None:
+    """Refuse those of these options that were given, rather than ignore them."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is _TYPED:
+            raise click.UsageError(f"{option.opts[-1]} does not apply to {subject}.")
+
+
+def _show_pair(found: Correlation, data: Source | None, call: Call) -> None:
+    if call.explain and call.form in ("json", "csv"):
+        raise click.UsageError("--explain is for --format text or markdown.")
+    test = found.test(call.null, alternative=call.alternative, method=call.test)
+    interval = found.interval(level=call.level, alternative=call.alternative)
+    if call.plot is not None and data is not None:
+        _save(found.plot(), call.plot, data)
+    if call.explain:
+        worked = found.explain(
+            level=call.level,
+            alpha=1 - call.level,
+            null=call.null,
+            alternative=call.alternative,
+            method=call.test,
+        )
+        click.echo(worked.text() if call.form == "text" else worked.markdown())
+        return
+    record = _record(found, test, interval)
+    table = pl.DataFrame([record]).fill_nan(None)
+    show(
+        call.form, lambda: correlation_document(found._pair, test, interval), table, lambda: record
+    )
+
+
+def _record(found: Correlation, test: Test, interval: Interval) -> dict[str, object]:
+    figures = ("method", "n", "n_dropped", "estimate", "covariance")
+    of_test = ("null", "alternative", "statistic", "distribution", "df", "p_value")
+    return {
+        **dict(zip("xy", found._pair.names, strict=True)),
+        **{name: getattr(found, name) for name in figures},
+        "level": interval.level,
+        "conf_low": interval.low,
+        "conf_high": interval.high,
+        "interval_method": interval.method,
+        **{name: getattr(test, name) for name in of_test},
+        "test_method": test.method,
+    }
+
+
+def _show_matrix(data: Source, call: Call) -> None:
+    options = MatrixOptions(call.method, call.adjust, call.level, call.alternative)
+    table = correlation_matrix(data, call.columns or None, **options._asdict())
+    if call.plot is not None:
+        _save(plot_correlation_matrix(table), call.plot, data)
+    show(call.form, lambda: matrix_document(table, options), table)
+
+
+def _save(figure: "Figure", path: str, data: Source) -> None:
+    from slopewise.present.plots.canvas import save
+
+    save(figure, path, inputs=data.paths)

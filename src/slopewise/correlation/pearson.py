@@ -1,0 +1,105 @@
+"""Pearson's r, from the same Moments and Solution as the regression of y on x."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slopewise.correlation import fisher
+from slopewise.correlation.association import FEWEST_PAIRS, Association, TestMethod
+from slopewise.errors import SlopewiseError, require_count, require_finite
+from slopewise.inference.distributions import Alternative, Values, t_p_value
+from slopewise.inference.records import Test, ratio
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.moments import Moments
+from slopewise.numerics.solve import Solution
+
+
+class Correlations(NamedTuple):
+    """Many of Pearson's r at once: one for each group, or for each pair of columns."""
+
+    n: Floats
+    r: Floats
+    unexplained: Floats
+    """1 − r², as SSE/SSTO."""
+
+    @staticmethod
+    def of(moments: Moments, solution: Solution) -> "Correlations":
+        """From the line of column 2 on column 1. r is NaN where either is constant."""
+        with np.errstate(invalid="ignore"):
+            r = np.copysign(np.sqrt(solution.ssr / solution.ssto), moments.product(1, 2))
+            return Correlations(moments.n, r + 0.0, solution.sse / solution.ssto)
+
+    def columns(self, level: float, alternative: Alternative) -> dict[str, NDArray[Any]]:
+        """The columns of a table of them. Fewer than three pairs give NaN."""
+        enough = np.where(self.n >= FEWEST_PAIRS, 1.0, np.nan)
+        n, r = self.n * enough, self.r * enough
+        z = fisher.fisher_z(r, self.unexplained)
+        low, high = fisher.z_limits(z, fisher.z_std_error(n), level, alternative)
+        return {
+            "n": self.n.astype(np.int64),
+            "estimate": r,
+            "conf_low": low,
+            "conf_high": high,
+            "p_value": t_p_value(t_statistic(r, self.unexplained, n), n - 2, alternative),
+        }
+
+
+def t_statistic(r: Values, unexplained: Values, n: Values) -> Values:
+    """r√(n − 2)/√(1 − r²), which is also the t of the slope."""
+    statistic: Values = ratio(r * (n - 2) ** 0.5, unexplained**0.5)
+    return statistic
+
+
+def t_test(association: Association, alternative: Alternative, method: str) -> Test:
+    statistic = t_statistic(association.estimate, association.unexplained, association.n)
+    return Test(
+        statistic=statistic,
+        distribution="t",
+        df=association.n - 2,
+        p_value=t_p_value(statistic, association.n - 2, alternative),
+        null=0,
+        alternative=alternative,
+        method=method,
+    )
+
+
+def line_figures(moments: Moments, solution: Solution) -> tuple[int, float, float, float]:
+    """n, r, 1 − r² and the covariance of the one group."""
+    n, r, unexplained = (figure.item() for figure in Correlations.of(moments, solution))
+    return int(n), r, unexplained, moments.product(1, 2).item() / (n - 1)
+
+
+@dataclass(eq=False)
+class Pearson(Association):
+    method = "pearson"
+
+    moments: Moments | None = None
+    """None from summary figures."""
+
+    @staticmethod
+    def of(moments: Moments, solution: Solution) -> "Pearson":
+        return Pearson(*line_figures(moments, solution), moments)
+
+    @staticmethod
+    def from_figures(r: float, n: int) -> "Pearson":
+        require_finite("r", r)
+        require_count("n", n, FEWEST_PAIRS)
+        if abs(r) > 1:
+            raise SlopewiseError(f"r must lie between -1 and 1, not {r!r}.")
+        # Figures are typed in decimals: 0.1 means a tenth, not the double nearest to it.
+        return Pearson(int(n), float(r), float(1 - Fraction(str(float(r))) ** 2), math.nan)
+
+    def z_std_error(self) -> tuple[float, str]:
+        return float(fisher.z_std_error(self.n)), "Fisher's z"
+
+    def test_of_zero(self, alternative: Alternative, method: TestMethod | None) -> Test:
+        if method is not None:
+            raise SlopewiseError(
+                f"method={method!r} chooses among the tests of a rank correlation. "
+                "Pearson's r has the one t test, so leave it out."
+            )
+        return t_test(self, alternative, "t test")

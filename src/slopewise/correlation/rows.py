@@ -1,0 +1,74 @@
+"""Whole columns, which ranks need and which no summary of batches can replace."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slopewise.data.batch import Batch
+from slopewise.data.column import Column
+from slopewise.data.local import in_threads
+from slopewise.data.table import MemoryTable, Table
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import Booleans
+from slopewise.numerics.ranks import Ranking, ranking
+
+# Below this many rows, starting a thread costs more than it saves.
+WORTH_A_THREAD = 30_000
+
+
+def whole_columns(table: Table) -> list[Column]:
+    """Every row of each column. ``missing`` covers NaN, and is None if no row is missing."""
+    if not table.is_local:
+        raise SlopewiseError(
+            "A rank correlation needs all the rows in one place, and these are on a cluster. "
+            "Collect the columns, or a sample of them, first; or use method='pearson'."
+        )
+    batches = [table.rows] if isinstance(table, MemoryTable) else table.batches()
+    parts = [_checked(table.numbers, batch) for batch in batches]
+    return [_joined(column) for column in zip(*parts, strict=True)]
+
+
+def present_in_both(x: Column, y: Column) -> Booleans | None:
+    """The complete rows, or None if they all are."""
+    gaps = [column.missing for column in (x, y) if column.missing is not None]
+    return ~np.logical_or.reduce(gaps) if gaps else None
+
+
+def rankings(columns: Sequence[NDArray[Any]]) -> list[Ranking]:
+    in_turn = in_threads if len(columns[0]) >= WORTH_A_THREAD else map
+    return list(in_turn(ranking, columns))
+
+
+def refuse_infinity(name: str, values: NDArray[Any], batch: Batch) -> None:
+    for row in np.flatnonzero(np.isinf(values))[:1]:
+        raise SlopewiseError(
+            f"{name!r} has an infinite value in {batch.place(batch.first_row + int(row))}. "
+            "Correct it, or make it missing to drop the row."
+        )
+
+
+def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
+    columns = []
+    for name, column in zip(names, batch.numbers, strict=True):
+        values, missing = column.values, column.missing
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
+            values = values if missing is None else np.where(missing, np.nan, values)
+            refuse_infinity(name, values, batch)
+            missing = np.isnan(values)
+        columns.append(column._replace(missing=missing if np.any(missing) else None))
+    return columns
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    parts = [part for part in parts if len(part.values)] or parts
+    if len(parts) == 1:
+        return parts[0]
+    missing = None
+    if any(part.missing is not None for part in parts):
+        missing = np.concatenate(
+            [np.zeros(len(p.values), bool) if p.missing is None else p.missing for p in parts]
+        )
+    clock = next((part.clock for part in parts if part.clock), None)
+    return Column(np.concatenate([part.values for part in parts]), missing, clock)

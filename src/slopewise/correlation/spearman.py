@@ -1,0 +1,90 @@
+"""Spearman's r_s: Pearson's r of the ranks, with tied values sharing their average rank."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from slopewise.correlation import fisher
+from slopewise.correlation.pearson import line_figures, t_test
+from slopewise.correlation.permutation import Null, Ties, spearman_null
+from slopewise.correlation.rank import RankCorrelation
+from slopewise.inference.distributions import Alternative, Values
+from slopewise.inference.records import Test
+from slopewise.numerics.accumulate import moments_of
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.moments import Moments
+from slopewise.numerics.ranks import Ranking, scores
+from slopewise.numerics.solve import solve
+
+
+@dataclass(eq=False)
+class Spearman(RankCorrelation):
+    method = "spearman"
+    symbol = "r_s"
+    author = "Bonett and Wright"
+
+    moments: Moments
+    """Of the ranks."""
+
+    @staticmethod
+    def of(x: Ranking, y: Ranking) -> "Spearman":
+        moments = moments_of(average_ranks([x, y]))
+        assert moments is not None
+        return Spearman(*line_figures(moments, solve(moments, np.zeros(2))), x, y, moments)
+
+    @property
+    def ranks(self) -> Floats:
+        return average_ranks([self.x, self.y])
+
+    @property
+    def scale(self) -> float:
+        return 4 * math.sqrt(self.moments.product(1, 1).item() * self.moments.product(2, 2).item())
+
+    def null(self, x: Ties, y: Ties) -> Null:
+        return spearman_null(x, y)
+
+    def approximate_test(self, alternative: Alternative) -> Test:
+        return t_test(self, alternative, "t approximation")
+
+    def half_step(self, distinct: int) -> float:
+        return 6 / (self.n * (distinct**2 - 1))
+
+    def untied_std_error(self) -> float:
+        return float(bonett_wright(self.estimate, self.n))
+
+    def influences(self) -> Floats:
+        x, y = self.x, self.y
+        a, b = (scores(each.counts).astype(float)[each.codes] for each in (x, y))
+        aa, bb = 4 * self.moments.product(1, 1).item(), 4 * self.moments.product(2, 2).item()
+        # A row adds its own product to each sum, and moves the scores of all the others.
+        of_ab = a * b + _pull(x, b) + _pull(y, a)
+        of_aa, of_bb = a * a + 2 * _pull(x, a), b * b + 2 * _pull(y, b)
+        influences: Floats = of_ab / self.scale - self.estimate / 2 * (of_aa / aa + of_bb / bb)
+        return influences
+
+
+def bonett_wright(r: Values, n: Values) -> Values:
+    """√((1 + r²/2)/(n − 3)), the standard error of z for continuous data."""
+    std_error: Values = (1 + r * r / 2) ** 0.5 * fisher.z_std_error(n)
+    return std_error
+
+
+def average_ranks(columns: Sequence[Ranking]) -> Floats:
+    """A row of ranks, from 1 to n, for each column."""
+    ranks = np.empty((len(columns), len(columns[0].codes)))
+    for ranked, row in zip(columns, ranks, strict=True):
+        if ranked.has_ties:
+            shared = ranked.counts.cumsum() - (ranked.counts - 1) / 2
+            shared.take(ranked.codes, out=row, mode="clip")
+        else:
+            np.add(ranked.codes, 1.0, out=row)
+    return ranks
+
+
+def _pull(ranked: Ranking, values: Floats) -> Floats:
+    """For each row, the sum of ``values`` over the rows that rank above it, less those below."""
+    totals = np.bincount(ranked.codes, values)
+    pull: Floats = (totals.sum() + totals - 2 * totals.cumsum())[ranked.codes]
+    return pull
