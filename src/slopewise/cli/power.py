@@ -11,7 +11,14 @@ from slopewise.api import power as api
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
 from slopewise.cli.output import Format, format_option, show
-from slopewise.cli.planning import parse_design, plot_option, repeat_option, sigma_option
+from slopewise.cli.planning import (
+    parse_design,
+    plot_option,
+    repeat_option,
+    require_no_model,
+    save_plot,
+    sigma_option,
+)
 from slopewise.correlation import power as for_correlation
 from slopewise.inference.distributions import Alternative
 from slopewise.present.document import Document
@@ -92,6 +99,10 @@ def command(
     """
     asked = Question(**options)
     designs = {name: np.tile(x, repeat) for name, x in map(parse_design, design)}
+    if len(designs) < len(design):
+        raise click.UsageError("Give each --design a name of its own.")
+    if model.data is None:
+        require_no_model(model)
     _require_one_question(asked, model, len(designs), repeat)
     curve: dict[str, Any]
     record = None
@@ -107,10 +118,7 @@ def command(
         record = figures | (asked.test if asked.width is None else {"level": asked.level})
         table = pl.DataFrame([record])
     if plot is not None:
-        from slopewise.present.plots.canvas import save
-
-        inputs = () if model.data is None else model.data.paths
-        save(api.plot_power(**curve, **asked.test), plot, inputs=inputs)
+        save_plot(api.plot_power(**curve, **asked.test), plot, model)
     show(form, lambda: document, table, None if record is None else lambda: record)
 
 
@@ -133,8 +141,6 @@ def _require_one_question(asked: Question, model: ModelOptions, designs: int, re
         "-n is not needed: it follows from the other options.": not needs_n and asked.n is not None,
         "Compare several designs, or find the size of one.": designs > 1 and asked.seeks_size,
         "--repeat goes with --design.": repeat > 1 and not designs,
-        "-y, -x and --formula need the data.": model.data is None
-        and bool(model.y or model.x or model.formula),
     }
     for message, is_at_fault in faults.items():
         if is_at_fault:

@@ -82,9 +82,9 @@ def inverse_predict(
             for _ in range(0 if power in _QUADRATIC_RULES else _REFINEMENTS):
                 low = _if_finite(fieller(line, rise, variance_near(low), t)[0], low)
                 high = _if_finite(fieller(line, rise, variance_near(high), t)[1], high)
-    clock = model.clocks[0]
+    clock, (shown,) = model.clocks[0], readings.shown
     results: dict[str, Any] = {
-        "y": readings.shown[0],
+        "y": shown.fill_nan(None) if shown.dtype.is_float() else shown,
         "estimate": _as_x(estimate, clock),
         "std_error": error,
         "conf_low": _as_x(low, clock),

@@ -1,0 +1,85 @@
+import json
+import shlex
+
+import pytest
+
+import slopewise as sw
+
+TREES = "example:trees -y Girth -x Volume"
+
+
+@pytest.fixture
+def record(run):
+    return lambda line: json.loads(run(*shlex.split(line), "--format", "json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("flags", "design"),
+    [
+        ("-n 6 --ss-x 100", {"n": 6, "ss_x": 100}),
+        ("-n 5 --sd-x 5", {"n": 5, "ss_x": 100}),
+        ("--design 0,5,10 --repeat 2", {"x": [0, 5, 10] * 2}),
+    ],
+)
+def test_power(record, flags, design):
+    found = record(f"power --slope -1 --null 1 --sigma 5 --alpha 0.1 --alternative less {flags}")
+    test = {"null": 1, "alpha": 0.1, "alternative": "less"}
+    assert found["power"] == sw.slope_power(slope=-1, sigma=5, **test, **design)
+    assert found["noncentrality"] == -4
+
+
+def test_sample_sizes(record, trees):
+    found = record("power --slope 0.5 --sigma 4 --design 0,5,10 --power 0.9")
+    assert found["n"] == sw.slope_sample_size(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
+    assert found["power"] == sw.slope_power(slope=0.5, sigma=4, x=[0, 5, 10] * (found["n"] // 3))
+    found = record(f"power {TREES} --width 0.02")
+    assert found["n"] == sw.slope_sample_size(x=trees, width=0.02)
+    assert 0.0195 < found["width"] <= 0.02
+    assert record("power --rho 0.3 --power 0.8")["n"] == 84
+    assert record("power --rho 0.3 --width 0.2")["n"] == 320
+
+
+def test_designs(record):
+    found = record("power --slope 1 --sigma 3 --design ends=0,0,9,9 --design 0,3,6,9")
+    designs = {"ends": [0, 0, 9, 9], "0,3,6,9": [0, 3, 6, 9]}
+    assert found == sw.compare_designs(designs, slope=1, sigma=3).to_dicts()
+
+
+def test_simulate(record, trees):
+    found = record(f"simulate {TREES} --errors skewed --runs 50 --seed 3")
+    expected = sw.simulate(x=trees, errors="skewed", runs=50, seed=3)
+    assert found["coverage"] == expected.coverage.to_dicts()
+    assert found["distributions"] == expected.distributions.to_dicts()
+    assert record("simulate --design 1,2 --repeat 3 --runs 9")["n"] == 6
+
+
+@pytest.mark.parametrize(
+    "line", ["power --rho 0.3 -n 20", f"power {TREES} --width 1", "simulate -n 5 --runs 50"]
+)
+def test_plots(run, tmp_path, line):
+    assert run(*shlex.split(line), "--plot", tmp_path / "plot.svg").exit_code == 0
+    assert "<svg" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("power", 2),
+        ("power --rho 0.3", 2),
+        ("power --rho 0.3 -n 9 --sigma 1", 2),
+        ("power --slope 1 --design 1,2,3", 2),
+        ("power --slope 1 --sigma 1 --design 1,two", 2),
+        ("power --slope 1 --sigma 1 --design a=1,2,3 --design a=1,2,4", 2),
+        ("power --slope 1 --sigma 1 --design 1,2,3 -n 9", 2),
+        ("power --slope 1 --sigma 1 --ss-x 4 --power 0.8", 2),
+        ("power --slope nan --sigma 1 --design 1,2,3", 1),
+        ("power --rho 3 -n 9", 1),
+        ("simulate", 2),
+        ("simulate -n 5 --design 1,2,3", 2),
+        ("simulate --design 1,1,1", 1),
+        (f"simulate {TREES} --degree 2", 1),
+    ],
+)
+def test_failures(run, line, status):
+    result = run(*shlex.split(line))
+    assert (result.exit_code, result.stdout) == (status, "")
