@@ -5,22 +5,67 @@ from typing import Any
 
 import click
 
-from slopewise.cli.options import Command, Decorator
+from slopewise.api.read import read
+from slopewise.cli.options import Command, Decorator, combined
 from slopewise.data.examples import example_path
-from slopewise.data.sources import open_source
+from slopewise.data.files.options import Options
+from slopewise.data.table import Source
+from slopewise.errors import SlopewiseError
+
+_READING = {
+    "sheet": ("NAME", "A workbook's sheet, by name or by number from 1."),
+    "separator": ("MARK", "Between cells: one mark, or tab, or whitespace."),
+    "decimal": ("MARK", "The decimal mark: . or ,"),
+    "thousands": ("MARK", "The mark that groups thousands."),
+    "header": ("LINE", "The line of the column names, or 0 if there is none."),
+    "footer": ("ROWS", "Leave out so many rows at the end. With 0, a Total row is data."),
+    "missing": ("CELL", "A further cell that means a missing number. May be repeated."),
+    "encoding": ("NAME", "Of text that is not UTF-8, such as cp1252 or utf-16."),
+    "date_format": ("FORMAT", "Such as %d/%m/%Y."),
+}
+
+_options = combined(
+    *(
+        click.option(
+            f"--{name.replace('_', '-')}",
+            metavar=metavar,
+            type=click.IntRange(0) if name in ("header", "footer") else str,
+            multiple=name == "missing",
+            help=purpose,
+        )
+        for name, (metavar, purpose) in _READING.items()
+    )
+)
 
 
 def source_options(*, required: bool = True) -> Decorator:
     """Give a command ``data``: a source, or None if it may be left out and was."""
 
     def decorate(command: Command) -> Command:
-        @click.argument("data", required=required)
         @functools.wraps(command)
-        def with_source(data: str | None, **options: Any) -> Any:
-            if data is not None and data.startswith("example:"):
-                data = str(example_path(data.removeprefix("example:")))
-            return command(data=None if data is None else open_source(data), **options)
+        def with_source(data: tuple[str, ...], **options: Any) -> Any:
+            reading = {name: options.pop(name) for name in _READING}
+            return command(data=_open(data, reading), **options)
 
-        return with_source
+        # Several, since a shell expands a pattern before the command sees it.
+        argument = click.argument("data", nargs=-1, required=required)
+        return argument(_options(with_source))
 
     return decorate
+
+
+def _open(names: tuple[str, ...], reading: dict[str, Any]) -> Source | None:
+    given = {name: value for name, value in reading.items() if value not in (None, ())}
+    try:
+        Options(**given)
+    except SlopewiseError as error:
+        raise click.UsageError(str(error)) from None
+    if not names:
+        if given:
+            raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs a file to read.")
+        return None
+    paths = [
+        str(example_path(name.removeprefix("example:"))) if name.startswith("example:") else name
+        for name in names
+    ]
+    return read(paths[0] if len(paths) == 1 else paths, **given)

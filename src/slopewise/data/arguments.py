@@ -1,10 +1,11 @@
 """Read the arguments that every function shares: ``data`` with names, or values alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from slopewise.data.containers import is_frame
 from slopewise.data.memory import MemorySource
 from slopewise.data.sources import open_source
 from slopewise.data.table import Source
@@ -24,7 +25,8 @@ def named_columns(data: Any, **roles: Any) -> tuple[Source, dict[str, list[str]]
     for role, given in roles.items():
         values = _values(role, given)
         if not columns.keys().isdisjoint(values):
-            raise SlopewiseError(f"A column of another argument is named {role!r}. Rename it.")
+            name = next(name for name in values if name in columns)
+            raise SlopewiseError(f"Columns of two arguments are named {name!r}. Rename one.")
         names[role] = list(values)
         columns.update(values)
     return MemorySource(columns, "arrays"), names
@@ -62,6 +64,19 @@ def _values(role: str, given: Any) -> Mapping[str, Any]:
         )
     if isinstance(given, Mapping):
         return given
-    if hasattr(given, "columns") and hasattr(given, "dtypes"):
-        return {str(name): given[name] for name in given.columns}
+    if isinstance(given, list | tuple):
+        return _values(role, _matrix(role, given)) if _holds_rows(given) else {role: given}
+    if is_frame(given):
+        return MemorySource(given, role).columns()
     return {role: given}
+
+
+def _holds_rows(given: Sequence[Any]) -> bool:
+    return bool(given) and isinstance(given[0], list | tuple)
+
+
+def _matrix(role: str, rows: Sequence[Any]) -> Any:
+    matrix = np.array(rows, object)
+    if matrix.ndim != 2:
+        raise SlopewiseError(f"The rows of {role} must be lists of values, all of one length.")
+    return matrix

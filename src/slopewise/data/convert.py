@@ -1,8 +1,6 @@
 """Turn a sequence of values, in any container, into a checked column or into labels."""
 
 import datetime as dt
-import sys
-from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
@@ -12,15 +10,20 @@ import polars as pl
 from numpy.typing import NDArray
 
 from slopewise.data.column import Clock, Column
+from slopewise.data.containers import as_text, is_missing, not_numbers, unboxed
 from slopewise.data.dates import DATE, TICKS_PER_DAY, TIME
-from slopewise.data.notation import Notation, Place, Survey, mostly_values
+from slopewise.data.notation import Notation, Place, mostly_values
+from slopewise.data.survey import Survey
 from slopewise.data.table import SMALL_ROWS
 from slopewise.errors import SlopewiseError
 
 Kind = Literal["number", "text", "other"]
 
 SAMPLE_CELLS = 1000
-_TEXT = (pl.String, pl.Categorical, pl.Enum)
+_UNITS: dict[int, Literal["ms", "us", "ns"]] = {
+    TICKS_PER_DAY["us"]: "us",
+    TICKS_PER_DAY["ns"]: "ns",
+}
 
 
 def row_number(row: int) -> str:
@@ -31,7 +34,7 @@ def to_column(values: Any, name: str, place: Place = row_number) -> Column:
     """Check that ``values`` are numbers or times, without copying them where that is possible."""
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
         return Column(values)
-    values = _unboxed(values, name)
+    values = unboxed(values, name)
     if isinstance(values, pl.Series):
         return from_series(values, name, place)
     if isinstance(values, np.ma.MaskedArray):
@@ -42,7 +45,7 @@ def to_column(values: Any, name: str, place: Place = row_number) -> Column:
         return _from_times(values, name)
     if values.dtype.kind in "OUST":
         return _from_objects(values.tolist(), name, place)
-    raise _not_numbers(name, values.dtype)
+    raise not_numbers(name, values.dtype)
 
 
 def from_series(
@@ -52,7 +55,7 @@ def from_series(
     dtype, clock = series.dtype, None
     if dtype.is_float() and dtype != pl.Float16:
         return Column(series.to_numpy())
-    if isinstance(dtype, _TEXT):
+    if is_text(dtype):
         cells = series.cast(pl.String).alias(name)
         if notation is None:
             survey = Survey(Notation())
@@ -68,10 +71,14 @@ def from_series(
     elif dtype == pl.Null:
         series = series.cast(pl.Float64)
     elif not (dtype.is_numeric() or dtype == pl.Boolean):
-        raise _not_numbers(name, dtype)
+        raise not_numbers(name, dtype)
     if not series.null_count() or series.dtype.is_float():
         return Column(series.to_numpy(), None, clock)
     return Column(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy(), clock)
+
+
+def is_text(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
 
 
 def clock_of_type(dtype: pl.DataType) -> Clock | None:
@@ -82,11 +89,19 @@ def clock_of_type(dtype: pl.DataType) -> Clock | None:
     return DATE if dtype == pl.Date else TIME if dtype == pl.Time else None
 
 
+def type_of_clock(clock: Clock) -> pl.DataType:
+    """The type that counts the clock's ticks, or milliseconds if they are seconds."""
+    if clock.kind in ("date", "time"):
+        return pl.Date() if clock.kind == "date" else pl.Time()
+    unit = _UNITS.get(clock.ticks_per_day, "ms")
+    return pl.Duration(unit) if clock.kind == "duration" else pl.Datetime(unit, clock.time_zone)
+
+
 def to_labels(values: Any, name: str) -> pl.Series:
     """The values in their own type, with null for whatever is missing."""
     if isinstance(values, list | tuple):
         values = np.fromiter(values, object, len(values))
-    values = _unboxed(values, name)
+    values = unboxed(values, name)
     if isinstance(values, np.ma.MaskedArray):
         hidden = np.flatnonzero(np.ma.getmaskarray(values))
         return to_labels(values.data, name).clone().scatter(hidden, None)
@@ -100,76 +115,23 @@ def to_labels(values: Any, name: str) -> pl.Series:
 
 def kind_of(values: Any, name: str) -> Kind:
     """Whether these first values of a column are numbers and dates, or text, or neither."""
-    values = _unboxed(values, name)
+    values = unboxed(values, name)
     if isinstance(values, np.ndarray):
         if values.dtype.kind not in "OUST":
             return "number" if values.dtype.kind in "fiubMm" else "other"
-        present = [value for value in values.tolist() if not _is_missing(value)]
+        present = [value for value in values.tolist() if not is_missing(value)]
         known = str | bytes | Real | Decimal | np.generic | dt.date | dt.time | dt.timedelta
         if not all(isinstance(value, known) for value in present):
             return "other"
-        cells = [_as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
+        cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
         return "number" if mostly_values(cells) else "text"
     dtype = values.dtype
     if dtype in (pl.String, pl.Object):
         return kind_of(np.fromiter(values, object, len(values)), name)
-    if isinstance(dtype, _TEXT):  # declared to be categories, even if they look like numbers
+    if is_text(dtype):  # declared to be categories, even if they look like numbers
         return "text"
     is_number = dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.Boolean, pl.Null)
     return "number" if is_number else "other"
-
-
-def is_instance(value: Any, library: str, *classes: str) -> bool:
-    """``isinstance``, for a library that is not worth importing if the user has not."""
-    module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
-
-
-def _unboxed(values: Any, name: str) -> NDArray[Any] | pl.Series:
-    """Any sequence as one of the two containers that are read here."""
-    if isinstance(values, pl.Series):
-        return values
-    if not isinstance(values, list | tuple | np.ndarray):
-        if is_instance(values, "pandas", "Series", "Index", "Categorical"):
-            return _from_pandas(values)
-        if hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__"):
-            return _from_arrow(values, name)
-        if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
-            raise SlopewiseError(
-                f"{name!r} must be a sequence of values, and is of type {type(values).__name__}."
-            )
-        values = values if hasattr(values, "__array__") else list(values)
-    try:
-        array = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
-    except ValueError:
-        raise SlopewiseError(f"{name!r} holds lists. Give one value for each row.") from None
-    if array.ndim != 1:
-        if array.shape[1:] != (1,):
-            raise SlopewiseError(f"{name!r} must be one column, and has the shape {array.shape}.")
-        array = array[:, 0]
-    return array
-
-
-def _from_pandas(values: Any) -> NDArray[Any] | pl.Series:
-    if isinstance(values.dtype, np.dtype):
-        return np.asarray(values.values)
-    import pyarrow as pa
-
-    array = getattr(values, "array", values)
-    if is_instance(array.dtype, "pandas", "PeriodDtype"):
-        return np.asarray(array.to_timestamp())
-    try:
-        series = pl.Series(pa.array(array))
-    except (pa.ArrowException, pl.exceptions.PolarsError, TypeError):
-        return np.asarray(array, object)
-    return np.asarray(array, object) if series.dtype.is_nested() else series
-
-
-def _from_arrow(values: Any, name: str) -> pl.Series:
-    try:
-        return pl.Series(values)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise _not_numbers(name, getattr(values, "type", "such")) from None
 
 
 def _from_masked(values: Any, name: str, place: Place) -> Column:
@@ -199,7 +161,7 @@ def _from_objects(values: list[Any], name: str, place: Place) -> Column:
     if types <= {float}:
         return Column(np.array(values, float))
     if types != {str}:
-        values = [None if _is_missing(value) else value for value in values]
+        values = [None if is_missing(value) else value for value in values]
         types = set(map(type, values)) - {type(None)}
     if all(issubclass(kind, dt.timedelta | np.timedelta64) for kind in types) and types:
         spans = [getattr(value, "asm8", value) for value in values]  # pandas' nanoseconds
@@ -210,7 +172,7 @@ def _from_objects(values: list[Any], name: str, place: Place) -> Column:
     if types in ({str}, {dt.date}, {dt.datetime}, {dt.time}) and zones == {None}:
         return from_series(pl.Series(values), name, place)
     # Whatever else is a number or a date says so in its text, and the rest is refused by its text.
-    cells = [None if value is None else _as_text(value) for value in values]
+    cells = [None if value is None else as_text(value) for value in values]
     column = from_series(pl.Series(cells, dtype=pl.String), name, place)
     if column.clock and len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
         return column._replace(clock=column.clock._replace(time_zone=zone))
@@ -240,26 +202,10 @@ def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
     items = values.tolist()
     types = {str} if kind == "U" else set(map(type, items)) - {type(None)}
     if not types <= {str}:
-        items = [None if _is_missing(item) else item for item in items]
+        items = [None if is_missing(item) else item for item in items]
         items = [item.item() if isinstance(item, np.number | np.bool_) else item for item in items]
         types = set(map(type, items)) - {type(None)}
         if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
             return pl.Series(items, dtype=pl.Float64 if float in types else None)
-        items = [None if item is None else _as_text(item) for item in items]
+        items = [None if item is None else as_text(item) for item in items]
     return pl.Series(items, dtype=pl.String)
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, float | np.floating | np.datetime64 | np.timedelta64):
-        return bool(value != value)
-    if isinstance(value, Decimal):
-        return value.is_nan()
-    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
-
-
-def _as_text(value: Any) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _not_numbers(name: str, dtype: object) -> SlopewiseError:
-    return SlopewiseError(f"{name!r} holds {dtype} values. Give real numbers or dates.")

@@ -6,6 +6,7 @@ from typing import Literal
 import polars as pl
 
 from slopewise.data.column import Clock
+from slopewise.errors import SlopewiseError
 
 Order = Literal["day", "month", "year"]
 """Which comes first in a date such as 01/02/03."""
@@ -96,10 +97,21 @@ def clock_of(cells: pl.Series, form: str) -> Clock:
 def in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
     """The ticks of the cells that have this format, and null for the others."""
     # Python writes a fraction of a second as .%f, and Polars as %.f.
-    form = form.replace(".%f", "%.f")
+    try:
+        return _in_format(cells, form.replace(".%f", "%.f"), clock)
+    except pl.exceptions.PolarsError:
+        raise SlopewiseError(
+            f"{form!r} is not the format of a whole date or time. Give one such as '%d/%m/%Y'."
+        ) from None
+
+
+def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
+    # Polars wants both the hour and the minute, or neither.
+    if clock == TIME and not _HAS_TIME.search(form):
+        cells, form = "0 " + cells, "%H " + form
+    if "%H" in form and "%M" not in form:
+        cells, form = cells + " 0", form + " %M"
     if clock == TIME:
-        if not _HAS_TIME.search(form):  # minutes and seconds alone
-            cells, form = "0 " + cells, "%H " + form
         return cells.str.to_time(form, strict=False).to_physical()
     if "%Y" in form:  # which would take 24 for the year 24
         cells = cells.set(~cells.str.contains(r"\d{4}").fill_null(True), None)

@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 
 from slopewise.data.batch import Batch
+from slopewise.data.containers import is_instance
 from slopewise.data.convert import (
     SAMPLE_CELLS,
     Kind,
-    is_instance,
     kind_of,
     row_number,
     to_column,
     to_labels,
 )
-from slopewise.data.names import find_column
+from slopewise.data.names import find_columns
 from slopewise.data.notation import Place
 from slopewise.data.table import MemoryTable, Source, Table
 from slopewise.errors import SlopewiseError
@@ -38,6 +38,10 @@ class MemorySource(Source):
             return list(columns.column_names)
         names = columns.columns
         return list(map(str, names if isinstance(names, list) else names.tolist()))
+
+    def columns(self) -> dict[str, Any]:
+        """Every column's values, unchecked."""
+        return dict(zip(*self._find(self.column_names()), strict=True))
 
     def kind(self, name: str) -> Kind:
         (name,), (values,) = self._find([name])
@@ -74,7 +78,7 @@ class MemorySource(Source):
             except KeyError:
                 pass
         names = self.column_names()
-        positions = [find_column(name, names, self.description) for name in wanted]
+        positions = find_columns(wanted, names, self.description)
         return [names[i] for i in positions], [self._values(i, names[i]) for i in positions]
 
     def _values(self, position: int, name: str) -> Any:

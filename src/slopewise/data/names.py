@@ -1,6 +1,7 @@
 """Find a column by the name that the user typed."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from slopewise.errors import SlopewiseError, listed
@@ -17,8 +18,17 @@ def column_number(name: str, width: int) -> int | None:
     return int(name) - 1 if is_number and 1 <= int(name) <= width else None
 
 
-def find_column(name: str, names: Sequence[str], where: str, *, by_number: bool = False) -> int:
-    """The position of the one column that is spelled so, or else nearly so."""
+def find_columns(
+    wanted: Sequence[str], names: Sequence[str], where: str, *, by_number: bool = False
+) -> list[int]:
+    """For each name, the position of the one column that is spelled so, or else nearly so."""
+    exact = {name: i for i, name in enumerate(names)}
+    if len(exact) < len(names):
+        exact = {name: exact[name] for name, count in Counter(names).items() if count == 1}
+    return [exact[n] if n in exact else _search(n, names, where, by_number) for n in wanted]
+
+
+def _search(name: str, names: Sequence[str], where: str, by_number: bool) -> int:
     found = [i for i, other in enumerate(names) if other == name]
     if not found:
         wanted = folded(name)

@@ -1,0 +1,1 @@
+"""Files. ``source`` picks a reader for each, which finds the columns and gives their cells."""

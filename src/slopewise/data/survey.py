@@ -1,0 +1,112 @@
+"""Judge from a column's cells how it writes its numbers or dates. Where two ways fit, refuse."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from slopewise.data import dates
+from slopewise.data.column import Clock
+from slopewise.data.notation import (
+    CURRENCY,
+    NUMBER,
+    SPACES,
+    Notation,
+    Place,
+    grammar,
+    option,
+    plain_numbers,
+)
+from slopewise.errors import SlopewiseError
+
+
+def decimal_mark(cells: pl.Series) -> str | None:
+    """The decimal mark, if some cell can be read with one of the two only, and none disagrees."""
+    bare = cells.str.replace(rf"\s?{CURRENCY}\s?", "").str.strip_chars()
+    point = bare.str.contains(grammar(".", SPACES + ","))
+    comma = bare.str.contains(grammar(",", SPACES + "."))
+    if (point & ~comma).any():
+        return "."
+    return "," if (comma & ~point).any() else None
+
+
+class Survey:
+    """Settles a column's notation from as many of its cells, in order, as that takes."""
+
+    def __init__(self, options: Notation, neighbours_mark: str | None = None) -> None:
+        self.notation, self.is_settled = options, False
+        self._neighbours_mark = neighbours_mark
+        self._orders: list[dates.Order] = []
+        self._doubt = ""
+
+    def see(self, cells: pl.Series, place: Place) -> None:
+        options = self.notation
+        usual = options.is_plain and not options.date_format and self._neighbours_mark != ","
+        if usual and (numbers := plain_numbers(cells)) is not None:
+            self.is_settled = not np.isnan(numbers.to_numpy()).all()
+            return
+        cells = options.present(cells)
+        if not len(sample := cells.drop_nulls()):
+            return
+        if options.clock is None:
+            options = self.notation = replace(options, clock=self._clock(sample))
+        if options.clock is None:
+            self.notation, self.is_settled = self._number_notation(sample), True
+        elif options.date_format:
+            self.is_settled = True
+        else:
+            self._see_dates(cells, place, options.clock)
+
+    def settled(self) -> Notation:
+        if self._doubt and not self.is_settled:
+            raise SlopewiseError(self._doubt)
+        return self.notation
+
+    def _clock(self, sample: pl.Series) -> Clock | None:
+        if form := self.notation.date_format:
+            clock = dates.clock_of(sample, form)
+            read = dates.in_format(sample[:100], form, clock)
+            shaped = any(map(dates.is_date, sample[:100]))
+            return clock if shaped or 2 * read.count() > len(read) else None
+        shapes = [forms for cell in sample[:20] if (forms := dates.formats_of(cell))]
+        if len(shapes) <= sum(bool(NUMBER.fullmatch(cell)) for cell in sample[:20]):
+            return None
+        return dates.clock_of(sample, next(iter(shapes[0].values())))
+
+    def _number_notation(self, sample: pl.Series) -> Notation:
+        given = self.notation
+        point = given.decimal or {",": ".", ".": ","}.get(given.thousands or "")
+        point = point or decimal_mark(sample) or self._neighbours_mark or "."
+        other = "." if point == "," else ","
+        # Only a cell that has both marks, or two of one, proves that thousands are grouped.
+        grouped = sample.str.contains(rf"[{other}]\d+[.,]\d").any()
+        symbols = sample.str.extract(f"({CURRENCY})").drop_nulls()
+        return replace(
+            given,
+            decimal=point,
+            thousands=given.thousands or (other if grouped else None),
+            currency=symbols[0] if len(symbols) else None,
+        )
+
+    def _see_dates(self, cells: pl.Series, place: Place, clock: Clock) -> None:
+        doubtful = cells.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d").arg_true()
+        if not len(doubtful):
+            self.is_settled = not self._orders
+            return
+        cell, where = cells[doubtful[0]], place(doubtful[0])
+        forms = dates.formats_of(cell)
+        orders = self._orders or [order for order in forms if order]
+        read = {order: dates.in_order(cells, order, clock) for order in orders}
+        most = max((ticks.count() for ticks in read.values()), default=0)
+        self._orders = [order for order in orders if read[order].count() == most]
+        self.notation = replace(self.notation, order=next(iter(self._orders), None))
+        # A cell that no order explains is refused when it is read.
+        self.is_settled = len(self._orders) < 2 or most < cells.count()
+        agree = all(read[order].equals(read[self._orders[0]]) for order in self._orders)
+        if not (self.is_settled or self._doubt or agree):
+            choices = " or ".join(option("date_format", forms.get(o)) for o in self._orders)
+            remedy = f"Give {choices}" if self.notation.has_options else "Convert it to dates first"
+            self._doubt = (
+                f"{cells.name!r} has {cell!r} in {where}, which is ambiguous: every date fits "
+                f"both {self._orders[0]}-first and {self._orders[1]}-first. {remedy}."
+            )
