@@ -115,7 +115,10 @@ def to_labels(values: Any, name: str) -> pl.Series:
 
 def kind_of(values: Any, name: str) -> Kind:
     """Whether these first values of a column are numbers and dates, or text, or neither."""
-    values = unboxed(values, name)
+    try:
+        values = unboxed(values, name)
+    except SlopewiseError:
+        return "other"
     if isinstance(values, np.ndarray):
         if values.dtype.kind not in "OUST":
             return "number" if values.dtype.kind in "fiubMm" else "other"
