@@ -8,6 +8,7 @@ from slopewise.api.fit_display import Display
 from slopewise.api.fit_estimates import Estimates
 from slopewise.api.fit_predictions import Predictions
 from slopewise.data.specify import specify
+from slopewise.errors import SlopewiseError
 from slopewise.regression.least_squares import least_squares
 from slopewise.regression.model import StdErrors
 from slopewise.regression.robust import with_std_errors
@@ -61,7 +62,16 @@ def fit(
     >>> round(trees.slope.estimate, 4), [round(end, 4) for end in trees.slope.interval()]
     (0.1846, [0.1662, 0.2031])
     """
-    dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
+    if formula is None:
+        dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
+    elif y is None and x is None:
+        from slopewise.data.formulas.specify import specify_formula
+
+        dataset = specify_formula(
+            data, formula, weights=weights, intercept=intercept, degree=degree
+        )
+    else:
+        raise SlopewiseError("Give a formula, or else y and x, but not both.")
     return Fit(with_std_errors(least_squares(dataset), std_errors, lags))
 
 

@@ -20,12 +20,16 @@ class Predictions(FitBase):
         level: float = 0.95,
         alternative: Alternative = "two-sided",
         simultaneous: MeanFamily | None = None,
+        back_transform: bool = False,
     ) -> pl.DataFrame:
         """Confidence intervals for the mean of Y at each point.
 
         ``at`` is a value or a sequence where there is one predictor, and otherwise a dict or a
         frame. It is in the data's own units. ``simultaneous`` makes all the intervals hold
         together.
+
+        With a transformed response, a column ``scale`` says which scale the results are on. With
+        ``back_transform`` that is the original one, where they describe the median, not the mean.
         """
         return prediction.mean_response(
             self._model,
@@ -33,6 +37,7 @@ class Predictions(FitBase):
             level=level,
             alternative=alternative,
             simultaneous=simultaneous,
+            back_transform=back_transform,
         )
 
     def predict(
@@ -44,10 +49,14 @@ class Predictions(FitBase):
         simultaneous: PredictionFamily | None = None,
         m: float = 1,
         weights: Any = None,
+        at_std_error: Any = None,
+        back_transform: bool = False,
     ) -> pl.DataFrame:
         """Prediction intervals for a new observation at each point, or for the mean of ``m``.
 
         A weighted fit needs the ``weights`` of the new observations, unless it has a rule.
+        ``at_std_error`` widens a line's intervals for an x that is itself a forecast. The other
+        options are those of ``mean_response``.
 
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
@@ -62,9 +71,13 @@ class Predictions(FitBase):
             simultaneous=simultaneous,
             m=m,
             weights=weights,
+            at_std_error=at_std_error,
+            back_transform=back_transform,
         )
 
-    def band(self, at: Any = None, *, level: float = 0.95) -> pl.DataFrame:
+    def band(
+        self, at: Any = None, *, level: float = 0.95, back_transform: bool = False
+    ) -> pl.DataFrame:
         """The Working-Hotelling band, which holds the whole true line: W² = p·F(1 − α; p, n − p).
 
         Without ``at`` it is given on a grid over the range of the predictor.
@@ -72,5 +85,9 @@ class Predictions(FitBase):
         model = self._model
         points = prediction.grid(model) if at is None else prediction.points_at(model, at)
         return prediction.mean_response(
-            model, points, level=level, simultaneous="working-hotelling"
+            model,
+            points,
+            level=level,
+            simultaneous="working-hotelling",
+            back_transform=back_transform,
         )

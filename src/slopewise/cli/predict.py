@@ -19,6 +19,8 @@ from slopewise.present.predictions import prediction_document
 @click.option("-m", "--m", type=click.IntRange(1), help="Predict the mean of M new observations.")
 @click.option("--at-weight", type=POSITIVE, multiple=True, help="The weight of a new observation.")
 @click.option("--simultaneous", type=choice(Family), help="Make all the intervals hold together.")
+@click.option("--at-std-error", type=POSITIVE, multiple=True, help="The standard error of an x.")
+@click.option("--back-transform", is_flag=True, help="Undo the formula's transformation of y.")
 @level_option
 @alternative_option
 @format_option
@@ -28,6 +30,7 @@ def command(
     mean: bool,
     m: int | None,
     at_weight: tuple[float, ...],
+    at_std_error: tuple[float, ...],
     form: Format,
     **options: Any,
 ) -> None:
@@ -42,12 +45,18 @@ def command(
     """
     if not at and (model.x or model.formula):
         raise click.UsageError("Say where to predict, with --at.")
-    if mean and (m or at_weight):
-        raise click.UsageError("-m and --at-weight describe new observations; --mean has none.")
+    if mean and (m or at_weight or at_std_error):
+        raise click.UsageError("--mean cannot go with -m, --at-weight or --at-std-error.")
     fit = model.fit()
     if mean:
         table = fit.mean_response(parse_at(at), **options)
     else:
-        table = fit.predict(parse_at(at), m=m or 1, weights=at_weight or None, **options)
+        table = fit.predict(
+            parse_at(at),
+            m=m or 1,
+            weights=at_weight or None,
+            at_std_error=at_std_error or None,
+            **options,
+        )
     new = None if mean else m or 1
     show(form, lambda: prediction_document(fit._model, table, new, **options), table)

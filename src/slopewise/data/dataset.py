@@ -110,20 +110,27 @@ class Dataset(NamedTuple):
         )
 
     def _refuse_impossible(self, block: Block, batch: Batch, rows: Integers) -> None:
-        # The source's own columns come first: a term made from infinity may be NaN.
-        given = zip(self.table.numbers, (c.take(rows).floats() for c in batch.numbers), strict=True)
-        made = zip((*self.design.terms, self.design.response), block.high[:, rows], strict=True)
-        for name, values in (*given, *made):
-            for row in rows[np.isinf(values)][:1]:
-                raise SlopewiseError(
-                    f"{name!r} has an infinite value in {batch.place(batch.first_row + int(row))}. "
-                    "Correct it, or make it missing to drop the row."
-                )
-        for row in rows[block.weights[rows] < 0][:1] if block.weights.size else ():
+        def place(i: int) -> str:
+            return batch.place(batch.first_row + int(rows[i]))
+
+        given = np.array([column.take(rows).floats() for column in batch.numbers])
+        for i, j in np.argwhere(np.isinf(given).T)[:1]:
             raise SlopewiseError(
-                f"{self.weights_name!r} has the negative weight {block.weights[row]:g} in "
-                f"{batch.place(batch.first_row + int(row))}. A weight is 1/variance; "
-                "give 0 to leave a row out."
+                f"{self.table.numbers[j]!r} has an infinite value in {place(i)}. "
+                "Correct it, or make it missing to drop the row."
+            )
+        weights = block.weights[rows] if block.weights.size else np.ones(len(rows))
+        for i in np.flatnonzero(weights < 0)[:1]:
+            raise SlopewiseError(
+                f"{self.weights_name!r} has the negative weight {weights[i]:g} in {place(i)}. "
+                "A weight is 1/variance; give 0 to leave a row out."
+            )
+        for i, j in np.argwhere((np.isinf(block.high[:, rows]) & (weights > 0)).T)[:1]:
+            values = zip(self.table.numbers, given[:, i], strict=True)
+            raise SlopewiseError(
+                f"{(*self.design.terms, self.design.response)[j]!r} is undefined or infinite in "
+                f"{place(i)}, where {', '.join(f'{name} = {value:g}' for name, value in values)}. "
+                "Correct that row, or use another transformation."
             )
 
 

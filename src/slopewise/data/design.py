@@ -25,6 +25,9 @@ class Design:
 
     categories: tuple[str, ...] = ()
 
+    is_transformed = False
+    """Whether the response is computed from the data, and not one of its columns."""
+
     limits: Floats | None = None
     """The least (row 0) and greatest (row 1) of each variable, where the terms do not show it."""
 
@@ -51,6 +54,10 @@ class Design:
     def precision(self, batch: Batch) -> list[float]:
         """The relative rounding error in each row of the matrix."""
         return [column.precision for column in batch.numbers[: len(self.variables) + 1]]
+
+    def original_scale(self, values: Floats) -> Floats:
+        """Values of the response, in the units of the column that it was computed from."""
+        return values
 
     def coefficient_vectors(self) -> list[list[Fraction]] | None:
         """Each coefficient as a combination of those of (1, basis), unless they are the same."""

@@ -26,7 +26,7 @@ def tidied(labels: pl.Series) -> pl.Series:
 
 
 def by_position(columns: Iterable[pl.Series]) -> pl.DataFrame:
-    """Columns named 0, 1 and so on: Polars would take a name like ``^a$`` or ``*`` for a pattern."""
+    """Columns named 0, 1 and so on: Polars takes a name like ``^a$`` or ``*`` for a pattern."""
     return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
 
 

@@ -43,7 +43,7 @@ def specify(
 
 def require_term_count(count: int) -> None:
     if count > MAX_TERMS:
-        raise SlopewiseError(f"The model has {count:,} terms, and the limit is {MAX_TERMS:,}.")
+        raise SlopewiseError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
 
 
 def require_weights_apply(dataset: Dataset) -> None:

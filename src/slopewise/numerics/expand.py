@@ -1,8 +1,10 @@
-"""Columns that a double cannot hold: 64-bit integers, times in days, and powers."""
+"""Columns that a double cannot hold: 64-bit integers, times in days, powers and products."""
 
 from slopewise.numerics import double_double as dd
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.runner import kernel
+
+ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 
 
 @kernel(lambda values, *_: 5 * values.size)
@@ -35,3 +37,26 @@ def raise_powers(
         for row in range(len(u_high)):
             last, u = (last_high[row], last_low[row]), (u_high[row], u_low[row])
             next_high[row], next_low[row] = dd.multiply(last, u)
+
+
+@kernel(lambda operator, high, *_: 3 * high.size)
+def combine(
+    operator: int,
+    a_high: Floats,
+    a_low: Floats,
+    b_high: Floats,
+    b_low: Floats,
+    high: Floats,
+    low: Floats,
+) -> None:
+    """Write a + b, a − b, a·b or a/b to ``high`` and ``low``."""
+    for row in range(len(high)):
+        a, b = (a_high[row], a_low[row]), (b_high[row], b_low[row])
+        if operator == ADD:
+            high[row], low[row] = dd.add(a, b)
+        elif operator == SUBTRACT:
+            high[row], low[row] = dd.subtract(a, b)
+        elif operator == MULTIPLY:
+            high[row], low[row] = dd.multiply(a, b)
+        else:
+            high[row], low[row] = dd.divide(a, b)

@@ -26,11 +26,19 @@ def prediction_document(
     level: float,
     alternative: Alternative = "two-sided",
     simultaneous: Family | None = None,
+    back_transform: bool = False,
 ) -> Document:
     """``m`` is the number of new observations, or None for the mean response."""
     response = model.design.response
+    centre, hidden = "mean", ["multiplier", "scale"]
+    if back_transform and model.design.is_transformed:
+        response, centre, hidden = (
+            "the response on its original scale",
+            "median",
+            [*hidden, "std_error"],
+        )
     if m is None:
-        subject = f"The mean of {response}, with {percent(level)} confidence"
+        subject = f"The {centre} of {response}, with {percent(level)} confidence"
     else:
         new = "A new observation" if m == 1 else f"The mean of {m:,} new observations"
         subject = f"{new} of {response}, with {percent(level)} prediction"
@@ -39,7 +47,7 @@ def prediction_document(
         Heading(equation(model)),
         Paragraph(rows_used(model)),
         Heading(f"{subject} {_SIDES[alternative]}{family}"),
-        grid_of(table.drop("multiplier"), labels=table.columns.index("estimate")),
+        grid_of(table.drop(hidden, strict=False), labels=table.columns.index("estimate")),
     ]
     notes = [
         f"The multiplier of the standard error is {number(t)}." for t in table["multiplier"][:1]

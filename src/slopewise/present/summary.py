@@ -94,6 +94,8 @@ def meaning(model: Model, level: float) -> list[str]:
         return [f"The mean of {design.response} is {number(size, digits)}{limits}."]
     (term,) = design.terms
     is_time = design.variables == design.terms and model.clocks[0] is not None
+    if design.categories:
+        return []
     direction = "falls" if last.estimate < 0 else "rises" if last.estimate > 0 else "changes"
     sentence = (
         f"On average, {design.response} {direction} by {number(size, digits)} "
@@ -129,6 +131,11 @@ def notes(model: Model) -> list[str]:
         if clock is not None:
             since = " since 1970-01-01" * (clock.kind in ("date", "datetime"))
             found.append(f"{name} is measured in days{since}.")
+    if design.is_transformed:
+        found.append(
+            f"All results are on the scale of {design.response}. For predictions on the original "
+            "scale, use back_transform=True."
+        )
     if model.std_errors != "classical":
         found.append(_robust_note(model))
     if model.dataset is None:

@@ -54,13 +54,14 @@ def mean_response(
     level: float,
     alternative: Alternative = "two-sided",
     simultaneous: MeanFamily | None = None,
+    back_transform: bool = False,
 ) -> pl.DataFrame:
     if simultaneous is not None:
         require_choice("For mean responses, simultaneous", simultaneous, MeanFamily)
     estimates, errors = mean_at(model, points)
     size = model.p if simultaneous == "working-hotelling" else _statements(estimates)
     width = multiplier(level, model.df_error, alternative, simultaneous, size)
-    return _table(model, points, estimates, errors, width, alternative)
+    return _table(model, points, estimates, errors, width, alternative, back_transform)
 
 
 def predict(
@@ -72,6 +73,8 @@ def predict(
     simultaneous: PredictionFamily | None = None,
     m: float = 1,
     weights: Any = None,
+    at_std_error: Any = None,
+    back_transform: bool = False,
 ) -> pl.DataFrame:
     """The variance of a prediction is that of the new mean, MSE/(m·w), plus that of Ŷₕ."""
     model.require_constant_variance("A prediction interval")
@@ -80,8 +83,10 @@ def predict(
     require_replicates(m)
     estimates, errors = mean_at(model, points)
     errors = np.hypot(errors, model.sigma / np.sqrt(m * new_weights(model, points, weights)))
+    if at_std_error is not None:
+        errors = np.hypot(errors, _error_from_x(model, points, at_std_error))
     width = multiplier(level, model.df_error, alternative, simultaneous, _statements(estimates))
-    return _table(model, points, estimates, errors, width, alternative)
+    return _table(model, points, estimates, errors, width, alternative, back_transform)
 
 
 def require_replicates(m: Any) -> None:
@@ -101,10 +106,26 @@ def new_weights(model: Model, points: Points, weights: Any) -> Floats:
         )
     if isinstance(weights, InverseX):
         return weights.weights(points.batch)
-    values = to_column([weights] if np.ndim(weights) == 0 else weights, "weights").floats()
-    if len(values) not in (1, points.batch.size) or not ((values > 0) & (values < np.inf)).all():
-        raise SlopewiseError("weights must be one positive number, or one for each new point.")
+    values = _for_each_point("weights", weights, points)
+    if not values.all():
+        raise SlopewiseError("A new observation cannot have weight 0. Give a positive weight.")
     return values
+
+
+def _for_each_point(name: str, given: Any, points: Points) -> Floats:
+    values = to_column([given] if np.ndim(given) == 0 else given, name).floats()
+    if len(values) not in (1, points.batch.size) or not ((values >= 0) & (values < np.inf)).all():
+        raise SlopewiseError(f"{name} must be one positive number, or one for each new point.")
+    return values
+
+
+def _error_from_x(model: Model, points: Points, at_std_error: Any) -> Floats:
+    """An independent error in Xₕ adds s²{Xₕ}·(b₁² + s²{b₁}) to the variance (Feldstein, 1971)."""
+    design = model.design
+    if len(design.terms) != 1 or design.terms != design.variables:
+        raise SlopewiseError("at_std_error is for a straight line in one untransformed predictor.")
+    slope = math.hypot(model.estimates[-1], model.errors[-1])
+    return slope * _for_each_point("at_std_error", at_std_error, points)
 
 
 def extrapolated(model: Model, values: Floats) -> pl.Series:
@@ -125,8 +146,18 @@ def _table(
     errors: Floats,
     width: float,
     alternative: Alternative,
+    back_transform: bool,
 ) -> pl.DataFrame:
-    low, high = limits(estimates, width * errors, alternative)
+    design = model.design
+    if back_transform and design.is_transformed:
+        # A transformation that decreases swaps the ends, and so the side of a one-sided bound.
+        ends = limits(estimates, width * errors, "two-sided")
+        low, high = np.sort([design.original_scale(end) for end in ends], axis=0)
+        estimates, errors = design.original_scale(estimates), np.full(len(errors), np.nan)
+        bounds = limits(estimates, np.zeros_like(estimates), alternative)
+        low, high = (np.where(np.isinf(a), a, b) for a, b in zip(bounds, (low, high), strict=True))
+    else:
+        low, high = limits(estimates, width * errors, alternative)
     values = np.array([column.floats() for column in points.batch.numbers])
     results = {
         "estimate": estimates,
@@ -136,4 +167,6 @@ def _table(
         "conf_high": high,
     }
     outside = extrapolated(model, values.reshape(len(values), points.batch.size))
-    return result_table({**results, "extrapolated": outside}, points.shown)
+    scale = ["original (median)" if back_transform else design.response] * len(estimates)
+    says_scale = {"scale": scale} if design.is_transformed else {}
+    return result_table({**results, "extrapolated": outside, **says_scale}, points.shown)

@@ -1,0 +1,1 @@
+"""Model formulas. formulaic parses them; nothing that a user wrote is ever executed."""
