@@ -1,6 +1,7 @@
 """A line for each group of rows."""
 
-from typing import Any
+import os
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -8,6 +9,9 @@ from slopewise.data.specify import specify
 from slopewise.inference.multiplicity import Adjustment
 from slopewise.regression.groups import group_table
 from slopewise.regression.parallel_lines import compare_lines_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def fit_groups(
@@ -46,3 +50,24 @@ def compare_lines(
     [False, True, True]
     """
     return compare_lines_table(specify(data, y=y, x=x, by=by, weights=weights))
+
+
+def plot_lines(
+    data: Any = None,
+    *,
+    y: Any,
+    x: Any,
+    by: Any,
+    weights: Any = None,
+    ax: Any = None,
+    path: str | os.PathLike[str] | None = None,
+) -> "Figure":
+    """Draw each group's line over its own range of x, and save it to any ``path``."""
+    from slopewise.present.plots.canvas import save
+    from slopewise.present.plots.lines import lines_plot
+
+    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    figure = lines_plot(dataset, ax)
+    if path is not None:
+        save(figure, path, inputs=dataset.source.paths)
+    return figure

@@ -1,40 +1,117 @@
 """``slopewise fit``."""
 
+from typing import Literal
+
 import click
 
 from slopewise.api.fit import Fit
 from slopewise.cli.model import ModelOptions, model_options
-from slopewise.cli.options import level_option
+from slopewise.cli.options import (
+    POSITIVE,
+    adjust_option,
+    alternative_option,
+    by_option,
+    choice,
+    level_option,
+    require_unused,
+)
 from slopewise.cli.output import Format, format_option, show
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.multiplicity import Adjustment
+from slopewise.inference.records import Test
 from slopewise.present.summary import fit_document
+
+Method = Literal["least-squares", "deming", "theil-sen"]
+
+_FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
+_SINGLE_FIT = ("null", "alternative", "checks")
 
 
 @click.command("fit")
 @model_options()
+@click.option("--null", type=float, help="Also test the slope against this value.")
+@alternative_option
+@click.option(
+    "--checks/--no-checks",
+    default=None,
+    help="Check the assumptions.  [default: up to 100,000 rows]",
+)
+@by_option
+@adjust_option
+@click.option(
+    "--method",
+    type=choice(Method),
+    default="least-squares",
+    help="deming allows for error in x, and theil-sen resists outliers.",
+)
+@click.option("--sd-x", type=POSITIVE, help="For deming: the error of measuring x.")
+@click.option("--sd-y", type=POSITIVE, help="For deming: the error of measuring y.")
 @level_option
 @format_option
-def command(model: ModelOptions, level: float, form: Format) -> None:
+def command(
+    model: ModelOptions,
+    null: float | None,
+    alternative: Alternative,
+    checks: bool | None,
+    by: tuple[str, ...],
+    adjust: Adjustment,
+    method: Method,
+    sd_x: float | None,
+    sd_y: float | None,
+    level: float,
+    form: Format,
+) -> None:
     """Fit a line and give its whole inference.
 
     \b
     Examples:
       slopewise fit example:trees -y Girth -x Volume
-      slopewise fit example:cars -y dist -x speed --degree 2 --format json
+      slopewise fit example:cars -y dist -x speed --null 3 --alternative greater
+      slopewise fit example:trees --formula 'log(Volume) ~ log(Girth) + Height'
+      slopewise fit example:trees -y Volume -x Girth --by Height --format csv
     """
+    if method != "least-squares":
+        from slopewise.cli.estimators import show_estimate
+
+        require_unused(f"--method {method}", *_SINGLE_FIT, "by", "adjust")
+        show_estimate(model, method, sd_x, sd_y, level, form)
+        return
+    require_unused("Least squares", "sd_x", "sd_y")
+    if by:
+        require_unused("--by", *_SINGLE_FIT)
+        _show_groups(model, by, adjust, level, form)
+        return
+    require_unused("A fit without --by", "adjust")
     fit = model.fit()
+    is_tested = null is not None or alternative != "two-sided"
+    test = fit.slope.test(null or 0, alternative=alternative) if is_tested else None
     show(
         form,
-        lambda: fit_document(fit._model, level),
+        lambda: fit_document(fit._model, level, checks=checks, test=test),
         fit.coefficients(level=level),
-        lambda: _record(fit, level),
+        lambda: _record(fit, level, checks, test),
     )
 
 
-def _record(fit: Fit, level: float) -> dict[str, object]:
-    figures = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
+def _record(fit: Fit, level: float, checks: bool | None, test: Test | None) -> dict[str, object]:
+    is_checked = fit._model.has_rows_at_hand if checks is None else checks
     return {
-        **{name: getattr(fit, name) for name in figures},
+        **{name: getattr(fit, name) for name in _FIGURES},
         "level": level,
         "coefficients": fit.coefficients(level=level),
         "anova": fit.anova(),
+        "checks": fit.check() if is_checked else [],
+        **({} if test is None else {"slope_test": test}),
     }
+
+
+def _show_groups(
+    model: ModelOptions, by: tuple[str, ...], adjust: Adjustment, level: float, form: Format
+) -> None:
+    from slopewise.api.groups import fit_groups
+    from slopewise.present.groups import groups_document
+
+    line = model.line("--by")
+    table = fit_groups(**line, by=by, weights=model.weights, level=level, adjust=adjust)
+    title = f"The slope of {line['y']} on {line['x']}"
+    show(form, lambda: groups_document(table, title, level, adjust), table)

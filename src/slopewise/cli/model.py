@@ -27,6 +27,7 @@ class ModelOptions:
     intercept: bool
     degree: int
     std_errors: StdErrors
+    lags: int | None = None
 
     def fit(self) -> Fit:
         if self.data is None:
@@ -42,11 +43,13 @@ class ModelOptions:
             intercept=self.intercept,
             degree=self.degree,
             std_errors=self.std_errors,
+            lags=self.lags,
         )
 
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
+        plain = plain and self.lags is None
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
                 f"{purpose} takes the data, -y and one -x, "
@@ -78,6 +81,7 @@ _options = combined(
         default="classical",
         help="hc3 allows for unequal variance, hac also for autocorrelation.",
     ),
+    click.option("--lags", type=click.IntRange(0), help="How many neighbours hac allows for."),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import click
 
 from slopewise.inference.distributions import Alternative
+from slopewise.inference.multiplicity import Adjustment
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -17,6 +18,15 @@ POSITIVE = click.FloatRange(0, min_open=True)
 def choice(literal: object) -> click.Choice[str]:
     """The members of a ``Literal`` type."""
     return click.Choice(get_args(literal))
+
+
+def require_unused(purpose: str, *names: str) -> None:
+    """Refuse options that would otherwise be silently ignored."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name or "")
+        if option.name in names and source is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{purpose} takes no {option.opts[-1]}.")
 
 
 def combined(*decorators: Decorator) -> Decorator:
@@ -37,4 +47,14 @@ alternative_option = click.option(
     default="two-sided",
     show_default=True,
     help="The side of a test or a bound.",
+)
+by_option = click.option(
+    "--by", metavar="COLUMN", multiple=True, help="A column that names groups. Repeat for several."
+)
+adjust_option = click.option(
+    "--adjust",
+    type=choice(Adjustment),
+    default="holm",
+    show_default=True,
+    help="How to adjust p-values for their number.",
 )

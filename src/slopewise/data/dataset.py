@@ -8,6 +8,7 @@ from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import Clock
 from slopewise.data.convert import to_column
 from slopewise.data.design import Design
+from slopewise.data.memory import MemorySource
 from slopewise.data.table import ExtendedTable, Source, Table
 from slopewise.data.weights import InverseX
 from slopewise.errors import SlopewiseError
@@ -142,5 +143,7 @@ def select_weighted(
         return source.select(numbers, labels), weights
     if isinstance(weights, str):
         return source.select([*numbers, weights], labels), len(numbers)
+    if isinstance(source, MemorySource):
+        source.require_aligned("weights", weights)
     table = ExtendedTable(source.select(numbers, labels), "weights", to_column(weights, "weights"))
     return table, len(numbers)

@@ -52,6 +52,16 @@ def summarise_groups(dataset: Dataset) -> Groups:
     return groups
 
 
+def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
+    """The position among ``keys`` of each row's labels, or −1."""
+    if not batch.size:
+        return np.empty(0, np.int64)
+    labels = by_position(tidied(a).cast(b.dtype) for a, b in zip(batch.labels, keys, strict=True))
+    numbered = by_position([*keys, pl.Series(np.arange(len(keys)))])
+    found = labels.join(numbered, labels.columns, "left", nulls_equal=True, maintain_order="left")
+    return found.to_series(-1).fill_null(-1).to_numpy()
+
+
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     """Three stages run at once: preparing batches, numbering their groups, and summing."""
     names = dataset.table.labels

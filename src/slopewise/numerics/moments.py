@@ -70,7 +70,7 @@ class Moments(NamedTuple):
         sums = self.sums.take(kept, axis=2).take(kept, axis=3)
         return Moments(sums, self.limits.take(kept[1:] - 1, axis=2), self.tallies)
 
-    def take(self, groups: slice) -> "Moments":
+    def take(self, groups: slice | Integers) -> "Moments":
         return Moments(self.sums[groups], self.limits[groups], self.tallies[groups])
 
     def regroup(self, targets: Integers, groups: int) -> "Moments":

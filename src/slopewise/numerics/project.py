@@ -7,7 +7,7 @@ product, so plain doubles are enough for everything that follows.
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers
+from slopewise.numerics.arrays import NO_VECTOR, Floats
 from slopewise.numerics.runner import helper, kernel
 from slopewise.numerics.solve import NOISE_FLOOR, Solution
 
@@ -33,33 +33,6 @@ def read_off(solution: Solution, images: Floats) -> tuple[Floats, Floats]:
     estimates, unit_errors = np.empty((2, len(images), images.shape[3]))
     _read_off(images, solution.figures, estimates, unit_errors)
     return estimates, unit_errors
-
-
-def squared_residuals(
-    solution: Solution, groups: Integers, high: Floats, low: Floats, weights: Floats
-) -> Floats:
-    """Each group's Σwe² over its complete rows. A row of group −1 is in none."""
-    totals = np.zeros((len(solution.transform), 2))
-    _add_squares(solution.transform, groups, high, low, weights, totals)
-    sums: Floats = totals.sum(axis=1)
-    return sums
-
-
-@kernel(lambda transform, groups, high, *_: 6 * high.size)
-def _add_squares(
-    transform: Floats, groups: Integers, high: Floats, low: Floats, weights: Floats, totals: Floats
-) -> None:
-    for row in range(len(groups)):
-        g = groups[row]
-        if g < 0:
-            continue
-        residual = dd.get(transform, g, len(high), 0)
-        for j in range(len(high)):
-            value = (high[j, row], low[j, row] if low.size else 0.0)
-            residual = dd.add(residual, dd.multiply(dd.get(transform, g, len(high), j + 1), value))
-        square = residual[0] * residual[0] * (weights[row] if weights.size else 1.0)
-        if square > 0:  # which NaN is not
-            totals[g, 0], totals[g, 1] = dd.add((totals[g, 0], totals[g, 1]), (square, 0.0))
 
 
 @kernel(lambda transform, constant, high, *_: 2 * (len(high) + 3) * high.size)

@@ -1,12 +1,17 @@
 """Results for other programs to read: JSON and CSV, never rounded."""
 
+import dataclasses
+import itertools
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from slopewise.errors import SlopewiseError
+from slopewise.present.atomic import replacing
 from slopewise.present.render import printable
 
 # A spreadsheet runs a cell that starts with one of these.
@@ -33,6 +38,46 @@ def as_csv(table: pl.DataFrame, *, header: bool = True) -> str:
     return pl.DataFrame(columns).write_csv(include_header=header)
 
 
+def csv_pieces(tables: Iterable[pl.DataFrame]) -> Iterator[str]:
+    """One CSV text, from the consecutive parts of a table."""
+    return (as_csv(table, header=not position) for position, table in enumerate(tables))
+
+
+def json_pieces(tables: Iterable[pl.DataFrame]) -> Iterator[str]:
+    """One JSON list of rows, from the consecutive parts of a table."""
+    opening = "["
+    for table in tables:
+        for part in table.iter_slices():
+            yield opening + as_json(part)[1:-2]
+            opening = ","
+    yield "[]\n" if opening == "[" else "\n]\n"
+
+
+def write_tables(tables: Iterable[pl.DataFrame], path: Path, *, inputs: tuple[Path, ...]) -> None:
+    """Write the consecutive parts of a table as one file, holding only one at a time."""
+    ending = path.suffix.lower()
+    if ending not in (".csv", ".parquet"):
+        raise SlopewiseError(f"{str(path)!r} must end in .csv or .parquet.")
+    with replacing(path, inputs=inputs) as scratch:
+        if ending == ".csv":
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(csv_pieces(tables))
+            return
+        from pyarrow import parquet
+
+        parts = (table.to_arrow() for table in tables)
+        first = next(parts)
+        with parquet.ParquetWriter(scratch, first.schema, use_dictionary=False) as writer:
+            for part in itertools.chain([first], parts):
+                writer.write_table(part)
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """The public fields of a record such as a ``Test``."""
+    names = (field.name for field in dataclasses.fields(record))
+    return {name: getattr(record, name) for name in names if not name.startswith("_")}
+
+
 def _inert(text: str) -> str:
     text = printable(text)
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
@@ -43,6 +88,8 @@ def _plain(value: Any) -> Any:
         return None if math.isnan(value) else str(float(value))
     if isinstance(value, pl.DataFrame):
         return _plain(value.to_dicts())
+    if dataclasses.is_dataclass(value):
+        return _plain(fields_of(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

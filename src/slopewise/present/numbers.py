@@ -42,7 +42,7 @@ def digits_to_resolve(value: float | None, error: float | None) -> int:
     """Enough digits of ``value`` to show the first three of its error."""
     if not (value and error and math.isfinite(value) and math.isfinite(error)):
         return DIGITS
-    return min(max(math.ceil(math.log10(abs(value)) - math.log10(error)) + 3, DIGITS), 17)
+    return min(max(math.ceil(math.log10(abs(value)) - math.log10(abs(error))) + 3, DIGITS), 17)
 
 
 def p_value(value: float | None) -> str:

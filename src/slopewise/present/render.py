@@ -13,6 +13,7 @@ from slopewise.present.document import Document, Grid, Heading, Paragraph
 WIDTH = 80
 _GAP = "  "
 _LONGEST_CELL = 38
+_NARROWEST_PROSE = 15
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])|^#|^[-+](?= )")
 
 
@@ -67,6 +68,11 @@ def as_html(document: Document) -> str:
     return f'<div class="slopewise tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
+def fits(grid: Grid) -> bool:
+    """Whether the columns can all stand side by side in a terminal."""
+    return "" not in _grid_lines(grid)
+
+
 def markdown_text(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text))
 
@@ -104,7 +110,7 @@ def _grid_lines(grid: Grid) -> Iterator[str]:
     rows = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [min(max(map(cell_len, column)), _LONGEST_CELL) for column in zip(*rows, strict=True)]
     if grid.prose:
-        widths[-1] = max(WIDTH - sum(width + len(_GAP) for width in widths[:-1]), _LONGEST_CELL)
+        widths[-1] = max(WIDTH - sum(width + len(_GAP) for width in widths[:-1]), _NARROWEST_PROSE)
     panels = [[0]]
     for j in range(1, len(widths)):
         if sum(widths[i] + len(_GAP) for i in panels[-1]) + widths[j] > WIDTH:

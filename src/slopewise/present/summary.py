@@ -3,6 +3,7 @@
 import math
 
 from slopewise.data.design import PolynomialDesign
+from slopewise.inference.records import Test
 from slopewise.present.checks import check_table, checks_document
 from slopewise.present.document import Document, Grid, Heading, Paragraph
 from slopewise.present.numbers import counted, digits_to_resolve, number, percent
@@ -18,7 +19,9 @@ _STD_ERRORS = {
 }
 
 
-def fit_document(model: Model, level: float = 0.95, *, checks: bool | None = None) -> Document:
+def fit_document(
+    model: Model, level: float = 0.95, *, checks: bool | None = None, test: Test | None = None
+) -> Document:
     """Unless told, it has the checks only where they cost no pass over large data."""
     return [
         Heading(equation(model)),
@@ -30,6 +33,7 @@ def fit_document(model: Model, level: float = 0.95, *, checks: bool | None = Non
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
         *map(Paragraph, [*meaning(model, level), *notes(model)]),
+        *([] if test is None else [Paragraph(_slope_test(test, 1 - level))]),
         *_checks(model, checks),
     ]
 
@@ -157,6 +161,16 @@ def _equation_digits(model: Model) -> int:
     """More digits where large terms cancel, so that the equation reproduces the fitted values."""
     reach = abs(model.estimates[0]) if model.design.intercept else 0.0
     return digits_to_resolve(float(reach), (model.ssto / model.n) ** 0.5)
+
+
+def _slope_test(test: Test, alpha: float) -> str:
+    relation = {"two-sided": "≠", "less": "<", "greater": ">"}[test.alternative]
+    decision = "is rejected" if test.rejects(alpha=alpha) else "is not rejected"
+    return (
+        f"Test of slope = {test.null:.15g} against slope {relation} {test.null:.15g}: "
+        f"{statistic_in_words(test)}. At the {percent(alpha)} level the critical value is "
+        f"{number(test.critical_value(alpha=alpha), 4)}, and the hypothesis {decision}."
+    )
 
 
 def _checks(model: Model, wanted: bool | None) -> Document:

@@ -14,15 +14,21 @@ from slopewise.present.numbers import (
     p_value,
     percent,
 )
+from slopewise.present.render import fits
 
 _ON_THE_ESTIMATES_SCALE = ("estimate", "conf_low", "conf_high")
 
 
-def grid_of(table: pl.DataFrame, *, labels: int = 1, null: str = UNDEFINED) -> Grid:
+def grid_of(
+    table: pl.DataFrame, *, labels: int = 1, null: str = UNDEFINED, digits: int = DIGITS
+) -> Grid:
     """Any table of results under its own column names. The first ``labels`` columns are keys."""
-    digits = DIGITS
+    others = max(digits - 1, 4)
     if {"estimate", "std_error"} <= set(table.columns):
-        digits = max(map(digits_to_resolve, table["estimate"], table["std_error"]), default=DIGITS)
+        digits += (
+            max(map(digits_to_resolve, table["estimate"], table["std_error"]), default=DIGITS)
+            - DIGITS
+        )
     columns = {}
     for position, column in enumerate(table):
         if position < labels:
@@ -30,9 +36,7 @@ def grid_of(table: pl.DataFrame, *, labels: int = 1, null: str = UNDEFINED) -> G
         elif column.name in ("p_value", "p_adjusted"):
             cells = ["" if value is None else p_value(value) for value in column]
         elif column.dtype.is_float():
-            cells = aligned(
-                column, digits if column.name in _ON_THE_ESTIMATES_SCALE else DIGITS - 1
-            )
+            cells = aligned(column, digits if column.name in _ON_THE_ESTIMATES_SCALE else others)
         else:
             cells = ["" if value is None else _word(value) for value in column]
         columns[column.name] = [cell or null for cell in cells]
@@ -42,7 +46,8 @@ def grid_of(table: pl.DataFrame, *, labels: int = 1, null: str = UNDEFINED) -> G
 def coefficient_grid(coefficients: pl.DataFrame, level: float) -> Grid:
     limits = [f"{percent(level)} {end}" for end in ("low", "high")]
     header = ["Term", "Estimate", "Std. error", "t", "p", *limits]
-    return grid_of(coefficients)._replace(header=header)
+    grid = grid_of(coefficients)._replace(header=header)
+    return grid if fits(grid) else grid_of(coefficients, digits=4)._replace(header=header)
 
 
 def anova_grid(anova: pl.DataFrame) -> Grid:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import alpha_of, chi_squared_critical
@@ -75,14 +74,10 @@ def box_cox(model: Model) -> BoxCox:
     logs, roots, basis = gathered[0], gathered[1], gathered[2:]
     if np.ptp(logs) == 0:
         raise SlopewiseError(f"{model.design.response!r} is constant, so no power changes the fit.")
-    centre = float(logs.mean())
-    log_likelihood = functools.partial(
-        _log_likelihood, logs - centre, None if model.design.intercept else centre, roots, basis
-    )
+    logs -= logs.mean()
+    log_likelihood = functools.partial(_log_likelihood, logs, roots, basis)
     # Powers that stretch the largest response by more than e^100 are of no use to anyone.
-    reach = 100 / max(
-        float(np.abs(logs - centre).max()), abs(centre) * (not model.design.intercept)
-    )
+    reach = 100 / float(np.abs(logs).max())
     grid = reach * np.sinh(np.linspace(-6, 6, 15)) / math.sinh(6)
     best = int(np.argmax([log_likelihood(power) for power in grid]))
     if best in (0, len(grid) - 1):
@@ -96,13 +91,8 @@ def box_cox(model: Model) -> BoxCox:
     return BoxCox(float(peak.x), log_likelihood, reach)
 
 
-def _log_likelihood(
-    logs: Floats, log_mean: float | None, roots: Floats, basis: Floats, power: float
-) -> float:
-    """−(n/2)·log SSE of the transformed response, scaled by its geometric mean."""
-    values = np.expm1(power * logs) / power if power else logs
-    if log_mean is not None:  # with no intercept to absorb it
-        values = values + log_mean * special.exprel(-power * log_mean)
-    values = values * roots
+def _log_likelihood(logs: Floats, roots: Floats, basis: Floats, power: float) -> float:
+    """−(n/2)·log SSE of the response, divided by its geometric mean and then transformed."""
+    values = roots * (np.expm1(power * logs) / power if power else logs)
     residuals = values - (basis @ values) @ basis
     return -len(logs) / 2 * math.log(max(float(residuals @ residuals), 1e-300))

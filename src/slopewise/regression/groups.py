@@ -8,8 +8,7 @@ import polars as pl
 
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.dataset import Dataset
-from slopewise.data.groups import Groups, summarise_groups
-from slopewise.data.labels import by_position, tidied
+from slopewise.data.groups import Groups, group_of_rows, summarise_groups
 from slopewise.data.local import in_threads
 from slopewise.errors import require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
@@ -18,7 +17,8 @@ from slopewise.inference.records import ratio
 from slopewise.inference.tables import result_table
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.moments import Moments
-from slopewise.numerics.project import read_off, squared_residuals
+from slopewise.numerics.project import read_off
+from slopewise.numerics.refine import squared_residuals
 from slopewise.numerics.solve import Solution, solve
 from slopewise.regression.coefficients import t_inference
 from slopewise.regression.least_squares import LARGEST, SMALLEST
@@ -90,18 +90,12 @@ def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
     list(in_threads(solve_part, _parts(moments)))
     inexact = np.flatnonzero(solution.has_inexact_sse & (moments.n > 2))
     if inexact.size:
-        near_perfect = solution.take(inexact)
-        keys = by_position([*groups.keys[inexact], pl.Series(np.arange(len(inexact)))])
+        near_perfect = moments.take(inexact), solution.take(inexact)
+        keys = groups.keys[inexact]
 
         def squares(batch: Batch) -> Floats:
-            labels = by_position(
-                tidied(a).cast(b.dtype) for a, b in zip(batch.labels, keys, strict=False)
-            )
-            found = labels.join(
-                keys, labels.columns, "left", nulls_equal=True, maintain_order="left"
-            )
-            group = found.to_series(-1).fill_null(-1).to_numpy()
-            return squared_residuals(near_perfect, group, *dataset.unchecked(batch)[:3])
+            group = group_of_rows(keys, batch)
+            return squared_residuals(*near_perfect, group, *dataset.unchecked(batch)[:3])
 
         solution.replace_sse(inexact, dataset.table.reduce(Reducer(squares, operator.add)))
     return groups, solution

@@ -12,7 +12,7 @@ from slopewise.data.points import from_days
 from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.moments import Moments
-from slopewise.numerics.project import squared_residuals
+from slopewise.numerics.refine import squared_residuals
 from slopewise.numerics.solve import (
     Solution,
     solve,
@@ -45,7 +45,9 @@ def solve_dataset(dataset: Dataset, summary: Summary) -> Solution:
 
         def squares(batch: Batch) -> Floats:
             group = np.zeros(batch.size, np.int64)
-            return squared_residuals(solution, group, *dataset.unchecked(batch)[:3])
+            return squared_residuals(
+                summary.moments, solution, group, *dataset.unchecked(batch)[:3]
+            )
 
         solution.replace_sse(np.arange(1), dataset.table.reduce(Reducer(squares, operator.add)))
     return solution

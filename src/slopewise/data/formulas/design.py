@@ -78,7 +78,9 @@ class FormulaDesign(Design):
                 "Give values in the data's own units."
             )
         for labels, levels in zip(points.labels, self._learned.levels, strict=True):
-            for point in np.flatnonzero((_codes(labels, levels) < 0) & labels.is_not_null())[:1]:
+            for point in np.flatnonzero(
+                (_codes(labels, levels) < 0) & ~labels.is_null().to_numpy()
+            )[:1]:
                 raise SlopewiseError(
                     f"{levels.name!r} had no level {labels[int(point)]!r} in the fit. "
                     f"Its levels are {listed(levels)}."

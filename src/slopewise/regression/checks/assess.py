@@ -4,12 +4,14 @@ A curve makes neighbours look correlated, a stray row looks like a curve, and un
 like heavy tails. So stray rows are set aside and a curve is fitted before the errors are judged.
 """
 
+import functools
+import math
 from typing import Any, get_args
 
 from slopewise.errors import SlopewiseError
-from slopewise.inference.distributions import f_p_value
+from slopewise.inference.distributions import chi_squared_critical
 from slopewise.regression.checks import verdicts
-from slopewise.regression.checks.linearity import Curve, curves, replicate_test
+from slopewise.regression.checks.linearity import Curve, curves, replicate_test, smooth_share
 from slopewise.regression.checks.survey import Survey, survey
 from slopewise.regression.checks.verdicts import (
     ALPHA,
@@ -24,8 +26,10 @@ from slopewise.regression.least_squares import least_squares
 from slopewise.regression.model import Model, StdErrors
 from slopewise.regression.robust import with_std_errors
 
-SORTED = 0.8  # the autocorrelation of a predictor by which the rows are sorted, at least
-_PLAIN_CURVE = 0.8  # the share of SSE beyond which a bend is no accident of correlated errors
+_SORTED = 0.8  # the autocorrelation of a predictor by which the rows are sorted, at least
+_SMOOTH = 0.93  # the share of SSE beyond which a bend is no accident of correlated errors
+_MOSTLY_CURVE = 0.5  # or beyond which what is left of a curve would pass for other faults
+_FAN_INFLATION = 2.0  # what unequal spread does to the test of a bend, at worst
 _STANDS_ALONE = 3.0  # how far an outlier must lead to be more than the tail of the errors
 _FEWEST_REPLICATES = 4
 
@@ -35,55 +39,49 @@ def assess(model: Model, order_by: Any = None) -> list[Check]:
     model.require_rows("the checks")
     if model.is_perfect:
         return [Check(name, "perfect fit", "none") for name in get_args(Name)]
-
-    def look(at: Model) -> Survey:
-        return survey(at, order_by, model.df_regression)
-
-    seen = whole = look(model)
-    outliers, influence = verdicts.outliers(whole), verdicts.influence(whole)
+    look = functools.partial(survey, order_by=order_by, terms=model.df_regression)
+    seen = look(model)
+    outliers, influence = verdicts.outliers(seen), verdicts.influence(seen)
     linearity, curve = _linearity(model)
 
-    suspects = {row for check in (outliers, influence) if check.concern for row in check.rows}
-    trimmed = _without(model, suspects)
-    if trimmed is not None:
-        linearity, curve, cause = _linearity_without(trimmed, linearity, curve)
-        if cause:
-            linearity = linearity.explained_by(outliers).explained_by(influence)
-        seen = whole if trimmed.is_perfect else look(trimmed)
+    strays = [check for check in (outliers, influence) if check.concern]
+    trimmed = _without(model, {row for check in strays for row in check.rows})
+    if trimmed is not None and trimmed.is_perfect:
+        linearity = linearity.explained_by(*strays)
+    elif trimmed is not None:
+        linearity, curve = _linearity_without(trimmed, linearity, strays)
+        seen = look(trimmed)
     if linearity.concern and curve is not None and not curve.model.is_perfect:
         bent = look(curve.model)
-        if _is_drift(curve, bent):
-            linearity = linearity._replace(verdict="explained", cause="independence")
-        else:
-            seen = bent
+        linearity = _against_the_errors(model, linearity, bent)
+        seen = bent if linearity.concern else seen
 
-    variance, normality = verdicts.constant_variance(seen), verdicts.normal_errors(seen)
-    independence = verdicts.independence(seen)
-    if linearity.concern:
-        if seen.neighbours.smoothness(seen.model) >= SORTED:
-            independence = independence.explained_by(linearity)
-        if curve is None or curve.model.is_perfect or curve.share >= _PLAIN_CURVE:
-            variance, normality = (
-                variance.explained_by(linearity),
-                normality.explained_by(linearity),
-            )
-        if influence.method != "leverage":
-            influence = influence.explained_by(linearity)
-        if outliers.effect < _STANDS_ALONE:
-            outliers = outliers.explained_by(linearity)
+    errors = _errors(seen, linearity, curve)
     if trimmed is not None and trimmed.is_perfect:
-        variance, normality, independence = (
-            check.explained_by(outliers).explained_by(influence)
-            for check in (variance, normality, independence)
-        )
-    normality = normality.explained_by(variance)
+        errors = [check.explained_by(*strays) for check in errors]
     if outliers.effect < _STANDS_ALONE:
-        outliers = outliers.explained_by(variance).explained_by(normality)
+        outliers = outliers.explained_by(linearity, *errors[:2])
+    if influence.method != "leverage":
+        influence = influence.explained_by(linearity)
     if influence.effect <= high_leverage(model) and influence.rows[0] in outliers.rows:
-        influence = influence.explained_by(outliers)
+        influence = influence.explained_by(outliers, *errors[:2])
+    return [_with_remedy(model, check) for check in (linearity, *errors, outliers, influence)]
 
-    checks = (linearity, variance, normality, independence, outliers, influence)
-    return [_with_remedy(model, check) for check in checks]
+
+def _errors(seen: Survey, linearity: Check, curve: Curve | None) -> list[Check]:
+    """Constant variance, normality and independence."""
+    variance, normality = verdicts.constant_variance(seen), verdicts.normal_errors(seen)
+    independence, smoothness = verdicts.independence(seen), seen.neighbours.smoothness(seen.model)
+    if smoothness >= _SORTED:
+        independence = independence.explained_by(linearity)
+    if curve is None or curve.model.is_perfect or curve.share >= _MOSTLY_CURVE:
+        variance, normality = variance.explained_by(linearity), normality.explained_by(linearity)
+    rho = seen.neighbours.autocorrelation
+    if not _survives(variance, _inflation(rho**2 * smoothness)):
+        variance = variance.explained_by(independence)
+    if not _survives(normality, _inflation(abs(rho) ** 3)):
+        normality = normality.explained_by(independence)
+    return [variance, normality.explained_by(variance), independence]
 
 
 def _linearity(model: Model) -> tuple[Check, Curve | None]:
@@ -111,28 +109,36 @@ def _linearity(model: Model) -> tuple[Check, Curve | None]:
 
 
 def _linearity_without(
-    trimmed: Model, linearity: Check, curve: Curve | None
-) -> tuple[Check, Curve | None, bool]:
-    """Look again without the stray rows, which can fake a curve or hide one.
-
-    The last result is whether they faked it.
-    """
-    if trimmed.is_perfect:
-        return linearity, None, True
+    trimmed: Model, linearity: Check, strays: list[Check]
+) -> tuple[Check, Curve | None]:
+    """Look again without the stray rows, which can fake a curve or hide one."""
     again, curve = _linearity(trimmed)
-    if linearity.concern:
-        return linearity, curve, not again.p_value <= 4 * ALPHA
-    return (again if again.concern else linearity), curve, False
+    if not linearity.concern:
+        return (again if again.concern else linearity), curve
+    return (linearity if again.p_value <= 4 * ALPHA else linearity.explained_by(*strays)), curve
 
 
-def _is_drift(curve: Curve, bent: Survey) -> bool:
-    """Whether correlated errors, wandering along a sorted x, are enough to account for a bend."""
-    if curve.share >= _PLAIN_CURVE or not verdicts.independence(bent).concern:
-        return False
-    rho = max(bent.neighbours.autocorrelation * bent.neighbours.smoothness(bent.model), 0.0)
-    test = curve.test
-    deflated = test.statistic * (1 - rho) / (1 + rho)
-    return f_p_value(deflated, test.df_numerator or 1, curve.model.df_error) > FALLBACK_ALPHA
+def _against_the_errors(model: Model, linearity: Check, bent: Survey) -> Check:
+    """Correlated errors wander along a sorted x, and unequal ones shake its ends, like a bend."""
+    rho = bent.neighbours.autocorrelation * bent.neighbours.smoothness(bent.model)
+    independence = verdicts.independence(bent)
+    if independence.concern and not _survives(linearity, _inflation(rho), FALLBACK_ALPHA):
+        is_smooth = linearity.effect >= _SMOOTH or smooth_share(model) >= _SMOOTH
+        return linearity if is_smooth else linearity.explained_by(independence)
+    if linearity.effect < _MOSTLY_CURVE and not _survives(linearity, _FAN_INFLATION):
+        return linearity.explained_by(verdicts.constant_variance(bent))
+    return linearity
+
+
+def _inflation(rho: float) -> float:
+    """How much the variance of a mean grows if its terms are AR(1)."""
+    return (1 + rho) / (1 - rho) if rho < 1 else math.inf
+
+
+def _survives(check: Check, inflation: float, alpha: float = ALPHA) -> bool:
+    """Whether a test would still reject if its statistic varied that many times more."""
+    squared_z = max(chi_squared_critical(max(check.p_value, 1e-300), 1), check.statistic)
+    return squared_z > inflation * chi_squared_critical(alpha, 1)
 
 
 def _without(model: Model, rows: set[int]) -> Model | None:

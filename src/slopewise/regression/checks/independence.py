@@ -72,6 +72,14 @@ class Neighbours(NamedTuple):
         differences: Floats = 2 * same - next_ - next_.T - ends.T @ ends
         return differences
 
+    def _bends(self) -> Floats:
+        """v'A²v for each component: in effect, its sum of squared second differences."""
+        products, head, tail = self.lagged
+        same, next_, second = np.diagonal(products, axis1=1, axis2=2)
+        ends = sum(2 * a * (b - 2 * a) for a, b in (head.T, tail[:, ::-1].T))
+        bends: Floats = 6 * same - 8 * next_ + 2 * second + ends
+        return bends
+
     def _exact_tails(self) -> Callable[[float], tuple[float, float]]:
         """D is a ratio of quadratic forms in the residuals' own n − p dimensions."""
         basis = self.vectors[:-1].T
@@ -81,10 +89,7 @@ class Neighbours(NamedTuple):
 
     def _normal_tails(self, model: Model) -> Callable[[float], tuple[float, float]]:
         """Durbin and Watson (1971), with A the matrix of the numerator and Z the basis."""
-        products, head, tail = self.lagged
-        same, next_, second = np.trace(products[:, :-1, :-1], axis1=1, axis2=2)
-        ends = sum(2 * a @ (b - 2 * a) for a, b in (head[:-1].T, tail[:-1, ::-1].T))
-        zaz, trace_za2z = self._differences()[:-1, :-1], 6 * same - 8 * next_ + 2 * second + ends
+        zaz, trace_za2z = self._differences()[:-1, :-1], self._bends()[:-1].sum()
         n, df = model.n, model.df_error
         first = 2 * (n - 1) - np.trace(zaz)
         square = 2 * (3 * n - 4) - 2 * trace_za2z + (zaz * zaz).sum()

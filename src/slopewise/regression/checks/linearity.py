@@ -1,6 +1,7 @@
 """Is the mean straight? Tests against a curve, and against the spread of replicates."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from slopewise.regression.residuals import Residuals, per_row
 
 # With more terms than this, only the square of the fitted value is tried.
 _MOST_SQUARES = 20
+_FLEXIBLE_POWERS = 6
 
 
 class Curve(NamedTuple):
@@ -34,24 +36,25 @@ class Curve(NamedTuple):
 class BentDesign(Design):
     """A fitted model's design, followed by terms that would let it bend.
 
-    In one variable they are the next two powers. Otherwise they are the squares of the fitted
+    In one variable they are the next powers, by default two. Otherwise they are the squares of the fitted
     value and of each term. All are built from centred values, to be well conditioned.
     """
 
-    def __init__(self, model: Model, kept: list[int] | None = None) -> None:
+    def __init__(self, model: Model, kept: Sequence[int] | None = None) -> None:
         straight = model.design
         super().__init__(straight.variables, straight.response, intercept=straight.intercept)
-        self._model, self._kept = model, kept
+        self._model = model
         count = len(straight.terms)
         self.has_one_variable = count == 1 or isinstance(straight, PolynomialDesign)
         self._squares = 0 if self.has_one_variable or count > _MOST_SQUARES else count
-        added = (2 if self.has_one_variable else 1 + self._squares) if kept is None else len(kept)
-        self.terms = (*straight.terms, *(f"bend {i + 1}" for i in range(added)))
+        every = range(2 if self.has_one_variable else 1 + self._squares)
+        self._kept = list(every if kept is None else kept)
+        self.terms = (*straight.terms, *(f"bend {i + 1}" for i in self._kept))
 
     def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
         high, low = self._model.design.matrix(batch)
         with np.errstate(all="ignore"):
-            added = self._added(high, low)[slice(None) if self._kept is None else self._kept]
+            added = self._added(high, low)[self._kept]
         if low.size:
             low = np.vstack([low[:-1], np.zeros_like(added), low[-1:]])
         return np.vstack([high[:-1], added, high[-1:]]), low
@@ -65,8 +68,9 @@ class BentDesign(Design):
         unit = math.sqrt(moments.total_weight[0])
         z = project(model.solution, high, low)[0, 0, 1:-1] * unit
         if self.has_one_variable:
-            bend = z[0] * z[-1]
-            return np.array([bend, bend * z[0]])
+            return z[-1] * np.cumprod(
+                np.broadcast_to(z[0], (self._kept[-1] + 1, len(z[0]))), axis=0
+            )
         # Each row of the transform is a coordinate's recipe, so its inverse rebuilds the terms.
         recipes = np.linalg.inv(model.solution.transform[0, 0, 1:, 1:])[:, :-1]
         recipes = np.vstack([recipes[-1:], recipes[: self._squares]])
@@ -103,6 +107,19 @@ def curves(model: Model) -> list[Curve]:
                 Curve(full, general_linear_test(extra, len(added), full.sse, full.df_error, method))
             )
     return found
+
+
+def smooth_share(model: Model) -> float:
+    """The part of SSE that a flexible curve in the one variable explains, or NaN if there is none.
+
+    It is nearly all for any smooth function, and seldom is for a random walk.
+    """
+    design = BentDesign(model, range(_FLEXIBLE_POWERS))
+    if not design.has_one_variable or model.df_error < 4 * _FLEXIBLE_POWERS:
+        return math.nan
+    moments, precision, _ = model.require_rows("the checks")._replace(design=design).summary()
+    solution, _ = solve_independent(moments, np.array(precision), intercept=design.intercept)
+    return 1 - float(solution.sse[0]) / model.sse
 
 
 def curvature_test(model: Model) -> Test:

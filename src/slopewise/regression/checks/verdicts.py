@@ -61,10 +61,10 @@ class Check(NamedTuple):
     def concern(self) -> bool:
         return self.verdict == "concern"
 
-    def explained_by(self, cause: "Check") -> "Check":
-        if not (self.concern and cause.concern):
-            return self
-        return self._replace(verdict="explained", cause=cause.name)
+    def explained_by(self, *causes: "Check") -> "Check":
+        """Withdraw a concern in favour of the first of these that is one."""
+        cause = next((check.name for check in causes if check.concern), None)
+        return self._replace(verdict="explained", cause=cause) if self.concern and cause else self
 
 
 def linearity(test: Test, alpha: float) -> Check:

@@ -1,0 +1,78 @@
+"""Reducers on Dask: over a Dask frame's partitions, or over a set of files."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import dask
+
+from slopewise.data.batch import Batch
+from slopewise.data.clusters.partitions import FAN_IN, ClusterTable, Job, Outcome, StaysHere
+from slopewise.data.convert import Kind
+from slopewise.data.memory import MemorySource
+from slopewise.data.names import find_column
+from slopewise.data.table import Source, Table
+
+
+class DaskSource(StaysHere, Source):
+    description = "a Dask frame"
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    def column_names(self) -> list[str]:
+        return list(map(str, self.frame.columns))
+
+    def kind(self, name: str) -> Kind:
+        column = self.frame[list(self._own_names([name]).values())]
+        return MemorySource(column.head(1000, -1), self.description).kind(name)
+
+    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
+        names = self._own_names([*numbers, *labels])
+        partitions = self.frame[list(dict.fromkeys(names.values()))].to_delayed()
+        return _FrameTable(
+            partitions, [str(names[n]) for n in numbers], [str(names[n]) for n in labels]
+        )
+
+    def _own_names(self, wanted: list[str]) -> dict[str, Any]:
+        names = self.column_names()
+        return {n: self.frame.columns[find_column(n, names, self.description)] for n in wanted}
+
+
+class _FrameTable(ClusterTable):
+    def run(self, job: Job) -> Outcome:
+        task = dask.delayed(functools.partial(_of_frame, job))
+        return _as_a_tree(job, [task(number, frame) for number, frame in enumerate(self.frame)])
+
+
+class FilesTable(ClusterTable):
+    """Tables, one for each file, that the workers open for themselves."""
+
+    def run(self, job: Job) -> Outcome:
+        tasks = (functools.partial(_of_file, job, *numbered) for numbered in enumerate(self.frame))
+        return _as_a_tree(job, [dask.delayed(task)() for task in tasks])
+
+
+def _of_frame(job: Job, partition: int, frame: Any) -> Outcome:
+    return job.of_frames(partition, [frame])
+
+
+def _of_file(job: Job, partition: int, table: Table) -> Outcome:
+    def batches(offset: int) -> Iterator[Batch]:
+        for batch in table.batches():
+            place = functools.partial(_earlier, batch.place, offset)
+            yield batch._replace(first_row=batch.first_row + offset, place=place)
+
+    return job.of_batches(partition, batches)
+
+
+def _earlier(place: Callable[[int], str], offset: int, row: int) -> str:
+    return place(row - offset)
+
+
+def _as_a_tree(job: Job, outcomes: list[Any]) -> Outcome:
+    merge = dask.delayed(functools.partial(Job.merge, job))
+    while len(outcomes) > 1:
+        outcomes = [merge(*outcomes[i : i + FAN_IN]) for i in range(0, len(outcomes), FAN_IN)]
+    outcome: Outcome = outcomes[0].compute()
+    return outcome

@@ -1,0 +1,142 @@
+import datetime as dt
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+from statsmodels.stats.multitest import multipletests
+
+import slopewise as sw
+from slopewise.data import batch, groups
+from tests.support import X, Y, at_both_speeds, close, oracle, refused
+
+R = oracle("diagnostics")
+FIGURES = ["n", "intercept", "intercept_std_error", "slope", "slope_std_error", "statistic"]
+FIGURES += ["p_value", "conf_low", "conf_high", "r_squared", "sigma", "n_dropped"]
+
+
+def alone(fit):
+    b0, b1 = fit.intercept, fit.slope
+    coefficients = [b0.estimate, b0.std_error, b1.estimate, b1.std_error]
+    inference = [b1.test().statistic, b1.test().p_value, *b1.interval()]
+    return [fit.n, *coefficients, *inference, fit.r_squared, fit.sigma, fit.n_dropped]
+
+
+@pytest.mark.parametrize("weights", [None, "w", sw.inverse_x()])
+@pytest.mark.parametrize("offset", [1e3, 1.75e9, 1_750_000_000_000_000_000])
+@pytest.mark.parametrize("noise", [10, 0])
+def test_each_group_equals_its_own_fit(weights, offset, noise, monkeypatch):
+    monkeypatch.setattr(batch, "BATCH_VALUES", 1)
+    monkeypatch.setattr(groups, "_FEWEST_SHARED_ROWS", 1)
+    random, n = np.random.default_rng(10), 12_000
+    u = random.integers(0, 1000, n)
+    y = np.where(random.random(n) < 0.05, np.nan, 100 + 0.1 * u + noise * random.normal(size=n))
+    data = pl.DataFrame(
+        {"g": random.integers(0, 40, n), "x": u + offset, "y": y, "w": random.integers(0, 9, n) / 7}
+    )
+    table = sw.fit_groups(data, y="y", x="x", by="g", weights=weights, adjust="bh")
+    assert table["g"].to_list() == list(range(40))
+    expected = [alone(sw.fit(data.filter(g=g), y="y", x="x", weights=weights)) for g in range(40)]
+    close(table.select(FIGURES), expected, 1e-13)
+    close(table["p_adjusted"], multipletests(table["p_value"], method="fdr_bh")[1])
+
+
+def test_both_speeds_give_the_same_bits(monkeypatch):
+    random = np.random.default_rng(11)
+    values = dict(zip(("x", "y", "weights"), random.random((3, 5000)), strict=True))
+    by = random.integers(-(2**63), 2**63, 2500).repeat(2)[random.permutation(5000)] >> 53
+    interpreted, compiled = at_both_speeds(monkeypatch, lambda: sw.fit_groups(**values, by=by))
+    assert interpreted.equals(compiled)
+
+
+def test_many_groups_against_polars():
+    random, n = np.random.default_rng(12), 600_000
+    data = pl.DataFrame(
+        {"g": random.integers(0, 50_000, n) * 2**40, "x": random.random(n), "y": random.random(n)}
+    )
+    table = sw.fit_groups(data, y="y", x="x", by="g")
+    expected = data.group_by("g").agg(n=pl.len(), slope=pl.cov("x", "y") / pl.var("x")).sort("g")
+    close(table["n"], expected["n"])
+    close(table.filter(status="ok")["slope"], expected.filter(pl.col("n") > 2)["slope"], atol=1e-12)
+
+
+def test_a_group_that_cannot_be_fitted_never_stops_the_job():
+    rows = {
+        "ok": (X, Y),
+        "x is constant": ([0.1] * 7, Y),
+        "fewer than 3 rows": ([1, 2, *[None] * 5], Y),
+        "infinite value or negative weight": (X, [*Y[:6], np.inf]),
+        "beyond the limits of magnitude": (X, Y * 1e200),
+    }
+    x, y = (np.array([row[i] for row in rows.values()], float).ravel() for i in (0, 1))
+    table = sw.fit_groups(x=x, y=y, by=np.repeat(list(rows), 7))
+    assert table["by"].to_list() == table["status"].to_list()
+    assert table["slope"].null_count() == table["p_adjusted"].null_count() == 4
+    close(table.filter(status="ok")["p_adjusted"], sw.fit(x=X, y=Y).slope.test().p_value)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pl.Series(["a", "b", None]),
+        pl.Series(["a", "b", None], dtype=pl.Categorical),
+        pl.Series(["z", "b", None], dtype=pl.Enum(["z", "b"])),
+        pl.Series([False, True, None]),
+        pl.Series([-0.5, 0.0, None]),
+        pl.Series([2**63, 2**63 + 1, None], dtype=pl.UInt64),
+        pl.Series([dt.date(2024, 1, 1), dt.date(2024, 2, 1), None]),
+        pl.Series([Decimal("1.5"), Decimal("2.5"), None]),
+        pl.Series([b"\xfe", b"\xff", None]),
+    ],
+    ids=lambda labels: str(labels.dtype.base_type()),
+)
+def test_keys_of_any_type(labels):
+    data = pl.DataFrame(
+        {
+            "n": labels[[2, 1, 0] * 7],
+            "*": [1] * 21,
+            "x": X.repeat(3),
+            "y": np.outer(Y, [3, 2, 1]).ravel(),
+        }
+    )
+    table = sw.fit_groups(data, y="y", x="x", by=["n", "*"])
+    assert table["n_"].to_list() == labels.to_list()
+    close(table["slope"], sw.fit(x=X, y=Y).slope.estimate * np.array([1, 2, 3]))
+
+
+def test_spaces_are_trimmed_and_case_is_warned_of():
+    with pytest.warns(sw.SlopewiseWarning, match="'North' and 'north' differ only in letter case"):
+        table = sw.fit_groups(x=X, y=Y, by=["North", " North ", "north"] * 2 + ["North"])
+    assert table.select("by", "n").rows() == [("North", 5), ("north", 2)]
+
+
+def test_no_rows_give_no_groups():
+    assert sw.fit_groups(pl.DataFrame(R["breaks"]).clear(), y="breaks", x="x", by="wool").is_empty()
+
+
+@pytest.mark.parametrize("name", ["lines", "weighted_lines"])
+def test_compare_lines_agrees_with_r(name):
+    weights = np.add(R["breaks"]["x"], 1) if name == "weighted_lines" else None
+    table = sw.compare_lines(R["breaks"], y="breaks", x="x", by="tension", weights=weights)
+    assert table["hypothesis"].to_list() == ["equal slopes", "equal intercepts", "same line"]
+    close(table.drop("hypothesis"), R[name])
+
+
+def test_compare_lines_equals_the_dummy_models_even_for_precise_data():
+    random = np.random.default_rng(13)
+    x = 1e9 + random.random(60)
+    data = {"x": x, "y": 3 * x + 1e-6 * random.normal(size=60), "g": list("abc") * 20}
+    one, parallel, own = (sw.fit(data, f"y ~ {terms}") for terms in ("x", "x + g", "center(x) * g"))
+    expected = [
+        sw.compare(*pair).statistic for pair in ((parallel, own), (one, parallel), (one, own))
+    ]
+    close(sw.compare_lines(data, y="y", x="x", by="g")["statistic"], expected, 1e-12)
+    with refused("two or more groups"):
+        sw.compare_lines(x=X, y=Y, by=[1] * 7)
+
+
+def test_the_plot_has_each_groups_line():
+    ax = sw.plot_lines(R["breaks"], y="breaks", x="x", by="tension").axes[0]
+    slopes = [np.diff(line.get_ydata())[0] / np.diff(line.get_xdata())[0] for line in ax.lines]
+    close(slopes, sw.fit_groups(R["breaks"], y="breaks", x="x", by="tension")["slope"])
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["H", "L", "M"]
