@@ -9,7 +9,7 @@ from slopewise.data.batch import batch_rows
 from slopewise.data.convert import SAMPLE_CELLS, Kind, kind_of
 from slopewise.data.names import find_columns
 from slopewise.data.notation import Notation
-from slopewise.data.parts import Lines, Part, Piece, Pieces, Types
+from slopewise.data.parts import Lines, Part, Piece, Pieces
 from slopewise.data.stream import table_of
 from slopewise.data.table import Source, Table
 from slopewise.errors import SlopewiseError
@@ -45,7 +45,7 @@ class _Query(Part):
     def __init__(self, frame: pl.LazyFrame, names: list[str]) -> None:
         self._frame, self.names = frame, names
 
-    def pieces(self, types: Types | None = None) -> Pieces:
+    def pieces(self, numbers: int = 0) -> Pieces:
         with _running():
             yield from lazy_pieces(self._frame, self.names, "the lazy frame")
 

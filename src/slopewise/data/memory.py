@@ -72,11 +72,18 @@ class MemorySource(Source):
     def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
         """The names as they are spelled here, and their values."""
         columns = self._columns
-        if type(columns) is dict:
-            try:
+        # Names are mostly spelled exactly, and looking them up costs as much as a small fit.
+        try:
+            if type(columns) is dict:
                 return wanted, [columns[name] for name in wanted]
-            except KeyError:
-                pass
+            if isinstance(columns, pl.DataFrame):
+                return wanted, [columns.get_column(name) for name in wanted]
+            if is_instance(columns, "pandas", "DataFrame"):
+                values = [columns[name] for name in wanted]
+                if all(column.ndim == 1 for column in values):
+                    return wanted, values
+        except (KeyError, pl.exceptions.ColumnNotFoundError):
+            pass
         names = self.column_names()
         positions = find_columns(wanted, names, self.description)
         return [names[i] for i in positions], [self._values(i, names[i]) for i in positions]
@@ -107,7 +114,7 @@ def _checked(names: list[str], values: list[Any], count: int, place: Place) -> B
             "Give one value of each for every row."
         )
     for column in values:
-        if type(column) is not np.ndarray:
+        if type(column) not in (np.ndarray, pl.Series):
             require_same_index(zip(names, values, strict=True))
             break
     return Batch(numbers, labels, sizes[0] if sizes else 0)

@@ -56,9 +56,14 @@ class Notation:
     """Whether a refusal may point to the options of ``read``, as it may for a file."""
 
     @property
+    def mark(self) -> str | None:
+        """The decimal mark, if it is given or follows from that of thousands."""
+        return self.decimal or {",": ".", ".": ","}.get(self.thousands or "")
+
+    @property
     def is_plain(self) -> bool:
         """Whether whatever Polars takes for a number is that number."""
-        return self.clock is None and self.decimal != "," and self.thousands != "."
+        return self.clock is None and self.mark != ","
 
     def present(self, cells: pl.Series) -> pl.Series:
         """The cells trimmed, with null for those that are missing."""

@@ -11,7 +11,6 @@ import polars as pl
 from slopewise.data.notation import Place
 from slopewise.numerics.arrays import Integers
 
-Types = Sequence[type[pl.DataType]]
 Pieces = Generator["Piece"]
 
 
@@ -32,20 +31,20 @@ class Part(ABC):
     """Whether the cells were written without types, so that a label may be a whole number."""
 
     decimal_hint: str | None = None
-    """The decimal mark that the file is seen to use."""
+    """The decimal mark that the file is seen to use, in any column."""
 
     @abstractmethod
-    def pieces(self, types: Types | None = None) -> Pieces:
-        """The rows in order. Text may come in ``types``, where all of a piece is plainly so."""
+    def pieces(self, numbers: int = 0) -> Pieces:
+        """The rows in order. Of text, the first ``numbers`` columns may come ready parsed."""
 
     def expected_rows(self) -> int | None:
         return None
 
     @classmethod
-    def pieces_of_all(cls, parts: Sequence["Part"], types: Types | None) -> Pieces:
+    def pieces_of_all(cls, parts: Sequence["Part"], numbers: int) -> Pieces:
         """The rows of several parts of this class."""
         for part in parts:
-            yield from part.pieces(types)
+            yield from part.pieces(numbers)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """How the pieces of a table become batches: settled once, so that all batches agree."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ import polars as pl
 from slopewise.data.batch import Batch
 from slopewise.data.column import Clock, Column
 from slopewise.data.convert import clock_of_type, from_series, is_text, to_labels
-from slopewise.data.notation import Notation, Place, option, plain_numbers
-from slopewise.data.parts import Part, Piece, Shifted, Types
+from slopewise.data.notation import Notation, Place, option
+from slopewise.data.parts import Part, Piece, Shifted
 from slopewise.data.survey import Survey
 from slopewise.errors import SlopewiseError
 
@@ -23,8 +22,6 @@ class Plan(NamedTuple):
 
     label_types: Sequence[pl.DataType]
     is_text: bool
-    types: Types
-    """What to ask a reader of text for."""
 
     def batches(self, pieces: Iterable[Piece]) -> Iterator[Batch]:
         """A batch for each piece, and an empty one if there is none."""
@@ -68,31 +65,24 @@ class Plan(NamedTuple):
             raise _unlike(cells, str(cells.dtype), str(dtype), place) from None
 
 
-def settle(
-    first: Part, pieces: Iterable[Piece], count: int, options: Notation, *, for_streaming: bool
-) -> Plan:
+def settle(first: Part, pieces: Iterable[Piece], count: int, options: Notation) -> Plan:
     """Read as many pieces as it takes to know how the ``count`` numbers and the labels look."""
     surveys = [Survey(options, first.decimal_hint) for _ in range(count)]
     labels = [_LabelSurvey(first.is_text) for _ in first.names[count:]]
-    types: list[type[pl.DataType]] = [pl.String] * len(first.names)
     for piece in pieces:
-        for i, (survey, cells) in enumerate(zip(surveys, piece.columns, strict=False)):
+        for survey, cells, name in zip(surveys, piece.columns, first.names, strict=False):
             if survey.is_settled:
                 continue
-            if not is_text(cells.dtype):
-                survey.notation = replace(options, clock=clock_of_type(cells.dtype))
-                survey.is_settled = cells.count() > 0
-                continue
-            survey.see(cells.cast(pl.String).alias(first.names[i]), piece.place)
-            if for_streaming and first.is_text and survey.notation.is_plain:
-                numbers = plain_numbers(cells)
-                types[i] = pl.String if numbers is None else type(numbers.dtype)
+            if is_text(cells.dtype):
+                survey.see(cells.cast(pl.String).alias(name), piece.place)
+            elif cells.count():
+                survey.settle_as(clock_of_type(cells.dtype))
         for label, cells in zip(labels, piece.columns[count:], strict=True):
             label.see(cells)
         if all(s.is_settled for s in surveys) and all(label.is_settled for label in labels):
             break
     notations = [survey.settled() for survey in surveys]
-    return Plan(first.names, notations, [label.dtype for label in labels], first.is_text, types)
+    return Plan(first.names, notations, [label.dtype for label in labels], first.is_text)
 
 
 class _LabelSurvey:

@@ -10,7 +10,7 @@ import polars as pl
 from slopewise.data.batch import Batch, batch_rows
 from slopewise.data.column import Column
 from slopewise.data.notation import Notation
-from slopewise.data.parts import Part, Piece, Pieces, Places, Shifted, Types
+from slopewise.data.parts import Part, Piece, Pieces, Places, Shifted
 from slopewise.data.plan import Plan, settle
 from slopewise.data.table import SMALL_ROWS, MemoryTable, Table
 from slopewise.errors import SlopewiseError
@@ -24,7 +24,7 @@ class StreamTable(Table):
 
     def batches(self) -> Generator[Batch]:
         step = batch_rows(len(self.numbers))
-        with closing(_pieces(self._parts, self._plan.types)) as pieces:
+        with closing(_pieces(self._parts, len(self.numbers))) as pieces:
             for batch in self._plan.batches(pieces):
                 for start in range(0, batch.size or 1, step):
                     yield batch.slice(start, start + step)
@@ -48,7 +48,7 @@ def table_of(
     """The table whose first ``count`` columns are numbers, and the rest labels."""
     if not parts[0].names:
         raise SlopewiseError("No column was asked for. Name at least one.")
-    with closing(_pieces(parts, None)) as pieces:
+    with closing(_pieces(parts, count)) as pieces:
         head: list[Piece] = []
         rows, is_small = 0, (expected_rows or 0) <= 2 * SMALL_ROWS
         while is_small and (piece := next(pieces, None)):
@@ -57,7 +57,7 @@ def table_of(
             is_small = rows <= SMALL_ROWS
         head = _gathered(head) if is_small else head
         everything = itertools.chain(head, pieces)
-        plan = settle(parts[0], everything, count, options, for_streaming=not is_small)
+        plan = settle(parts[0], everything, count, options)
     stream = StreamTable(parts, plan, expected_rows)
     if not is_small:
         return stream
@@ -67,10 +67,10 @@ def table_of(
     return LoadedTable(stream, joined(batches))
 
 
-def _pieces(parts: Sequence[Part], types: Types | None) -> Pieces:
+def _pieces(parts: Sequence[Part], numbers: int) -> Pieces:
     for _, run in itertools.groupby(parts, type):
         alike = list(run)
-        with closing(alike[0].pieces_of_all(alike, types)) as pieces:
+        with closing(alike[0].pieces_of_all(alike, numbers)) as pieces:
             yield from (piece for piece in pieces if len(piece.columns[0]))
 
 

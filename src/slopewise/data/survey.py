@@ -57,6 +57,11 @@ class Survey:
         else:
             self._see_dates(cells, place, options.clock)
 
+    def settle_as(self, clock: Clock | None) -> None:
+        """For a column that came with a type. Any text later on is to mean the same."""
+        decimal = self.notation.mark or self._neighbours_mark
+        self.notation, self.is_settled = replace(self.notation, decimal=decimal, clock=clock), True
+
     def settled(self) -> Notation:
         if self._doubt and not self.is_settled:
             raise SlopewiseError(self._doubt)
@@ -75,8 +80,7 @@ class Survey:
 
     def _number_notation(self, sample: pl.Series) -> Notation:
         given = self.notation
-        point = given.decimal or {",": ".", ".": ","}.get(given.thousands or "")
-        point = point or decimal_mark(sample) or self._neighbours_mark or "."
+        point = given.mark or decimal_mark(sample) or self._neighbours_mark or "."
         other = "." if point == "," else ","
         # Only a cell that has both marks, or two of one, proves that thousands are grouped.
         grouped = sample.str.contains(rf"[{other}]\d+[.,]\d").any()

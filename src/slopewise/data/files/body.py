@@ -6,93 +6,117 @@ which is slower, and knows the line of each fault.
 
 import functools
 import itertools
+import re
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from slopewise.data.files.footer import end_of_data
 from slopewise.data.files.header import SEARCHED_ROWS, Header
-from slopewise.data.files.options import WHITESPACE
+from slopewise.data.files.options import WHITESPACE, Options
 from slopewise.data.files.rows import Row, is_filler, lines_of, rows_of, split
 from slopewise.data.files.text import TAIL_BYTES, BadLine, Head, Parsed, line_count, parsed_pieces
 from slopewise.data.notation import option
-from slopewise.data.parts import Part, Pieces, Types
+from slopewise.data.parts import Part, Pieces
 
 # Polars ignores the fields after the last that it is asked for, so it is asked for a few too many.
 _SPARE_FIELDS = 2
-_FOOTER_LINES = 20
+_SAMPLE_ROWS = 30
+_FOOTER_LINES = 12
+_DECIMALS = re.compile(r"[-−]?(?:\d+([.,])(?:\d\d?|\d{4,})|0([.,])\d+)")
+_DATE = re.compile(r"\d-|\.\d+\.")
+_PADDING = re.compile(rb"\t|  |^ | \r?$", re.MULTILINE)
+_BLANK_OR_REMARK = r"^\s*(?:$|[#`\x1a])"
+
+Types = dict[int, type[pl.DataType]]
+"""By their positions, the columns that are to be parsed as numbers."""
 
 
 class Body(Part):
     is_text = True
 
     def __init__(
-        self, head: Head, separator: str, header: Header, positions: list[int], footer: int | None
+        self, head: Head, separator: str, header: Header, positions: list[int], options: Options
     ) -> None:
         names = header.names
         self.names = [names[i] for i in positions]
-        self._text, self._rows, self._footer = head.source, head.expected_rows(), footer
+        self._text, self._rows, self._footer = head.source, head.expected_rows(), options.footer
         self._separator, self._width, self._positions = separator, len(names), positions
-        self._skip = (
-            header.row.offset if header.is_data else _lines_through(head, header, separator)
-        )
+        rows = rows_of(head.text, separator, lenient=True)
+        below = (row for row in rows if row.offset >= header.row.offset + (not header.is_data))
+        sample = list(itertools.islice(below, _SAMPLE_ROWS))
+        self._skip = sample[0].offset if sample else _line_ends(head.text) + 1
+        cells = [[row.cells[i] for row in sample if i < len(row.cells)] for i in positions]
+        # Semicolons are a sign of decimal commas, so there a column that is not used counts too.
+        witnesses = [row.cells for row in sample] if separator == ";" else cells
+        self.decimal_hint = None if separator == "," else _decimal_comma(witnesses)
+        mark = options.notation.mark or self.decimal_hint or "."
+        can_parse = not options.date_format and mark != separator
+        self._types = [_likely_type(column, mark) if can_parse else pl.String for column in cells]
+        self._has_commas = mark == ","
 
     def expected_rows(self) -> int | None:
         return self._rows
 
-    def pieces(self, types: Types | None = None) -> Pieces:
-        parse = functools.partial(self._parse, types)
+    def pieces(self, numbers: int = 0) -> Pieces:
+        types = dict(zip(self._positions, self._types[:numbers], strict=False))
+        text = {*self._positions[numbers:], *(i for i in types if types[i] == pl.String)}
+        parse = functools.partial(self._parse, {i: types[i] for i in types.keys() - text})
         return parsed_pieces(self._text, self._skip, parse, quoted=self._separator != WHITESPACE)
 
-    def _parse(self, types: Types | None, block: bytes, is_last: bool) -> Parsed:
+    def _parse(self, types: Types, block: bytes, is_last: bool) -> Parsed:
         if is_last:
             block = self._without_footer(block)
-        tidy = _single_spaced(block) if self._separator == WHITESPACE else block
-        typed = types is not None and any(kind != pl.String for kind in types)
-        return (
-            (self._in_bulk(tidy, types) if typed else None)
-            or self._in_bulk(tidy, None)
-            or self._row_by_row(block)
-        )
+        if self._has_commas and b"." in block:  # Polars would take either for the decimal mark
+            types = {}
+        for tidy in self._tidied(block):
+            if parsed := (types and self._in_bulk(tidy, types)) or self._in_bulk(tidy, {}):
+                return parsed
+        return self._row_by_row(block)
 
-    def _in_bulk(self, block: bytes, types: Types | None) -> Parsed | None:
+    def _tidied(self, block: bytes) -> Iterator[bytes]:
+        """The forms of a block that are worth offering to Polars."""
+        is_spaced = self._separator == WHITESPACE
+        if not (is_spaced and _PADDING.search(block, 0, 1000)):
+            yield block
+        if is_spaced and b'"' not in block:
+            yield _single_spaced(block)
+
+    def _in_bulk(self, block: bytes, types: Types) -> Parsed | None:
         if (frame := self._frame(block, types)) is None:
             return None
         columns = [frame.get_column(str(i)) for i in self._positions]
-        if any(column.dtype == pl.Float64 and column.is_infinite().any() for column in columns):
+        if any(c.dtype == pl.Float64 and np.isinf(c.to_numpy()).any() for c in columns):
             return None
-        doubtful = self._doubtful(frame)
-        if not len(doubtful):
+        if not (doubtful := self._doubtful(frame, types)):
             return Parsed(columns, len(frame))
         lines, kept = block.split(b"\n"), np.ones(len(frame), bool)
         for row in doubtful:
-            cells = split(lines[row].decode(errors="replace"), self._separator)
-            kept[row] = not is_filler(cells)
-            if kept[row] and self._separator == WHITESPACE and len(cells) != self._width:
+            kept[row] = not is_filler(split(lines[row].decode(errors="replace"), self._separator))
+            if kept[row] and self._separator == WHITESPACE:
                 return None
         offsets = np.flatnonzero(kept)
         return Parsed([column.gather(offsets) for column in columns], len(frame), offsets)
 
-    def _frame(self, block: bytes, types: Types | None) -> pl.DataFrame | None:
+    def _frame(self, block: bytes, types: Types) -> pl.DataFrame | None:
         """A row for each line, or None if Polars might see the block otherwise than ``rows_of``."""
         has_quotes, is_spaced = b'"' in block, self._separator == WHITESPACE
-        if (has_quotes and b' "' in block) or (is_spaced and b"#" in block) or not block:
+        if not block or (b"#" in block if is_spaced else has_quotes and b' "' in block):
             return None
         fields = range(self._width + _SPARE_FIELDS)
-        schema: dict[str, type[pl.DataType]] = {str(i): pl.String for i in fields}
-        for i, kind in zip(self._positions, types or (), strict=False):
-            schema[str(i)] = kind if self._positions.count(i) == 1 else pl.String
-        used = {*self._positions, *fields[self._width - is_spaced :]}
         try:
             frame = pl.read_csv(
                 block,
                 has_header=False,
                 separator=self._separator,
                 quote_char='"' if has_quotes else None,
-                schema=schema,
-                columns=sorted(used),
+                schema={str(i): types.get(i, pl.String) for i in fields},
+                columns=sorted({*self._positions, *fields[self._width - is_spaced :]}),
                 missing_columns="insert",
-                encoding="utf8-lossy" if not block.isascii() else "utf8",
+                null_values={str(i): "NA" for i in types} if b"N" in block and types else None,
+                decimal_comma=self._has_commas and bool(types),
+                encoding="utf8" if block.isascii() else "utf8-lossy",
             )
         except (pl.exceptions.PolarsError, OSError):
             return None
@@ -100,13 +124,15 @@ class Body(Part):
             return None
         return None if has_quotes and len(frame) != line_count(block) else frame
 
-    def _doubtful(self, frame: pl.DataFrame) -> pl.Series:
+    def _doubtful(self, frame: pl.DataFrame, types: Types) -> list[int]:
         """The rows that may be blank, remarks or, between spaces, short."""
-        last = self._width - 1 if self._separator == WHITESPACE else max(self._positions)
-        cells = frame.get_column(str(last))
-        if cells.dtype != pl.String:
-            return cells.is_null().arg_true() if cells.null_count() else pl.Series()
-        return cells.str.contains(r"^\s*(?:$|[#`\x1a])").fill_null(True).arg_true()
+        if self._separator == WHITESPACE:
+            cells = frame.get_column(str(self._width - 1))
+        else:
+            cells = frame.get_column(str(max(types or self._positions)))
+            if not types:
+                return cells.str.contains(_BLANK_OR_REMARK).fill_null(True).arg_true().to_list()
+        return cells.is_null().arg_true().to_list() if cells.null_count() else []
 
     def _row_by_row(self, block: bytes) -> Parsed:
         text, width = block.decode(errors="replace"), self._width
@@ -160,13 +186,18 @@ class Body(Part):
         return len(rows[-1].cells) < self._width <= min(len(row.cells) for row in rows[:-1])
 
 
-def _lines_through(head: Head, header: Header, separator: str) -> int:
-    """The number of lines up to the end of the header, whose cells may span several."""
-    if '"' not in head.text:
-        return header.row.offset + 1
-    rows = rows_of(head.text, separator, lenient=True)
-    below = (row.offset for row in rows if row.offset > header.row.offset)
-    return next(below, _line_ends(head.text) + 1)
+def _decimal_comma(groups: list[list[str]]) -> str | None:
+    """A comma, if cells prove it. That decides those, such as 1,234, that prove nothing."""
+    matches = (_DECIMALS.fullmatch(cell) for cells in groups for cell in cells)
+    return "," if {match[1] or match[2] for match in matches if match} == {","} else None
+
+
+def _likely_type(cells: list[str], mark: str) -> type[pl.DataType]:
+    """A guess that only saves time: a block that it does not fit is read as text."""
+    text = " ".join(cell for cell in cells if cell != "NA")
+    if not text.strip() or text.strip(f"0123456789eE+- {mark}") or _DATE.search(text):
+        return pl.String
+    return pl.Int64 if not text.strip("0123456789+- ") else pl.Float64
 
 
 def _line_ends(text: str) -> int:

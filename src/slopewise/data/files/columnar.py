@@ -13,7 +13,7 @@ from slopewise.data.files.file import File, spooled
 from slopewise.data.files.reader import Reader
 from slopewise.data.lazy import first_line, lazy_pieces, only
 from slopewise.data.names import find_columns
-from slopewise.data.parts import Lines, Part, Piece, Pieces, Types
+from slopewise.data.parts import Lines, Part, Piece, Pieces
 from slopewise.errors import SlopewiseError
 
 # Small Parquet files are read together, up to this many bytes and values.
@@ -62,7 +62,7 @@ class _Parquet(Part):
     def expected_rows(self) -> int:
         return _row_count(self.file)
 
-    def pieces(self, types: Types | None = None) -> Pieces:
+    def pieces(self, numbers: int = 0) -> Pieces:
         with self.file.reading():
             frame = _scan(self.file)
             every = frame.collect_schema().names()
@@ -70,12 +70,12 @@ class _Parquet(Part):
             yield from lazy_pieces(frame, names, self.file.name)
 
     @classmethod
-    def pieces_of_all(cls, parts: Sequence[Any], types: Types | None) -> Pieces:
+    def pieces_of_all(cls, parts: Sequence[Any], numbers: int) -> Pieces:
         for group in _groups(parts):
             if piece := _together([part.file for part in group], group[0].names):
                 yield piece
             else:
-                yield from super().pieces_of_all(group, types)
+                yield from super().pieces_of_all(group, numbers)
 
 
 def _groups(parts: Sequence[_Parquet]) -> Iterator[list[_Parquet]]:
@@ -138,7 +138,7 @@ class _Arrow(Part):
     def __init__(self, file: File, names: list[str], positions: list[int]) -> None:
         self._file, self.names, self._positions = file, names, positions
 
-    def pieces(self, types: Types | None = None) -> Pieces:
+    def pieces(self, numbers: int = 0) -> Pieces:
         import pyarrow as pa
 
         fields, first = sorted(set(self._positions)), 0

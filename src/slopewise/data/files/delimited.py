@@ -26,7 +26,6 @@ from slopewise.errors import SlopewiseError
 
 # In order of preference: of 1,5;2,3 the commas are decimal.
 _SEPARATORS = ("\t", ";", "|", ",")
-_DECIMALS = re.compile(r"[-−]?(?:\d+([.,])(?:\d\d?|\d{4,})|0([.,])\d+)")
 
 
 class DelimitedReader(Reader):
@@ -48,9 +47,7 @@ class DelimitedReader(Reader):
     def part(self, wanted: Sequence[str]) -> Part:
         separator, header = self._layout(wanted)
         positions = header.positions(wanted, self.file.name)
-        body = Body(self._head, separator, header, positions, self.options.footer)
-        body.decimal_hint = self._decimal_mark(separator, positions)
-        return body
+        return Body(self._head, separator, header, positions, self.options)
 
     def _layout(self, wanted: Sequence[str]) -> tuple[str, Header]:
         if self.options.header is None or self.options.header is True:
@@ -107,16 +104,6 @@ class DelimitedReader(Reader):
             rows = rows_of(self._head.text, separator, lenient=True)
             self._samples[separator] = list(itertools.islice(rows, SEARCHED_ROWS))
         return self._samples[separator]
-
-    def _decimal_mark(self, separator: str, positions: list[int]) -> str | None:
-        """A comma, if cells prove it. That decides those, such as 1,234, that prove nothing."""
-        if separator == "," or "," not in self._head.text:
-            return None
-        rows = [row.cells for row in self._sample(separator)[-10 * BODY_ROWS :]]
-        if separator != ";":  # which is itself a sign of decimal commas, in whatever column
-            rows = [[cells[i] for i in positions if i < len(cells)] for cells in rows]
-        matches = (_DECIMALS.fullmatch(cell) for cells in rows for cell in cells)
-        return "," if {match[1] or match[2] for match in matches if match} == {","} else None
 
 
 def _unmarked(row: Row, separator: str = WHITESPACE) -> Row:

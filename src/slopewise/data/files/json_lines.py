@@ -1,8 +1,9 @@
 """JSON Lines: an object on each line. A short file may also be one array of objects."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from slopewise.data.files.options import Options
 from slopewise.data.files.reader import Reader
 from slopewise.data.files.rows import lines_of
 from slopewise.data.files.text import BadLine, Head, Parsed, Text, line_count, parsed_pieces
-from slopewise.data.parts import Lines, Part, Piece, Pieces, Types
+from slopewise.data.parts import Lines, Part, Piece, Pieces
 from slopewise.errors import SlopewiseError
 
 MAX_ARRAY_BYTES = 2**27
+
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 
 Record = dict[str, Any]
 
@@ -28,44 +31,61 @@ class JsonReader(Reader):
         super().__init__(head.source.file, options)
         self._head, self._is_array = head, head.text.lstrip().startswith("[")
 
-    @cached_property
-    def _names(self) -> list[str]:
-        if self._is_array:
-            records = _array(self._head.source)
-        else:
-            try:
-                records = [record for _, record in _records(self._head.text)]
-            except BadLine as bad:
-                raise bad.refusal("Line", self.file.name, 1) from None
-        return list(dict.fromkeys(key for record in records for key in record))
-
     def column_names(self) -> list[str]:
         return self._names
 
     def part(self, wanted: Sequence[str]) -> Part:
-        return (_Array if self._is_array else _Lines)(self._head, self.spelled(wanted))
+        if self._is_array:
+            return _Array(self._head, self.spelled(wanted), {})
+        first = next(self._records(), {})
+        names = list(wanted) if first.keys() >= set(wanted) else self.spelled(wanted)
+        is_plain = self.options.notation.is_plain and not self.options.date_format
+        return _Lines(self._head, names, first if is_plain else {})
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(key for record in self._records() for key in record))
+
+    def _records(self) -> Iterator[Record]:
+        try:
+            if self._is_array:
+                yield from _array(self._head.source)
+            else:
+                yield from (record for _, record in _records(self._head.text))
+        except BadLine as bad:
+            raise bad.refusal("Line", self.file.name, 1) from None
 
 
 class _Lines(Part):
     is_text = True
 
-    def __init__(self, head: Head, names: list[str]) -> None:
+    def __init__(self, head: Head, names: list[str], first: Record) -> None:
         self._text, self._rows, self.names = head.source, head.expected_rows(), names
+        self._decimals = {name for name in names if _DECIMAL.fullmatch(str(first.get(name)))}
 
     def expected_rows(self) -> int | None:
         return self._rows
 
-    def pieces(self, types: Types | None = None) -> Pieces:
-        return parsed_pieces(self._text, 0, self._parse, quoted=False)
+    def pieces(self, numbers: int = 0) -> Pieces:
+        floats = self._decimals.difference(self.names[numbers:])
+        return parsed_pieces(self._text, 0, partial(self._parse, floats), quoted=False)
 
-    def _parse(self, block: bytes, is_last: bool) -> Parsed:
-        lines = line_count(block)
+    def _in_bulk(self, block: bytes, floats: set[str], lines: int) -> Parsed | None:
+        schema = {name: pl.Float64 if name in floats else pl.String for name in self.names}
         try:
-            frame = pl.read_ndjson(block, schema=dict.fromkeys(self.names, pl.String))
-            if len(frame) == lines:
-                return Parsed([frame.get_column(name) for name in self.names], lines)
+            frame = pl.read_ndjson(block, schema=schema)
         except pl.exceptions.PolarsError:
-            pass
+            return None
+        # Polars may make null of what is not of the type, and only the text can tell what that was.
+        if len(frame) != lines or any(frame.get_column(name).has_nulls() for name in floats):
+            return None
+        return Parsed([frame.get_column(name) for name in self.names], lines)
+
+    def _parse(self, floats: set[str], block: bytes, is_last: bool) -> Parsed:
+        lines = line_count(block)
+        parsed = self._in_bulk(block, floats, lines) if floats else None
+        if parsed := parsed or self._in_bulk(block, set(), lines):
+            return parsed
         records = dict(_records(block.decode(errors="replace")))
         return Parsed(_columns(records.values(), self.names), lines, np.fromiter(records, int))
 
@@ -74,7 +94,7 @@ class _Array(_Lines):
     def expected_rows(self) -> None:
         return None
 
-    def pieces(self, types: Types | None = None) -> Pieces:
+    def pieces(self, numbers: int = 0) -> Pieces:
         place = Lines("record", self._text.file.name, 1)
         yield Piece(_columns(_array(self._text), self.names), place)
 

@@ -65,8 +65,8 @@ class Sheet:
         return self._book.load_sheet(self.name, header_row=None, skip_rows=0, dtypes=dtype)
 
     def _rows(self, start: int, count: int) -> list[Row]:
-        cells = self._cells.slice(start, count).select(pl.all().str.strip_chars().fill_null(""))
-        rows = (Row(start + i, list(row)) for i, row in enumerate(cells.iter_rows()))
+        cells = enumerate(self._cells.slice(start, count).iter_rows(), start)
+        rows = (Row(i, [cell.strip() if cell else "" for cell in row]) for i, row in cells)
         return [row for row in rows if not is_filler(row.cells)]
 
     def _exact(self, positions: list[int], offsets: pl.Series, options: Options) -> list[pl.Series]:

@@ -20,7 +20,7 @@ from slopewise.data.files.reader import Reader
 from slopewise.data.files.sheet import Sheet
 from slopewise.data.names import column_number, folded
 from slopewise.data.notation import option
-from slopewise.data.parts import Part, Piece, Pieces, Types
+from slopewise.data.parts import Part, Piece, Pieces
 from slopewise.errors import SlopewiseError, listed
 
 MAX_BYTES = 2**30
@@ -120,7 +120,7 @@ class _Cells(Part):
     def expected_rows(self) -> int:
         return len(self._piece.columns[0]) if self.names else 0
 
-    def pieces(self, types: Types | None = None) -> Pieces:
+    def pieces(self, numbers: int = 0) -> Pieces:
         yield self._piece
 
 
