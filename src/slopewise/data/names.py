@@ -21,14 +21,15 @@ def column_number(name: str, width: int) -> int | None:
 def find_columns(
     wanted: Sequence[str], names: Sequence[str], where: str, *, by_number: bool = False
 ) -> list[int]:
-    """For each name, the position of the one column that is spelled so, or else nearly so."""
+    """``find_column`` for each name, without a search for those that are spelled exactly."""
     exact = {name: i for i, name in enumerate(names)}
     if len(exact) < len(names):
         exact = {name: exact[name] for name, count in Counter(names).items() if count == 1}
-    return [exact[n] if n in exact else _search(n, names, where, by_number) for n in wanted]
+    return [exact[n] if n in exact else find_column(n, names, where, by_number) for n in wanted]
 
 
-def _search(name: str, names: Sequence[str], where: str, by_number: bool) -> int:
+def find_column(name: str, names: Sequence[str], where: str, by_number: bool = False) -> int:
+    """The position of the one column that is spelled so, or else nearly so."""
     found = [i for i, other in enumerate(names) if other == name]
     if not found:
         wanted = folded(name)

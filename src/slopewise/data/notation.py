@@ -128,6 +128,7 @@ class Notation:
         if self.currency:
             symbol = re.escape(self.currency)
             cell = cell.str.replace(rf"^([-+−]?){symbol}\s?|\s?{symbol}$", "${1}")
+        cell = cell.str.replace(r"^([0-9.,]+)-$", "-${1}")  # as accounting systems write a minus
         point, groups = self.decimal or ".", SPACES + (self.thousands or "")
         changes = {**dict.fromkeys(groups, ""), point: ".", "−": "-"}
         number = cell.str.replace_many(changes)
@@ -144,6 +145,8 @@ class Notation:
                 if self.has_options
                 else f"{found} ambiguous. Convert the column to numbers first."
             )
+        if self.clock is None and (hint := _rewriting(cell)):
+            raise SlopewiseError(f"{found} ambiguous. {hint}")
         what, remedies = "a number", ["Correct it"]
         if self.clock is not None:
             like = f"of the format {self.date_format!r}" if self.date_format else "like the others"
@@ -155,6 +158,15 @@ class Notation:
             remedies.append(f"give its format, such as {option('date_format', form)}")
         remedies.append(f"or drop such rows with {option('missing', shortened(cell))}")
         raise SlopewiseError(f"{found} not {what}. {', '.join(remedies)}.")
+
+
+def _rewriting(cell: str) -> str | None:
+    """The remedy for a cell that is a number in one of two ways, and so is not to be dropped."""
+    if NUMBER.fullmatch(bare := cell.removesuffix("%").strip()) and bare != cell:
+        return f"Remove the % signs for {bare}, or write the column as fractions."
+    if cell[0] + cell[-1] == "()" and NUMBER.fullmatch(cell[1:-1]):
+        return f"Write -{cell[1:-1]} if the brackets mean a negative number, or else remove them."
+    return None
 
 
 def option(name: str, value: object) -> str:

@@ -111,7 +111,7 @@ def test_missing_values_are_dropped_and_counted(marker, row, write):
     assert (fit.n, fit.n_dropped) == (3, 1)
 
 
-@pytest.mark.parametrize("cell", ["<LOD", "12 mg", "#DIV/0!", "inf", "5%", "1e999", "1 2"])
+@pytest.mark.parametrize("cell", ["<LOD", "12 mg", "#DIV/0!", "inf", "1e999", "1 2"])
 def test_a_bad_cell_is_refused_with_the_option_that_drops_it(cell, write):
     path = write(f"A title\nx,y\n1,2.5\n\n3,{cell}\n2,3.25\n4,-7\n")
     with refused(f"'y' has '{cell}' in line 5 of .*data.csv.*missing='{cell}'"):
@@ -141,6 +141,7 @@ def test_a_row_of_units_is_refused(names, write):
         (["1,200", "950"], {"thousands": ","}, [1200, 950]),
         (["1,200", "950"], {"decimal": ","}, [1.2, 950]),
         (["1.200", "950"], {"thousands": "."}, [1200, 950]),
+        (["3.5-", "2"], {}, [-3.5, 2]),
         (["TRUE", "false"], {}, [1, 0]),
     ],
 )
@@ -156,6 +157,8 @@ def test_notations_of_numbers(column, options, values, write):
         ('x,y\n1,9.5\n2,"1,200"\n', "'1,200' in line 3 .*ambiguous"),
         ("x;y\n1;9.5\n2;1,2\n", "'1,2' in line 3 .*ambiguous"),
         ("x;y\n1,5;950\n2,5;1.200\n", r"'1.200' in line 3 .*ambiguous.*thousands='\.'"),
+        ("x,y\n1,5%\n", "'5%' in line 2 .*ambiguous.*fractions"),
+        ("x,y\n1,(3.5)\n", "ambiguous. Write -3.5 if"),
         ("x,y\n1,$2\n2,€3\n", "'€3' in line 3"),
         ("x,y\n01/02/2024,1\n03/04/2024,2\n", "line 2 .*ambiguous.*date_format='%d/%m/%Y'"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "Line 3 .* has 3 fields, and the table has 2"),
