@@ -1,5 +1,7 @@
 """The real engines, on this machine's loopback."""
 
+import functools
+import itertools
 import os
 import pickle
 import shutil
@@ -8,10 +10,13 @@ import time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import slopewise as sw
 from tests.support import close, refused
+
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 
 LINE = {"y": "y", "x": "x"}
 
@@ -68,8 +73,12 @@ def on_dask(frame, cuts=(0, 0, 1, 2500, 2500, *range(2600, 6001, 200))):
     """Partitions of uneven sizes, some empty, and more than one level of the tree can merge."""
     import dask.dataframe as dd
 
-    parts = [frame.iloc[a:b].reset_index(drop=True) for a, b in zip(cuts, cuts[1:], strict=False)]
+    parts = [frame.iloc[a:b].reset_index(drop=True) for a, b in itertools.pairwise(cuts)]
     return dd.from_map(lambda part: part, parts, meta=frame.iloc[:0])
+
+
+def on_spark(spark, frame):
+    return spark.createDataFrame(pa.Table.from_pandas(frame))
 
 
 @pytest.fixture(params=["dask", "spark"])
@@ -77,7 +86,7 @@ def spread(request):
     if request.param == "dask":
         request.getfixturevalue("client")
         return on_dask
-    return request.getfixturevalue("spark").createDataFrame
+    return functools.partial(on_spark, request.getfixturevalue("spark"))
 
 
 def numbers(table):
@@ -131,7 +140,7 @@ def test_a_bad_cell_on_a_worker_is_one_line(spread, rows):
 
 
 def test_sparks_tree_and_its_empty_partitions(spark, rows):
-    frame = spark.createDataFrame(rows).repartition(20, "g")
+    frame = on_spark(spark, rows).repartition(20, "g")
     close(sw.fit(frame, **LINE).vcov, sw.fit(rows, **LINE).vcov, 1e-13)
     with refused("n = 0"):
         sw.fit(frame.limit(0), **LINE)

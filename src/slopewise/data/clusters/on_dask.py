@@ -10,8 +10,9 @@ from slopewise.data.batch import Batch
 from slopewise.data.clusters.partitions import FAN_IN, ClusterTable, Job, Outcome, StaysHere
 from slopewise.data.convert import Kind
 from slopewise.data.memory import MemorySource
-from slopewise.data.names import find_column
+from slopewise.data.names import find_columns
 from slopewise.data.table import Source, Table
+from slopewise.errors import SlopewiseError
 
 
 class DaskSource(StaysHere, Source):
@@ -35,8 +36,8 @@ class DaskSource(StaysHere, Source):
         )
 
     def _own_names(self, wanted: list[str]) -> dict[str, Any]:
-        names = self.column_names()
-        return {n: self.frame.columns[find_column(n, names, self.description)] for n in wanted}
+        positions = find_columns(wanted, self.column_names(), self.description)
+        return dict(zip(wanted, self.frame.columns[positions], strict=True))
 
 
 class _FrameTable(ClusterTable):
@@ -45,9 +46,27 @@ class _FrameTable(ClusterTable):
         return _as_a_tree(job, [task(number, frame) for number, frame in enumerate(self.frame)])
 
 
-class FilesTable(ClusterTable):
-    """Tables, one for each file, that the workers open for themselves."""
+class SpreadSource(StaysHere, Source):
+    """Files that the workers read, a file to a task. They must see them at the same paths."""
 
+    def __init__(self, files: Source) -> None:
+        if not files.paths:
+            raise SlopewiseError(f"Workers cannot read {files.description}. Give them files.")
+        self._frame, self.description, self.paths = files, files.description, files.paths
+
+    def column_names(self) -> list[str]:
+        return list(self.frame.column_names())
+
+    def kind(self, name: str) -> Kind:
+        kind: Kind = self.frame.kind(name)
+        return kind
+
+    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
+        table = self.frame.select(numbers, labels)
+        return _FilesTable(table.parts(), table.numbers, table.labels)
+
+
+class _FilesTable(ClusterTable):
     def run(self, job: Job) -> Outcome:
         tasks = (functools.partial(_of_file, job, *numbered) for numbered in enumerate(self.frame))
         return _as_a_tree(job, [dask.delayed(task)() for task in tasks])

@@ -10,7 +10,7 @@ import pyarrow as pa
 from slopewise.data.clusters.partitions import FAN_IN, ClusterTable, Job, Outcome, StaysHere
 from slopewise.data.convert import Kind
 from slopewise.data.memory import MemorySource
-from slopewise.data.names import find_column
+from slopewise.data.names import find_columns
 from slopewise.data.table import Source, Table
 
 _OUTCOMES = "partition long, outcome binary"
@@ -35,7 +35,7 @@ class SparkSource(StaysHere, Source):
 
     def _spelled(self, wanted: Sequence[str]) -> list[str]:
         names = self.column_names()
-        return [names[find_column(name, names, self.description)] for name in wanted]
+        return [names[position] for position in find_columns(wanted, names, self.description)]
 
     def _columns(self, names: list[str]) -> Any:
         return self.frame.select(

@@ -36,8 +36,8 @@ class Curve(NamedTuple):
 class BentDesign(Design):
     """A fitted model's design, followed by terms that would let it bend.
 
-    In one variable they are the next powers, by default two. Otherwise they are the squares of the fitted
-    value and of each term. All are built from centred values, to be well conditioned.
+    In one variable they are the next powers, by default two. Otherwise they are the squares of
+    the fitted value and of each term. All are built from centred values, to be well conditioned.
     """
 
     def __init__(self, model: Model, kept: Sequence[int] | None = None) -> None:
@@ -68,9 +68,10 @@ class BentDesign(Design):
         unit = math.sqrt(moments.total_weight[0])
         z = project(model.solution, high, low)[0, 0, 1:-1] * unit
         if self.has_one_variable:
-            return z[-1] * np.cumprod(
-                np.broadcast_to(z[0], (self._kept[-1] + 1, len(z[0]))), axis=0
-            )
+            powers = [z[-1] * z[0]]
+            for _ in range(self._kept[-1]):
+                powers.append(powers[-1] * z[0])
+            return np.array(powers)
         # Each row of the transform is a coordinate's recipe, so its inverse rebuilds the terms.
         recipes = np.linalg.inv(model.solution.transform[0, 0, 1:, 1:])[:, :-1]
         recipes = np.vstack([recipes[-1:], recipes[: self._squares]])
