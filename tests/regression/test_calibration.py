@@ -59,6 +59,13 @@ def test_columns_and_missing_values():
     assert found["extrapolated"].to_list() == [False, None, True]
 
 
+def test_any_number_of_unknowns():
+    fit, many = sw.fit(x=X, y=Y), np.arange(70_000)
+    found = fit.inverse_predict(many / 7, m=many + 1)
+    assert found.row(-1) == fit.inverse_predict(69_999 / 7, m=70_000).row(0)
+    assert fit.inverse_predict(np.empty(0)).schema == found.schema
+
+
 @given(st.integers(0, 10**6), st.floats(-1, 1), st.sampled_from([None, sw.inverse_x(power=2)]))
 def test_the_set_is_every_x_whose_prediction_interval_holds_y(seed, slope, weights):
     random = np.random.default_rng(seed)

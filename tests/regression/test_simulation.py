@@ -20,10 +20,10 @@ def coverage(found):
 def test_every_run_is_what_a_single_fit_gives():
     runs, at, level = 150, 12.0, 0.6
     found = sw.simulate(**TRUTH, runs=runs, at=at, level=level, seed=7)
-    errors = 1.5 * np.random.default_rng([7, 0]).standard_normal((len(X) + 1, runs))
+    errors = 1.5 * np.random.default_rng([7, 0]).standard_normal((runs, len(X) + 1))
     line = np.tan(np.linspace(-1.57, 1.57, 2001)) * 3 + X.mean()
     held, rejected = [], []
-    for run, (*noise, new) in zip(found.draws.iter_rows(), errors.T, strict=True):
+    for run, (*noise, new) in zip(found.draws.iter_rows(), errors, strict=True):
         fit = sw.fit(x=X, y=2 - 0.4 * X + noise)
         slope, band = fit.slope, fit.band(line, level=level)
         expected = [fit.intercept.estimate, slope.estimate, slope.test(-0.4).statistic, fit.mse]
@@ -64,6 +64,7 @@ def test_normal_errors_bear_the_theory_out():
 def test_errors_are_what_they_are_said_to_be(errors):
     truth = sw.simulate(x=range(40), errors=errors, runs=2)._experiment
     drawn, new = simulation._draw(truth, 20_000, np.random.default_rng(0))
+    drawn = drawn.T
     close([drawn.mean(), drawn.std()], [0, 1], 0, 0.03)
     close(
         np.corrcoef(drawn[[30, 31, 35]])[0, 1:],
@@ -85,6 +86,12 @@ def test_departures_that_matter_and_one_that_does_not():
     assert coverage(found["autocorrelated"])["slope"] < 0.65
     assert coverage(found["unequal-variance"])["prediction"] < 0.75
     assert found["autocorrelated"].coverage["departs"].all()
+
+
+def test_long_runs_are_summed_alone_to_the_same_effect(monkeypatch):
+    together = sw.simulate(**TRUTH, runs=20)
+    monkeypatch.setattr(simulation, "_LONG_RUN", 1)
+    close(sw.simulate(**TRUTH, runs=20).draws, together.draws, 1e-14)
 
 
 def test_the_seed_alone_decides(monkeypatch):

@@ -28,10 +28,10 @@ _MARGIN = 3.0
 
 
 class Cut(NamedTuple):
-    """A value of t, the order of the points there, and the number of slopes below it."""
+    """A value of t, each point's place in the order there, and the number of slopes below it."""
 
     slope: float
-    order: Integers
+    places: Integers
     below: int
 
 
@@ -48,7 +48,7 @@ class PairSlopes:
         self.low = low.take(order, axis=1) if low.size else NO_MATRIX
         self._ends = (
             Cut(-math.inf, np.arange(n), 0),
-            Cut(math.inf, stable_order(-x.codes[order]), self.count),
+            Cut(math.inf, _inverse(stable_order(-x.codes[order])), self.count),
         )
 
     def select(self, ranks: Iterable[int]) -> dict[int, float]:
@@ -84,20 +84,20 @@ class PairSlopes:
         return found
 
     def _cut(self, slope: float) -> Cut:
-        # Ties fall as at the nearer end, which is right even where slope·x is too small to show.
-        tied = self._ends[slope > 0].order
         high, low = self.heights(slope)
-        order = tied[_pair_order(high[tied], low[tied])]
-        return Cut(slope, order, int(inversions(order, self.n).sum()))
+        ranked = _ranking(high, low)
+        if ranked.has_ties:
+            # They fall as at the nearer end, which is right even if slope·x is too small to show.
+            ranked = ranking(ranked.codes * self.n + self._ends[slope > 0].places)
+        return Cut(slope, ranked.codes, int(inversions(ranked.codes, self.n).sum()))
 
     def _slopes(self, start: Cut, stop: Cut, picks: Integers) -> Floats:
         """The slopes between two cuts whose numbers, in some fixed order, are ``picks``; sorted."""
-        places = np.empty(self.n, np.int64)
-        places[start.order] = np.arange(self.n)
-        high = self.high.take(start.order, axis=1)
-        low = self.low.take(start.order, axis=1) if self.low.size else self.low
-        slopes = np.empty(len(picks))
-        slopes = slopes[: _inverted_slopes(places[stop.order], high, low, picks, slopes)]
+        order = _inverse(start.places)
+        high = self.high.take(order, axis=1)
+        low = self.low.take(order, axis=1) if self.low.size else self.low
+        points, slopes = _inverse(stop.places[order]), np.empty(len(picks))
+        slopes = slopes[: _inverted_slopes(points, high, low, picks, slopes)]
         slopes.sort()
         return slopes
 
@@ -134,15 +134,10 @@ def _ranking(high: Floats, low: Floats | None) -> Ranking:
     return ranking(coarse.codes * len(high) + ranking(low).codes)
 
 
-def _pair_order(high: Floats, low: Floats) -> Integers:
-    """The stable order of double-double numbers."""
-    order = stable_order(high)
-    in_order = high[order]
-    tied = in_order[1:] == in_order[:-1]
-    if not tied.any():
-        return order
-    order = stable_order(low)
-    return order[stable_order(high[order])]
+def _inverse(permutation: Integers) -> Integers:
+    inverse = np.empty_like(permutation)
+    inverse[permutation] = np.arange(len(permutation))
+    return inverse
 
 
 @kernel(lambda high, *_: 3 * high.size)

@@ -23,7 +23,7 @@ _ERRORS = {
     "heavy-tailed": f"heavy-tailed errors, from t({TAIL_DF})",
     "skewed": "skewed errors, from the exponential",
     "unequal-variance": f"errors whose spread grows {SPREAD_RATIO}-fold with x",
-    "autocorrelated": f"errors with autocorrelation {AUTOCORRELATION}",
+    "autocorrelated": f"autocorrelated errors ({AUTOCORRELATION} between neighbours)",
 }
 
 

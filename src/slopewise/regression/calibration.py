@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from slopewise.data.column import Clock, stack
+from slopewise.data.column import Clock, Column, stack
 from slopewise.data.convert import to_column
+from slopewise.data.local import in_threads
 from slopewise.data.points import Points, from_days, read_points
 from slopewise.data.weights import InverseX
 from slopewise.errors import SlopewiseError, listed, require_choice
@@ -25,6 +26,9 @@ BOUNDED, TWO_RAYS, WHOLE_LINE = INTERVAL_KINDS = ("bounded", "two rays", "whole 
 
 # Powers of x that keep the variance a quadratic. For others, each refinement triples the digits.
 _QUADRATIC_RULES, _REFINEMENTS = (0, 1, 2), 4
+
+# Unknowns inverted at a time, to stay in the cache.
+_PIECE = 2**15
 
 # The years 1 to 9999, in days since 1970.
 _CALENDAR = (-719_161, 2_932_895)
@@ -65,26 +69,22 @@ def inverse_predict(
     require_invertible(model)
     t = t_multiplier(alpha_of(level), float(model.df_error))
     readings = _readings(model, y)
-    line = _line(model)
-    with np.errstate(all="ignore"):
-        above_intercept, above_centre = _heights(model, readings)
-        estimate, rise = above_intercept / (line.slope or math.nan), above_centre / line.y_unit
-        factor, power = _new_variance(model, readings, m, weights)
-        variance_near = functools.partial(_variance, model, line, factor, power)
-        variance = variance_near(estimate)
-        error = np.sqrt(variance.at(rise / line.tilt)) * line.x_unit / abs(line.tilt)
-        if method == "wald":
-            low, high = estimate - t * error, estimate + t * error
-        elif model.sse == 0:
-            low = high = estimate
-        else:
-            low, high = fieller(line, rise, variance, t)
-            for _ in range(0 if power in _QUADRATIC_RULES else _REFINEMENTS):
-                low = _if_finite(fieller(line, rise, variance_near(low), t)[0], low)
-                high = _if_finite(fieller(line, rise, variance_near(high), t)[1], high)
+    factors, power = _new_variance(model, readings, m, weights)
+    invert = functools.partial(_invert, model, _line(model), power, t, method)
+    (measured,) = readings.batch.numbers
+    found = np.empty((4, readings.batch.size))
+
+    def invert_piece(start: int) -> None:
+        piece = slice(start, start + _PIECE)
+        factor = factors if np.size(factors) == 1 else factors[piece]
+        with np.errstate(all="ignore"):
+            np.stack(invert(measured.take(piece), factor), out=found[:, piece])
+
+    list(in_threads(invert_piece, range(0, readings.batch.size, _PIECE)))
+    estimate, error, low, high = found
     clock, (shown,) = model.clocks[0], readings.shown
     results: dict[str, Any] = {
-        "y": shown.fill_nan(None) if shown.dtype.is_float() else shown,
+        "y": shown.to_numpy() if shown.dtype == pl.Float64 else shown,
         "estimate": _as_x(estimate, clock),
         "std_error": error,
         "conf_low": _as_x(low, clock),
@@ -93,6 +93,24 @@ def inverse_predict(
         "extrapolated": extrapolated(model, estimate[None]),
     }
     return result_table(results)
+
+
+def _invert(
+    model: Model, line: Line, power: float, t: float, method: InverseMethod, y: Column, factor: Any
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The estimates, their standard errors and their limits."""
+    above_intercept, above_centre = _heights(model, y)
+    estimate, rise = above_intercept / (line.slope or math.nan), above_centre / line.y_unit
+    variance_near = functools.partial(_variance, model, line, factor, power)
+    variance = variance_near(estimate)
+    error = np.sqrt(variance.at(rise / line.tilt)) * (line.x_unit / np.abs(line.tilt))
+    if method == "wald" or model.sse == 0:
+        return estimate, error, estimate - t * error, estimate + t * error
+    low, high = fieller(line, rise, variance, t)
+    for _ in range(0 if power in _QUADRATIC_RULES else _REFINEMENTS):
+        low = _if_finite(fieller(line, rise, variance_near(low), t)[0], low)
+        high = _if_finite(fieller(line, rise, variance_near(high), t)[1], high)
+    return estimate, error, low, high
 
 
 def fieller(line: Line, rise: Floats, variance: Variance, t: float) -> tuple[Floats, Floats]:
@@ -146,9 +164,9 @@ def _line(model: Model) -> Line:
     return Line(centre, x_unit, math.sqrt(model.ssto), model.estimates.item(-1))
 
 
-def _heights(model: Model, readings: Points) -> tuple[Floats, Floats]:
+def _heights(model: Model, y: Column) -> tuple[Floats, Floats]:
     """y − b₀ and y − Ȳ, with the digits that an offset in either would cost."""
-    high, low = stack(readings.batch.numbers)
+    high, low = stack([y])
     if not model.design.intercept:
         return high[0], high[0]
     sums = model.moments.sums
@@ -210,6 +228,8 @@ def _if_finite(refined: Floats, limit: Floats) -> Floats:
 
 
 def _kinds(low: Floats, high: Floats) -> pl.Series:
+    if (np.isfinite(low) & np.isfinite(high) & (low <= high)).all():
+        return pl.Series([BOUNDED]).new_from_index(0, len(low))
     codes = (low > high).astype(np.uint32)
     codes[np.isinf(low) | np.isinf(high)] = 1
     codes[np.isinf(low) & np.isinf(high)] = 2

@@ -12,7 +12,6 @@ from slopewise.inference.records import Estimate, Interval
 from slopewise.inference.tables import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model import Model
-from slopewise.regression.residuals import per_row
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +44,6 @@ class OtherLine(NamedTuple):
             columns["std_error"] = np.array(errors)
         low, high = np.array([list(each.interval(level=level)) for each in both]).T
         return result_table(columns | {"conf_low": low, "conf_high": high})
-
-    def rows(self) -> Floats:
-        """x and y."""
-        return per_row(self.least_squares, "a plot", lambda rows: rows.block.high)
 
     def ends(self) -> tuple[Floats, Floats, Floats]:
         """The least and the greatest x, and the heights there of this line and of least squares."""

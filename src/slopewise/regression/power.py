@@ -50,19 +50,15 @@ class Plan(NamedTuple):
 
 
 def read_levels(x: Any) -> Column:
-    levels = to_column([x] if np.isscalar(x) else x, "x")
-    if not np.isfinite(levels.values).all() or (
-        levels.missing is not None and levels.missing.any()
-    ):
-        raise SlopewiseError("x has a missing or infinite level. Give one number for each row.")
-    return levels
+    return to_column([x] if np.isscalar(x) else x, "x")
 
 
 def plan_of_levels(levels: Column) -> Plan:
-    if len(levels.values) < 2 or levels.values.min() == levels.values.max():
-        raise SlopewiseError("x needs at least two different levels to show a slope.")
     moments = moments_of(*stack([levels]))
-    assert moments is not None
+    if moments is None:
+        raise SlopewiseError("x has a missing or infinite level. Give one number for each row.")
+    if moments.product(1, 1)[0] == 0 and moments.limits[0, 0, 0] == moments.limits[0, 1, 0]:
+        raise SlopewiseError("x needs at least two different levels to show a slope.")
     require_magnitudes(moments, Design([], "x", intercept=True))
     return Plan(len(levels.values), float(moments.product(1, 1)[0]))
 

@@ -19,7 +19,9 @@ from slopewise.errors import (
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.multiplicity import multiplier
 from slopewise.inference.tables import result_table
+from slopewise.numerics.accumulate import moments_of
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.moments import Moments
 from slopewise.numerics.scatter import moments_by_group
 from slopewise.numerics.solve import solve
 from slopewise.regression.groups import line_figures
@@ -36,7 +38,9 @@ INTERVALS = ("intercept", "slope", "mean response", "prediction", "band")
 
 MAX_DRAWS = 10**10
 MOST_KEPT = 10**6
-_DRAWS_AT_ONCE = 2**16
+_DRAWS_AT_ONCE = 2**17
+# From this many rows, a run is summed faster alone than as one of many groups.
+_LONG_RUN = 4000
 # Errors smaller than this beside the line would be lost in rounding y.
 _LEAST_NOISE = 1e-11
 _SURPRISING = 0.001
@@ -177,11 +181,10 @@ def _sample_and_fit(
     """Each run's statistics and slope interval; and counts of runs that cover, and that reject."""
     n, df = truth.plan.n, truth.plan.df
     errors, new_errors = _draw(truth, runs, random)
-    rows = np.empty((2, n, runs))
-    rows[0] = truth.x[:, None]
-    rows[1] = truth.mean_at(truth.x)[:, None] + truth.sigma * errors
-    groups = np.tile(np.arange(runs, dtype=np.int32), n)
-    moments = moments_by_group(groups, runs, rows.reshape(2, -1))
+    rows = np.empty((2, runs, n))
+    rows[0] = truth.x
+    np.add(truth.mean_at(truth.x), truth.sigma * errors, out=rows[1])
+    moments = _moments_by_run(rows)
     solution = solve(moments, np.zeros(2))
     lines = line_figures(moments, solution)
 
@@ -205,9 +208,18 @@ def _sample_and_fit(
     return np.array([*values, lines.slope - margin, lines.slope + margin]), np.sum(verdicts, axis=1)
 
 
+def _moments_by_run(rows: Floats) -> Moments:
+    _, runs, n = rows.shape
+    if n < _LONG_RUN:
+        groups = np.repeat(np.arange(runs, dtype=np.int32), n)
+        return moments_by_group(groups, runs, rows.reshape(2, -1))
+    each = (moments_of(rows[:, run]) or Moments.empty(2) for run in range(runs))
+    return Moments(*map(np.concatenate, zip(*each, strict=True)))
+
+
 def _draw(truth: Experiment, runs: int, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """Errors ``[row, run]`` of mean 0 and mean variance 1, and those of a new row at ``at``."""
-    shape = truth.plan.n + 1, runs
+    """Errors ``[run, row]`` of mean 0 and mean variance 1, and those of a new row at ``at``."""
+    shape = runs, truth.plan.n + 1
     if truth.errors == "heavy-tailed":
         errors = random.standard_t(TAIL_DF, shape) * math.sqrt((TAIL_DF - 2) / TAIL_DF)
     elif truth.errors == "skewed":
@@ -217,10 +229,10 @@ def _draw(truth: Experiment, runs: int, random: np.random.Generator) -> tuple[Fl
     if truth.errors == "unequal-variance":
         places = np.interp(np.append(truth.x, truth.at), (truth.x.min(), truth.x.max()), (0, 1))
         spreads = SPREAD_RATIO**places
-        errors *= (spreads / math.sqrt(np.mean(spreads[:-1] ** 2)))[:, None]
+        errors *= spreads / math.sqrt(np.mean(spreads[:-1] ** 2))
     elif truth.errors == "autocorrelated":
-        _autocorrelate(errors[:-1])
-    return errors[:-1], errors[-1]
+        _autocorrelate(errors[:, :-1].T)
+    return errors[:, :-1], errors[:, -1]
 
 
 def _autocorrelate(errors: Floats) -> None:

@@ -114,9 +114,7 @@ def require_local(dataset: Dataset) -> None:
 
 def _spread(ties: Integers) -> int:
     """Σt(t − 1)(2t + 5), in integers that cannot overflow."""
-    sizes, counts = np.unique(ties[ties > 1], return_counts=True)
-    groups = zip(sizes.tolist(), counts.tolist(), strict=True)
-    return sum(count * t * (t - 1) * (2 * t + 5) for t, count in groups)
+    return sum(t * (t - 1) * (2 * t + 5) for t in ties[ties > 1].tolist())
 
 
 def _z(level: float, alternative: Alternative) -> float:

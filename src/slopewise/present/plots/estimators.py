@@ -4,23 +4,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from slopewise.present.estimators import line_equation
-from slopewise.present.plots.canvas import (
-    BLUE,
-    VERMILION,
-    canvas,
-    legend,
-    name_axis,
-    scatter,
-    set_title,
-)
+from slopewise.present.plots.canvas import BLUE, VERMILION, canvas, legend, name_axis, set_title
+from slopewise.present.plots.rows import draw_cloud
+from slopewise.regression.clouds import clouds
 from slopewise.regression.other_lines import OtherLine
 
 
 def other_line_plot(line: OtherLine, ax: Axes | None) -> Figure:
     model = line.least_squares
-    x, y = line.rows()
+    (cloud,) = clouds(model, [("x", "observed")], []).values()
     figure, ax = canvas(ax)
-    rows = scatter(ax, x, y)
+    rows = draw_cloud(ax, cloud)
     ends, ours, usual = line.ends()
     (fitted,) = ax.plot(ends, ours, color=BLUE, linewidth=2, zorder=4)
     (compared,) = ax.plot(ends, usual, color=VERMILION, linestyle="--", zorder=4)
