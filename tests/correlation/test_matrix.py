@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import slopewise as sw
 from slopewise.data import table
-from tests.support import X, Y, close, oracle, refused
+from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("correlations")
 METHODS = pytest.mark.parametrize("method", ["pearson", "spearman", "kendall"])
@@ -86,8 +86,10 @@ def test_rank_methods_on_awkward_columns(method, n):
 
 
 @METHODS
-def test_level_and_alternative(method):
-    data = sw.BivariateNormal(mean_x=0, mean_y=0, sd_x=1, sd_y=1, rho=0.3).sample(70)
+@pytest.mark.parametrize("n", [13, 70, 3000])
+def test_level_and_alternative_from_weak_to_perfect_order(method, n):
+    x, noise = np.random.default_rng(n).normal(size=(2, n))
+    data = {"x": x, **{f"{size}": size * noise - x for size in (0, 0.01, 0.1, 0.3, 9)}}
     assert_rows_are_the_pairs(data, method, level=0.8, alternative="less")
 
 
@@ -95,6 +97,16 @@ def test_level_and_alternative(method):
 @given(st.lists(st.tuples(*[st.sampled_from([np.nan, 0, 0.1, 0.3, 7])] * 3), max_size=9))
 def test_any_pattern_of_gaps_and_ties(method, rows):
     assert_rows_are_the_pairs(dict(zip("abc", np.reshape(rows, (-1, 3)).T, strict=True)), method)
+
+
+@METHODS
+def test_both_speeds_give_the_same_bits(method, monkeypatch):
+    columns = awkward_columns(40) | {"rare": np.arange(40) == 3, "rare too": np.arange(40) == 3}
+    columns["nearly as rare"] = np.isin(np.arange(40), [3, 4])
+    interpreted, compiled = at_both_speeds(
+        monkeypatch, lambda: assert_rows_are_the_pairs(columns, method)
+    )
+    assert interpreted.equals(compiled)
 
 
 def test_well_behaved_columns_are_read_once(monkeypatch):

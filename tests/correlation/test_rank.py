@@ -111,14 +111,16 @@ def test_an_approximation_does_not_pass_what_a_permutation_could_give(method):
 
 
 @METHODS
-def test_influences_are_derivatives(method):
+def test_influences_are_derivatives(method, monkeypatch):
     random = np.random.default_rng(3)
     x = random.integers(0, 4, 30)
     y = x + random.integers(0, 5, 30)
     steps = 1 + 1e-20j * np.eye(30)  # a complex step differentiates without cancellation
     expected = [by_definition(method, x, y, weights).imag / 1e-20 for weights in steps]
-    found = sw.correlate(x=x, y=y, method=method)._pair.association.influences()
-    close(np.sort(found), np.sort(expected), 1e-10)
+    found = sw.correlate(x=x, y=y, method=method)._pair.association
+    interpreted, compiled = at_both_speeds(monkeypatch, found.squared_influence)
+    close(interpreted, np.square(expected).sum(), 1e-12)
+    assert interpreted == compiled
 
 
 MARGINS = {

@@ -10,7 +10,7 @@ from slopewise.correlation.permutation import LARGEST_UNTIED_KENDALL, Null, Ties
 from slopewise.correlation.rank import RankCorrelation
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.records import Test, ratio
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Integers
 from slopewise.numerics.inversions import inversions
 from slopewise.numerics.ranks import Ranking
 
@@ -71,7 +71,7 @@ class Kendall(RankCorrelation):
     def untied_std_error(self) -> float:
         return math.sqrt(ratio(0.437, max(self.n - 4, 0)))
 
-    def influences(self) -> Floats:
+    def squared_influence(self) -> float:
         major, minor = _by_fineness(self.x, self.y)
         codes, cells = _in_order(major, minor)
         distinct = len(minor.counts)
@@ -84,8 +84,7 @@ class Kendall(RankCorrelation):
         )
         score = in_major + in_minor - (self.n - cells.repeat(cells)) - 2 * discordant
         of_scale = in_major / in_major.sum() + in_minor / in_minor.sum()
-        influences: Floats = score / self.scale - self.estimate * of_scale
-        return influences
+        return float(np.square(score / self.scale - self.estimate * of_scale).sum())
 
 
 def _by_fineness(x: Ranking, y: Ranking) -> tuple[Ranking, Ranking]:

@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from slopewise.correlation import fisher
 from slopewise.correlation.association import FEWEST_PAIRS, Association, TestMethod
+from slopewise.data.local import in_threads
 from slopewise.errors import SlopewiseError, require_count, require_finite
 from slopewise.inference.distributions import Alternative, Values, t_p_value
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.moments import Moments
 from slopewise.numerics.solve import Solution
+
+_PIECE = 8192
 
 
 class Correlations(NamedTuple):
@@ -33,19 +36,32 @@ class Correlations(NamedTuple):
             r = np.copysign(np.sqrt(solution.ssr / solution.ssto), moments.product(1, 2))
             return Correlations(moments.n, r + 0.0, solution.sse / solution.ssto)
 
+    @staticmethod
+    def in_doubles(n: Floats, r: Floats) -> "Correlations":
+        """From r alone, which leaves 1 − r² few digits where r is near ±1."""
+        r = np.clip(r, -1.0, 1.0)
+        return Correlations(n, r, (1 - r) * (1 + r))
+
     def columns(self, level: float, alternative: Alternative) -> dict[str, NDArray[Any]]:
         """The columns of a table of them. Fewer than three pairs give NaN."""
         enough = np.where(self.n >= FEWEST_PAIRS, 1.0, np.nan)
-        n, r = self.n * enough, self.r * enough
-        z = fisher.fisher_z(r, self.unexplained)
-        low, high = fisher.z_limits(z, fisher.z_std_error(n), level, alternative)
+        found = Correlations(self.n * enough, self.r * enough, self.unexplained)
+        z = fisher.fisher_z(found.r, found.unexplained)
+        low, high = fisher.z_limits(z, fisher.z_std_error(found.n), level, alternative)
         return {
             "n": self.n.astype(np.int64),
-            "estimate": r,
+            "estimate": found.r,
             "conf_low": low,
             "conf_high": high,
-            "p_value": t_p_value(t_statistic(r, self.unexplained, n), n - 2, alternative),
+            "p_value": found.p_values(alternative),
         }
+
+    def p_values(self, alternative: Alternative) -> Floats:
+        """Of the t tests. Tail areas are most of the work, so many are shared among the cores."""
+        statistics, dfs = t_statistic(self.r, self.unexplained, self.n), self.n - 2
+        pieces = [slice(start, start + _PIECE) for start in range(0, len(dfs) + 1, _PIECE)]
+        tails = in_threads(lambda at: t_p_value(statistics[at], dfs[at], alternative), pieces)
+        return np.concatenate(list(tails))
 
 
 def t_statistic(r: Values, unexplained: Values, n: Values) -> Values:

@@ -33,8 +33,7 @@ def pearson_matrix(
     """For the pairs of columns (i, j). ``alone`` correlates one pair, as a last resort."""
     sums = table.reduce(Reducer(partial(_pairwise, table.numbers), Pairwise.merge))
     n, r, cancelled = sums.centred(i, j)
-    r = np.clip(r, -1.0, 1.0)
-    found = Correlations(n, r, (1 - r) * (1 + r))
+    found = Correlations.in_doubles(n, r)
     blurred = (found.unexplained < _BLURS_R) | _too_near_one(found, _BLURS_P)
     doubtful = np.flatnonzero((cancelled | blurred) & (n >= FEWEST_PAIRS))
     if doubtful.size == 0:

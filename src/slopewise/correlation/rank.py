@@ -11,17 +11,28 @@ import numpy as np
 from scipy import special
 
 from slopewise.correlation.association import Association, TestMethod
+from slopewise.correlation.fisher import z_std_error
 from slopewise.correlation.permutation import LARGEST_ENUMERATION, Null, Ties
 from slopewise.errors import SlopewiseError, require_choice
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.records import Test
-from slopewise.numerics.arrays import Floats
+from slopewise.inference.distributions import Alternative, Values
+from slopewise.inference.records import Test, ratio
 from slopewise.numerics.ranks import Ranking
 
 # Up to this many pairs, a p-value is exact unless another is asked for.
 EXACT_BY_DEFAULT = 12
 
+# A p-value too small for a double is given as this bound on it.
+SMALLEST_P = sys.float_info.min
+
 _RAISED = ", raised to the chance of perfect order"
+
+
+def delta_std_error(squared_influence: Values, unexplained: Values, n: Values) -> Values:
+    """Of z, by the delta method, with Fisher's n − 3 in place of n."""
+    with np.errstate(invalid="ignore"):
+        spread = (squared_influence * n) ** 0.5 * z_std_error(n)
+    std_error: Values = ratio(spread, unexplained)
+    return std_error
 
 
 @dataclass(eq=False)
@@ -62,8 +73,8 @@ class RankCorrelation(Association):
         """Of z, for continuous data that some increasing functions make bivariate normal."""
 
     @abstractmethod
-    def influences(self) -> Floats:
-        """The derivative of the estimate by the weight of each row, in any order."""
+    def squared_influence(self) -> float:
+        """The sum, over the rows, of the squared derivative of the estimate by the row's weight."""
 
     @property
     def z(self) -> float:
@@ -80,9 +91,10 @@ class RankCorrelation(Association):
         std_error = self.untied_std_error()
         if self.has_ties and self.unexplained > 0:
             # Ties make the estimate vary more than the formula for continuous data allows.
-            influences = self.influences()
-            variance = float(np.square(influences).sum()) * self.n / max(self.n - 3, 1)
-            if (by_influence := math.sqrt(variance) / self.unexplained) > std_error:
+            by_influence = float(
+                delta_std_error(self.squared_influence(), self.unexplained, self.n)
+            )
+            if by_influence > std_error:
                 return by_influence, "Fisher's z, with the delta method's variance for ties"
         return std_error, f"Fisher's z, with {self.author}'s variance"
 
@@ -97,7 +109,7 @@ class RankCorrelation(Association):
         least = self._least_p_value(alternative)
         if test.p_value >= least:
             return test
-        if least == sys.float_info.min:
+        if least == SMALLEST_P:
             return replace(test, p_value=least)
         return replace(test, p_value=least, method=test.method + _RAISED)
 
@@ -132,4 +144,4 @@ class RankCorrelation(Association):
         least = math.exp(swaps - math.lgamma(self.n + 1))
         if least and alternative == "two-sided" and any((c == c[::-1]).all() for c in margins):
             least *= 2  # the distribution is symmetric
-        return max(least, sys.float_info.min)
+        return max(least, SMALLEST_P)

@@ -8,13 +8,18 @@ from numpy.typing import NDArray
 
 from slopewise.correlation.association import FEWEST_PAIRS, Method
 from slopewise.correlation.pair import rank_correlation
+from slopewise.correlation.rank import EXACT_BY_DEFAULT
 from slopewise.correlation.rows import WORTH_A_THREAD, present_in_both, rankings, whole_columns
+from slopewise.correlation.spearman_matrix import spearman_figures
 from slopewise.data.column import Column
 from slopewise.data.local import in_threads
 from slopewise.data.table import Table
 from slopewise.inference.distributions import Alternative
 from slopewise.numerics.arrays import Booleans, Integers
+from slopewise.numerics.rank_sums import EXACT_ROWS
 from slopewise.numerics.ranks import Ranking
+
+_FIGURES = ("n", "estimate", "conf_low", "conf_high", "p_value")
 
 
 def rank_matrix(
@@ -22,21 +27,27 @@ def rank_matrix(
 ) -> dict[str, NDArray[Any]]:
     """The columns of the table for the pairs (i, j), each ranked among its own complete rows."""
     columns = whole_columns(table)
+    rows = len(columns[0].values)
     ranked = rankings([c.values if c.missing is None else c.values[~c.missing] for c in columns])
 
-    def figures(pair: tuple[int, int]) -> tuple[float, ...]:
-        rows = present_in_both(columns[pair[0]], columns[pair[1]])
-        x, y = (_among(ranked[k], columns[k], rows) for k in pair)
+    def one_pair(pair: int) -> tuple[float, ...]:
+        complete = present_in_both(columns[i[pair]], columns[j[pair]])
+        x, y = (_among(ranked[k], columns[k], complete) for k in (i[pair], j[pair]))
         if len(x.codes) < FEWEST_PAIRS:
             return len(x.codes), *[math.nan] * 4
         found = rank_correlation(method, x, y)
         p_value = found.test_of_zero(alternative, None).p_value
         return found.n, found.estimate, *found.interval(level, alternative), p_value
 
-    in_turn = in_threads if len(columns[0].values) >= WORTH_A_THREAD else map
-    n, *rest = np.array(list(in_turn(figures, zip(i.tolist(), j.tolist(), strict=True)))).T
-    names = ("estimate", "conf_low", "conf_high", "p_value")
-    return {"n": n.astype(np.int64), **dict(zip(names, rest, strict=True))}
+    if method == "spearman" and EXACT_BY_DEFAULT < rows <= EXACT_ROWS:
+        figures = spearman_figures(columns, ranked, level, alternative)
+    else:
+        figures = np.full((len(i), len(_FIGURES)), np.nan)
+    rest: list[int] = np.flatnonzero(np.isnan(figures[:, -1])).tolist()
+    in_turn = in_threads if rows >= WORTH_A_THREAD else map
+    for pair, found in zip(rest, in_turn(one_pair, rest), strict=True):
+        figures[pair] = found
+    return dict(zip(_FIGURES, figures.T, strict=True)) | {"n": figures[:, 0].astype(np.int64)}
 
 
 def _among(ranked: Ranking, column: Column, rows: Booleans | None) -> Ranking:

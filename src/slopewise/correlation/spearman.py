@@ -15,7 +15,8 @@ from slopewise.inference.records import Test
 from slopewise.numerics.accumulate import moments_of
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.moments import Moments
-from slopewise.numerics.ranks import Ranking, scores
+from slopewise.numerics.rank_sums import SQUARED_INFLUENCE, rank_sums
+from slopewise.numerics.ranks import Ranking
 from slopewise.numerics.solve import solve
 
 
@@ -54,15 +55,10 @@ class Spearman(RankCorrelation):
     def untied_std_error(self) -> float:
         return float(bonett_wright(self.estimate, self.n))
 
-    def influences(self) -> Floats:
-        x, y = self.x, self.y
-        a, b = (scores(each.counts).astype(float)[each.codes] for each in (x, y))
-        aa, bb = 4 * self.moments.product(1, 1).item(), 4 * self.moments.product(2, 2).item()
-        # A row adds its own product to each sum, and moves the scores of all the others.
-        of_ab = a * b + _pull(x, b) + _pull(y, a)
-        of_aa, of_bb = a * a + 2 * _pull(x, a), b * b + 2 * _pull(y, b)
-        influences: Floats = of_ab / self.scale - self.estimate / 2 * (of_aa / aa + of_bb / bb)
-        return influences
+    def squared_influence(self) -> float:
+        codes = np.stack([self.x.codes, self.y.codes])
+        distinct = np.array([len(self.x.counts), len(self.y.counts)])
+        return rank_sums(codes, distinct, np.array([0]), np.array([1])).item(SQUARED_INFLUENCE)
 
 
 def bonett_wright(r: Values, n: Values) -> Values:
@@ -81,10 +77,3 @@ def average_ranks(columns: Sequence[Ranking]) -> Floats:
         else:
             np.add(ranked.codes, 1.0, out=row)
     return ranks
-
-
-def _pull(ranked: Ranking, values: Floats) -> Floats:
-    """For each row, the sum of ``values`` over the rows that rank above it, less those below."""
-    totals = np.bincount(ranked.codes, values)
-    pull: Floats = (totals.sum() + totals - 2 * totals.cumsum())[ranked.codes]
-    return pull

@@ -1,4 +1,4 @@
-"""Sums for every pair of columns over the rows that both have, as matrix products.
+"""Sums for every pair of columns over the rows that both have.
 
 These are in plain doubles, about an origin among each column's values, so an offset costs no
 digits. ``Pairwise.centred`` says for which pairs that precision is not enough.
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics.arrays import Booleans, Floats, Integers
+from slopewise.numerics.gaps import close_gaps
 
 # Centring may cancel all but this share of a sum of squares: under three digits of sixteen.
 _LEAST_KEPT = 2.0**-8
@@ -70,27 +71,17 @@ def pairwise_of(high: Floats, low: Floats) -> Pairwise:
         if low.size:
             high += low
         sums = high.sum(axis=1, keepdims=True)
-        has_gaps = np.isnan(sums).any()
-        if has_gaps:
-            missing = np.isnan(high)
-            np.copyto(high, 0.0, where=missing)
+        by_pair = close_gaps(high) if np.isnan(sums).any() else None
         products = high @ high.T
-        squares = products.diagonal()[:, None]
-        underflowed = [j for j in np.flatnonzero(squares < _SMALLEST) if high[j].any()]
-        counts = np.full((1, 1), float(high.shape[1]))
-        if has_gaps:
-            counts, sums, squares = _where_present(high, ~missing)
-    bulk = squares.copy()
-    bulk[underflowed] = np.inf
-    return Pairwise(origins, counts, sums, squares, products, bulk)
-
-
-def _where_present(values: Floats, present: Booleans) -> tuple[Floats, Floats, Floats]:
-    """The counts, sums and squares. ``values`` is overwritten."""
-    single = present.astype(np.float32)  # exact up to 2^24 rows, which no batch reaches
-    mask = present.T.astype(np.float64)
-    sums = values @ mask
-    return (single @ single.T).astype(np.float64), sums, np.square(values, out=values) @ mask
+    squares = products.diagonal()[:, None]
+    counts, sums, own, bulk = by_pair or (
+        np.full((1, 1), high.shape[1] + 0.0),
+        sums,
+        squares,
+        squares.copy(),
+    )
+    bulk[[j for j in np.flatnonzero(squares < _SMALLEST) if high[j].any()]] = np.inf  # underflow
+    return Pairwise(origins, counts, sums, own, products, bulk)
 
 
 def _origins(high: Floats) -> Floats:

@@ -6,15 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slopewise.numerics.arrays import Booleans, Integers
-from slopewise.numerics.runner import kernel
+from slopewise.numerics.codes import Codebook
 
 # Below this many values, NumPy's argsort is as quick as anything.
 _MANY = 2**14
-
-_SLOT_BITS = 15
-_FEW_DISTINCT = 2**_SLOT_BITS // 4
-_LONGEST_PROBE = 64
-_GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # Fibonacci hashing
+_SAMPLE = 4096
 
 
 class Ranking(NamedTuple):
@@ -44,8 +40,8 @@ def ranking(values: NDArray[Any]) -> Ranking:
     >>> ranking(np.array([2.5, -1.0, 2.5, 7.0]))
     Ranking(codes=array([1, 0, 1, 2]), counts=array([1, 2, 1]))
     """
-    if (few := _ranking_of_few(values)) is not None:
-        return few
+    if _has_keys(values) and _are_few(values):
+        return _ranking_of_few(values)
     order, is_new = _sort(values)
     codes = np.empty(len(values), np.int64)
     if is_new.all():
@@ -134,37 +130,16 @@ def _sort_by_leading_bits(keys: Integers) -> tuple[Integers, Booleans]:
     return order, packed[1:] == packed[:-1]
 
 
-def _ranking_of_few(values: NDArray[Any]) -> Ranking | None:
-    """Rank by hashing, which needs only the distinct values sorted. None if they are many."""
-    if not _has_keys(values):
-        return None
-    plain = values.astype(np.float64 if values.dtype.kind == "f" else values.dtype, copy=False)
-    bits = plain.view(np.int64) if plain.itemsize == 8 else plain.astype(np.int64)
-    slots = np.empty(len(values), np.int64)
-    first_rows, counts = np.zeros((2, 2**_SLOT_BITS), np.int64)
-    if not _hash(bits, slots, first_rows, counts):
-        return None
-    used = np.flatnonzero(counts)
-    distinct = ranking(values[first_rows[used]])  # 0 and -0 have two slots and one rank
-    codes = np.zeros(len(counts), np.int64)
-    codes[used] = distinct.codes
-    totals = np.bincount(distinct.codes, counts[used]).astype(np.int64)
-    return Ranking(codes.take(slots, out=slots, mode="clip"), totals)
+def _are_few(values: NDArray[Any]) -> bool:
+    """Whether most values are likely to be repeats, judged by those that a sample sees once."""
+    sample = values[:: len(values) // min(len(values) // 16, _SAMPLE)]
+    counts = np.unique(sample, return_counts=True)[1]
+    return bool(4 * np.count_nonzero(counts == 1) < len(sample))
 
 
-@kernel(lambda bits, *_: len(bits))
-def _hash(bits: Integers, slots: Integers, first_rows: Integers, counts: Integers) -> bool:
-    held, distinct, mask = np.zeros(len(counts), np.int64), 0, len(counts) - 1
-    for row in range(len(bits)):
-        key, probes = bits[row], 0
-        slot = (((key ^ (key >> 32)) * _GOLDEN) >> (64 - _SLOT_BITS)) & mask
-        while held[slot] != key and counts[slot] > 0:
-            slot, probes = (slot + 1) & mask, probes + 1
-        if counts[slot] == 0:
-            held[slot], first_rows[slot] = key, row
-            distinct += 1
-            if distinct > _FEW_DISTINCT or probes > _LONGEST_PROBE:
-                return False
-        counts[slot] += 1
-        slots[row] = slot
-    return True
+def _ranking_of_few(values: NDArray[Any]) -> Ranking:
+    """Rank by hashing, so that only the distinct values are sorted."""
+    keys = _keys(values)
+    found, firsts = Codebook().encode(keys)
+    codes = ranking(keys[firsts]).codes.take(found)
+    return Ranking(codes, np.bincount(codes))
