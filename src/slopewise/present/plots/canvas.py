@@ -22,12 +22,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import dates
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import ScaledTranslation
@@ -39,6 +39,8 @@ from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, range_of
 from slopewise.present.atomic import replacing
 from slopewise.present.plots.lettering import plain
+from slopewise.present.plots.ticks import FullNumbers, length_in_points, mark_times
+from slopewise.present.render import printable
 
 # Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
@@ -52,9 +54,9 @@ _DENSITY = LinearSegmentedColormap.from_list("density", ["#ccd1d7", "#5c6670"])
 
 SIZE = (6.4, 4.6)
 DPI = 200
+MOST_IN_INK = 150
 FORMATS = (".png", ".svg", ".pdf")
-
-_dates: Any = dates  # which has no annotations
+_SMALLEST_TYPE = 7
 
 
 class Picture(Figure):
@@ -68,7 +70,7 @@ class Picture(Figure):
 
 def new_figure(size: tuple[float, float] = SIZE) -> Figure:
     """An empty figure, of a size in inches, that keeps its parts from overlapping."""
-    return Picture(figsize=size, layout="constrained")
+    return Picture(figsize=size, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
 
 
 def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Figure, Axes]:
@@ -87,24 +89,17 @@ def styled(ax: Axes) -> Axes:
     ax.spines[["left", "bottom"]].set_color(GREY)
     ax.tick_params(color=GREY, labelsize="small")
     ax.locator_params(nbins=8, steps=[1, 2, 5, 10])
+    ax.margins(0.05, 0.06)
     return ax
 
 
 def name_axis(axis: Axis, name: str, clock: Clock | None = None) -> None:
     """Label ``ax.xaxis`` or ``ax.yaxis``, and mark it with dates or times if it measures those."""
-    if clock is not None and clock.kind != "duration" and _dates.get_epoch()[:10] == "1970-01-01":
-        zone = clock.time_zone or "UTC"
-        locator = _dates.AutoDateLocator(zone, minticks=3, maxticks=7)
-        formatter = _dates.ConciseDateFormatter(locator, zone, show_offset=clock.kind != "time")
-        if clock.kind == "time":
-            formatter.zero_formats[3] = "%H:%M"
-        axis.set_major_locator(locator)
-        axis.set_major_formatter(formatter)
-    elif clock is not None:
+    if clock is not None and not mark_times(axis, clock):
         name += " (days)"
-    elif isinstance(numbers := axis.get_major_formatter(), ScalarFormatter):
-        numbers.set_powerlimits((-4, 7))
-    axis.set_label_text("").set(**plain(name, 48))
+    if isinstance(axis.get_major_formatter(), ScalarFormatter) and axis.get_scale() == "linear":
+        axis.set_major_formatter(FullNumbers())
+    axis.set_label_text("").set(**_fitted(axis, name, largest=axis.label.get_fontsize()))
 
 
 def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
@@ -118,10 +113,15 @@ def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
 def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
     """A title on the left, and a line of detail under it. Long ones are set smaller."""
     heading = ax.set_title("", loc="left", pad=20 if subtitle else 8)
-    heading.set(**_fitted(ax, title, largest=12))
+    heading.set(**_fitted(ax.xaxis, title, largest=12))
     if subtitle:
         detail = ax.annotate("", (0, 1), (0, 7), "axes fraction", "offset points")
-        detail.set(**_fitted(ax, subtitle, largest=8.5), color=GREY)
+        detail.set(**_fitted(ax.xaxis, subtitle, largest=8.5), color=GREY)
+
+
+def room_along(axis: Axis) -> int:
+    """About how many characters of the smallest type fit along an axis."""
+    return int(length_in_points(axis) / (0.56 * _SMALLEST_TYPE))
 
 
 def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
@@ -133,7 +133,7 @@ def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
-        ncols=columns if _width(ax) > 300 else min(columns, 2),
+        ncols=columns if length_in_points(ax.xaxis) > 300 else min(columns, 2),
         frameon=False,
         fontsize="small",
         columnspacing=1.4,
@@ -148,9 +148,11 @@ def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
     if len(x) > MOST_POINTS:
         ranges = range_of(x), range_of(y)
         return density(ax, cell_counts(x, y, *ranges), *ranges)
-    size, alpha = (26, 0.85) if len(x) <= 100 else (14, 0.6) if len(x) <= 1000 else (7, 0.4)
-    usual: dict[str, Any] = {"s": size, "alpha": alpha, "color": INK, "linewidths": 0, "zorder": 3}
-    usual["rasterized"] = len(x) > 1000  # which keeps an SVG or a PDF small
+    usual: dict[str, Any] = {"s": 26, "alpha": 0.85, "color": INK, "linewidths": 0, "zorder": 3}
+    if len(x) > MOST_IN_INK:  # so many would hide a line, and go under it
+        usual |= {"s": 14, "alpha": 0.6, "color": GREY, "zorder": 1.5}
+    if len(x) > 1000:  # as an image, they keep an SVG or a PDF small
+        usual |= {"s": 8, "alpha": 0.45, "rasterized": True}
     return ax.scatter(x, y, **(usual | style))
 
 
@@ -184,13 +186,8 @@ def _lowered(ax: Axes, points: float) -> ScaledTranslation:
     return ScaledTranslation(0, -points / 72, ax.figure.dpi_scale_trans)
 
 
-def _fitted(ax: Axes, text: str, largest: float) -> dict[str, Any]:
-    """The properties of text that is to be no wider than the axes."""
-    room = _width(ax) / 0.53  # characters, at a size of one point
-    size = min(max(room / max(cell_len(text), 1), 7), largest)
-    return {**plain(text, int(room / 7 * len(text) / max(cell_len(text), 1))), "fontsize": size}
-
-
-def _width(ax: Axes) -> float:
-    """In points, before the layout widens it by a tenth or so."""
-    return ax.bbox.width * 72 / ax.figure.dpi
+def _fitted(axis: Axis, text: str, largest: Any) -> dict[str, Any]:
+    """The properties of text that is to be no longer than an axis."""
+    cells = max(cell_len(printable(text)), 1)
+    size = min(max(_SMALLEST_TYPE * room_along(axis) / cells, _SMALLEST_TYPE), largest)
+    return {**plain(text, room_along(axis) * len(printable(text)) // cells), "fontsize": size}

@@ -90,7 +90,9 @@ def plot_fit(model: Model, kind: Kind, ax: Any, level: float) -> Figure:
 
 def _diagnostics(model: Model, given: Any, level: float) -> Figure:
     if given is None:
-        panels = new_figure((12, 7.2)).subplot_mosaic("abc;dee", gridspec_kw={"hspace": 0.06})
+        panels = new_figure((12, 7.2)).subplot_mosaic(
+            "abc;dee", gridspec_kw={"hspace": 0.06, "wspace": 0.05}
+        )
         axes = [styled(ax) for ax in panels.values()]
     else:
         axes = list(np.ravel(given))

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from rich.cells import cell_len
 
 from slopewise.present.numbers import number, percent
-from slopewise.present.plots.canvas import BLUE, GREY, legend, name_axis, set_title
+from slopewise.present.plots.canvas import BLUE, INK, legend, name_axis, room_along, set_title
 from slopewise.present.plots.rows import draw_cloud, mark_unusual
+from slopewise.present.render import printable
 from slopewise.present.summary import equation, share
 from slopewise.regression import prediction
 from slopewise.regression.clouds import Cloud, Pair
 from slopewise.regression.model import Model
 from slopewise.regression.working import has_prediction_limits
-
-_LONGEST_EQUATION = 72
 
 
 def fit_pair(model: Model) -> Pair:
@@ -41,9 +41,10 @@ def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level
         entries |= _line_and_limits(ax, model, cloud, level)
         name_axis(ax.xaxis, *((design.variables[0], model.clocks[0]) if design.terms else ("Row",)))
     name_axis(ax.yaxis, design.response, model.clocks[-1])
-    set_title(ax, _title(model), _figures(model))
+    room = room_along(ax.xaxis)
+    set_title(ax, _title(model, room), _figures(model, room))
     if rings := mark_unusual(ax, cloud, unusual):
-        entries["Unusual, by row from 0"] = rings
+        entries["Unusual (rows from 0)"] = rings
     legend(ax, entries)
 
 
@@ -74,33 +75,31 @@ def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict
     if has_prediction_limits(model):
         new = prediction.predict(model, points, level=level)
         entries[f"{sure} prediction limits"] = ax.plot(
-            x, columns(new, *limits), color=GREY, linewidth=1, linestyle="--"
+            x, columns(new, *limits), color=INK, linewidth=0.8, linestyle="--"
         )[0]
     return entries
 
 
-def _title(model: Model) -> str:
-    text = equation(model)
-    if len(text) <= _LONGEST_EQUATION:
-        return text
-    return (
-        f"{model.design.response} and its fit" if model.df_regression != 1 else _in_x_and_y(model)
-    )
+def _title(model: Model, room: int) -> str:
+    """The equation; if that is too long, a line's in x and y; and failing that, no equation."""
+    design, text = model.design, equation(model)
+    titles = [text]
+    if len(design.terms) == 1 and design.terms == design.variables:
+        titles.append(f"y{text.removeprefix(design.response).removesuffix(design.terms[0])}x")
+    fitting = (title for title in titles if cell_len(printable(title)) <= room)
+    return next(fitting, f"{design.response}, observed and fitted")
 
 
-def _in_x_and_y(model: Model) -> str:
-    """The equation of a line whose names are too long for a title. The axes carry them."""
-    design = model.design
-    middle = equation(model).removeprefix(design.response).removesuffix(design.terms[0])
-    return f"y{middle}x" if design.terms == design.variables else f"{design.response} and its fit"
-
-
-def _figures(model: Model) -> str:
+def _figures(model: Model, room: int) -> str:
+    """Where room is short, what is needed to read the plot outlasts n and s."""
     figures = [f"n = {model.n:,}", f"s = {number(model.sigma, 4)}"]
     if model.design.terms and model.design.intercept:
         figures.append(f"R² = {share(model.r_squared)}")
     if model.dataset is not None and model.is_weighted:
-        figures.append(f"weights: {model.dataset.weights_name}")
+        figures.append(f"weighted by {model.dataset.weights_name}".removesuffix(" by weights"))
+    if any(clock is not None and clock.kind in ("date", "datetime") for clock in model.clocks):
+        figures.append("time in days since 1970")
     if model.std_errors != "classical":
         figures.append(f"{model.std_errors.upper()} standard errors")
-    return "     ".join(figures)
+    lines = ("    ".join(figures[first:]) for first in range(len(figures)))
+    return next((line for line in lines if len(line) <= room), figures[-1])

@@ -31,8 +31,8 @@ def draw_residuals(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int])
 def draw_normal(ax: Axes, plot: ProbabilityPlot, unusual: Sequence[int], level: float) -> None:
     ax.fill_between(plot.scores, plot.low, plot.high, color=BLUE, alpha=0.16, linewidth=0)
     ax.plot(plot.scores[[0, -1]], plot.scores[[0, -1]], color=BLUE, linewidth=1.2)
-    scatter(ax, plot.cloud.x, plot.cloud.y)
     is_selection = (plot.cloud.rows < 0).any()
+    scatter(ax, plot.cloud.x, plot.cloud.y)
     name_axis(ax.xaxis, "Normal score" + ", at selected ranks" * bool(is_selection))
     name_axis(ax.yaxis, "Studentized residual")
     set_title(
@@ -44,7 +44,7 @@ def draw_normal(ax: Axes, plot: ProbabilityPlot, unusual: Sequence[int], level: 
 def draw_scale_location(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) -> None:
     draw_cloud(ax, cloud)
     _trend(ax, cloud)
-    ax.update_datalim([(cloud.x_range[0], 0)])
+    ax.update_datalim([(end, 0) for end in cloud.x_range])
     name_axis(ax.xaxis, f"Fitted {model.design.response}", model.clocks[-1])
     name_axis(ax.yaxis, "√|studentized residual|")
     set_title(ax, "Scale and location", "Look for spread that rises or falls")
@@ -78,7 +78,7 @@ def draw_order(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) -> 
     if cloud.counts is None and len(cloud.x) <= _MOST_JOINED:
         ax.plot(cloud.x, cloud.y, color=GREY, linewidth=0.6)
     draw_cloud(ax, cloud)
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     name_axis(ax.xaxis, "Row")
     name_axis(ax.yaxis, _residual(model))
     set_title(ax, "Residuals in row order", "Look for runs, waves or a drift")

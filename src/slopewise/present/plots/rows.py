@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 
 from slopewise.numerics.arrays import Floats
-from slopewise.present.plots.canvas import VERMILION, density, scatter
+from slopewise.present.plots.canvas import MOST_IN_INK, VERMILION, density, scatter
 from slopewise.regression.clouds import Cloud
 
 MOST_NUMBERED = 5
@@ -21,8 +22,8 @@ def draw_cloud(ax: Axes, cloud: Cloud, *, by_weight: bool = False) -> Artist:
         return density(ax, cloud.counts, cloud.x_range, cloud.y_range)
     if not by_weight:
         return scatter(ax, cloud.x, cloud.y)
-    largest = 70 if len(cloud.x) <= 100 else 30
-    sizes = largest * (0.12 + 0.88 * np.sqrt(cloud.weights / cloud.weights.max()))
+    largest = 52 if len(cloud.x) <= 100 else 26
+    sizes = largest * (0.16 + 0.84 * np.sqrt(cloud.weights / cloud.weights.max()))
     return scatter(ax, cloud.x, cloud.y, s=sizes)
 
 
@@ -33,19 +34,20 @@ def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | Non
         return None
     x, y = cloud.x[marked], cloud.y[marked]
     rings = ax.scatter(
-        x, y, s=80, facecolors="none", edgecolors=VERMILION, linewidths=1.3, zorder=4
+        x, y, s=95, facecolors="none", edgecolors=VERMILION, linewidths=1.3, zorder=4
     )
-    if cloud.counts is not None:
-        ax.scatter(x, y, s=12, color=VERMILION, linewidths=0, zorder=4)
+    if cloud.counts is not None or len(cloud.x) > MOST_IN_INK:
+        ax.scatter(x, y, s=14, color=VERMILION, linewidths=0, zorder=4)
 
     ax.autoscale_view()
     size = 0.9 * np.array(ax.bbox.size) * 72 / ax.figure.dpi  # the layout will take some of it
     points = ax.transLimits.transform(np.column_stack([cloud.x, cloud.y])) * size
     taken = np.vstack([points, _occupied_cells(ax, cloud) * size])
+    lines = _along_lines(ax) * size
     for i in marked[:MOST_NUMBERED]:
         text = str(cloud.rows[i])
         half = _DIGIT * (len(text), 1) / 2
-        offset = _clearest(points[i], half, taken, size)
+        offset = _clearest(points[i], half, taken, lines, size)
         if offset is not None:
             ax.annotate(
                 text,
@@ -57,6 +59,7 @@ def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | Non
                 fontsize=8.5,
                 color=VERMILION,
                 zorder=5,
+                path_effects=[withStroke(linewidth=2, foreground="white")],
             )
             outline = half * [(across, up) for across in np.linspace(-1, 1, 7) for up in (-1, 1)]
             taken = np.vstack([taken, points[i] + offset + outline])
@@ -72,11 +75,30 @@ def _occupied_cells(ax: Axes, cloud: Cloud) -> Floats:
     return ax.transLimits.transform(low + cells[:, ::-1] * (high - low))
 
 
-def _clearest(point: Floats, half: Floats, taken: Floats, size: Floats) -> Floats | None:
+def _along_lines(ax: Axes) -> Floats:
+    """Points on every line drawn so far, as fractions of the axes."""
+    pieces = [np.empty((0, 2))]
+    for line in ax.lines:
+        path = line.get_path().transformed(line.get_transform() - ax.transAxes)
+        pieces.append(np.asarray(path.interpolated(max(300 // len(path), 4)).vertices))
+    points = np.vstack(pieces)
+    return points[np.isfinite(points).all(axis=1)]
+
+
+def _clearest(
+    point: Floats, half: Floats, taken: Floats, lines: Floats, size: Floats
+) -> Floats | None:
     """The offset at which a label is within the axes and clear of the rest. None if none is."""
-    offsets = _DIRECTIONS * (half + 7 / np.hypot(*_DIRECTIONS.T)[:, None])
+    offsets = _DIRECTIONS * (half + 7.5 / np.hypot(*_DIRECTIONS.T)[:, None])
     centres = point + offsets
-    room = (np.abs(taken - centres[:, None]) - half).max(axis=2).min(axis=1).clip(max=4.5)
+
+    def clearance(others: Floats, enough: float) -> Floats:
+        gaps = (np.abs(others - centres[:, None]) - half).max(axis=2)
+        least: Floats = gaps.min(axis=1, initial=enough)
+        return least
+
+    room = clearance(taken, 4.5)
     room[((centres < half) | (centres > size - half + 8)).any(axis=1)] = -np.inf
-    best: Floats = offsets[room.argmax()]
+    # A line through a number is better than a number on a point.
+    best: Floats = offsets[np.where(room > 1, room + clearance(lines, 2).clip(0), -np.inf).argmax()]
     return best if room.max() > 1 else None
