@@ -22,7 +22,7 @@ def large(n):
     random = np.random.default_rng(2)
     x = random.normal(50, 10, n)
     y = 3 + 0.5 * x + random.normal(0, 4, n)
-    y[[17, n // 2]] += 45, -38
+    y[[17, n // 2]] += -45, 38
     return sw.fit(x=x, y=y)
 
 
@@ -48,4 +48,11 @@ FITS = {
     "three rows": lambda: sw.fit(x=X[:3], y=Y[:3]),
     "leverage 1": lambda: anscombe(4),
     "dated": dated,
+    "logs": lambda: sw.fit(sw.example("trees"), "log(Volume) ~ log(Girth)"),
+    "categories": lambda: sw.fit({"x": X, "y": Y, "g": list("abababa")}, "y ~ x + C(g)"),
+    "two groups": lambda: sw.fit({"y": Y, "g": list("aaabbbb")}, "y ~ C(g)"),
+    "pole": lambda: sw.fit({"x": [-4, -3, -1, 1, 2, 3, 4], "y": Y}, "y ~ I(1/x)"),
+    "nanoseconds": lambda: sw.fit(x=np.datetime64("2024", "ns") + X.astype(int), y=Y),
+    "robust": lambda: sw.fit(sw.example("cars"), y="dist", x="speed", std_errors="hc3"),
+    "robust, undefined": lambda: sw.fit(sw.example("anscombe"), y="y4", x="x4", std_errors="hc3"),
 }

@@ -65,6 +65,9 @@ def value(explanation, name, occurrence=0):
         ("two predictors", {"Girth": 12, "Height": 70}, 25),
         ("quadratic", 10, 25),
         ("mean", None, 6),
+        ("logs", 12, 35),
+        ("two groups", "b", 35),
+        ("robust", 10, 15),
         ("figures", 2, 35),
         ("offset", 1.7e9, 30),
         ("tiny", 1e-30, 35),
@@ -121,6 +124,7 @@ def test_the_listed_weights_give_the_slope(options):
     [
         ("two predictors", "are for a straight line, and do not apply"),
         ("weighted", "A prediction interval needs the weight of the new observation"),
+        ("robust", "constant variance, and do not apply"),
         ("origin", "R² and r are undefined"),
         ("mean", "no analysis of variance"),
         ("perfect", "This is a perfect fit"),

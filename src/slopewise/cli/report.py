@@ -35,15 +35,15 @@ def command(
     from slopewise.present.report.provenance import Provenance
 
     context = click.get_current_context()
-    data = context.params["data"]
-    provenance = Provenance("standard input" if data == "-" else data, _command_line(context))
+    typed = ["standard input" if name == "-" else name for name in context.params["data"]]
+    provenance = Provenance(", ".join(typed), _command_line(context))
     model.fit()._report(output, parse_at(at), level, at_weight or None, provenance)
     click.echo(f"Wrote {printable(output)}", err=True)
 
 
 def _command_line(context: click.Context) -> str:
     """The options that were given, with only the name of the file that is written."""
-    words = ["slopewise", "report", context.params["data"]]
+    words = ["slopewise", "report", *context.params["data"]]
     for option in context.command.params:
         given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if not (given and isinstance(option, click.Option)):

@@ -22,6 +22,13 @@ def cell_counts(x: Floats, y: Floats, x_range: Range, y_range: Range) -> Integer
     return np.bincount(cells, minlength=ROWS * COLUMNS).reshape(ROWS, COLUMNS)
 
 
+def occupied_cells(counts: Integers, x_range: Range, y_range: Range) -> Floats:
+    """The x and y of the centre of each cell that holds a point, and its count."""
+    up, across = np.nonzero(counts)
+    x = np.interp(across + 0.5, (0, COLUMNS), x_range)
+    return np.array([x, np.interp(up + 0.5, (0, ROWS), y_range), counts[up, across]])
+
+
 def range_of(values: Floats) -> Range:
     """The least and the greatest, moved apart if they are the same."""
     return widened(float(values.min()), float(values.max()))

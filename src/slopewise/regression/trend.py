@@ -3,6 +3,7 @@
 import numpy as np
 
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.binning import occupied_cells
 from slopewise.regression.clouds import Cloud
 
 _SPAN = 2 / 3
@@ -35,8 +36,8 @@ def _unit_square(cloud: Cloud) -> tuple[Floats, Floats, Floats]:
         (left, right), (bottom, top) = cloud.x_range, cloud.y_range
         x, y = (cloud.x - left) / (right - left), (cloud.y - bottom) / (top - bottom)
         return x, y, np.ones(len(x))
-    (up, across), (height, width) = np.nonzero(cloud.counts), cloud.counts.shape
-    return (across + 0.5) / width, (up + 0.5) / height, cloud.counts[up, across].astype(float)
+    x, y, counts = occupied_cells(cloud.counts, (0, 1), (0, 1))
+    return x, y, counts
 
 
 def _quantile(values: Floats, counts: Floats, share: float) -> float:

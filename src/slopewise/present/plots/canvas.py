@@ -36,7 +36,7 @@ from rich.cells import cell_len
 from slopewise.data.column import Clock
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, range_of
+from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, range_of
 from slopewise.present.atomic import replacing
 from slopewise.present.plots.lettering import plain
 from slopewise.present.plots.ticks import FullNumbers, length_in_points, mark_times
@@ -57,6 +57,7 @@ DPI = 200
 MOST_IN_INK = 150
 FORMATS = (".png", ".svg", ".pdf")
 _SMALLEST_TYPE = 7
+_MOST_DOTS = 800
 
 
 class Picture(Figure):
@@ -88,7 +89,7 @@ def styled(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
     ax.tick_params(color=GREY, labelsize="small")
-    ax.locator_params(nbins=8, steps=[1, 2, 5, 10])
+    ax.locator_params(nbins=9, steps=[1, 2, 5, 10])
     ax.margins(0.05, 0.06)
     return ax
 
@@ -112,7 +113,7 @@ def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
 
 def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
     """A title on the left, and a line of detail under it. Long ones are set smaller."""
-    heading = ax.set_title("", loc="left", pad=20 if subtitle else 8)
+    heading = ax.set_title("", loc="left", y=1, pad=20 if subtitle else 8)
     heading.set(**_fitted(ax.xaxis, title, largest=12))
     if subtitle:
         detail = ax.annotate("", (0, 1), (0, 7), "axes fraction", "offset points")
@@ -158,10 +159,15 @@ def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
 
 def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artist:
     """Draw ``numerics.binning.cell_counts``, shaded by their logarithm."""
+    norm, handle = LogNorm(1, max(int(counts.max()), 2)), Patch(color=_DENSITY(0.5))
+    if np.count_nonzero(counts) <= _MOST_DOTS:  # as on a rating scale: lone cells would be specks
+        x, y, heights = occupied_cells(counts, x_range, y_range)
+        ax.scatter(x, y, s=22, c=heights, cmap=_DENSITY, norm=norm, linewidths=0)
+        return handle
     image = ax.imshow(
         np.ma.masked_equal(counts, 0),
         cmap=_DENSITY,
-        norm=LogNorm(1, max(int(counts.max()), 2)),
+        norm=norm,
         extent=(*x_range, *y_range),
         origin="lower",
         aspect=ax.get_aspect(),
@@ -170,7 +176,7 @@ def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artis
     image.sticky_edges.x.clear()
     image.sticky_edges.y.clear()
     ax.autoscale_view()
-    return Patch(color=_DENSITY(0.5))
+    return handle
 
 
 def save(figure: Figure, path: str | os.PathLike[str], *, inputs: tuple[Path, ...] = ()) -> None:

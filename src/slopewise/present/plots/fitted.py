@@ -8,6 +8,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from rich.cells import cell_len
 
+from slopewise.errors import SlopewiseError
 from slopewise.present.numbers import number, percent
 from slopewise.present.plots.canvas import BLUE, INK, legend, name_axis, room_along, set_title
 from slopewise.present.plots.rows import draw_cloud, mark_unusual
@@ -21,10 +22,9 @@ from slopewise.regression.working import has_prediction_limits
 
 def fit_pair(model: Model) -> Pair:
     """Y against its one predictor; with none, in row order; with several, against Ŷ."""
-    design = model.design
-    if not design.terms:
+    if not model.design.terms:
         return "row", "observed"
-    return "x" if len(design.variables) == 1 and not design.categories else "fitted", "observed"
+    return "x" if _has_curve(model) else "fitted", "observed"
 
 
 def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level: float) -> None:
@@ -46,6 +46,19 @@ def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level
     if rings := mark_unusual(ax, cloud, unusual):
         entries["Unusual (rows from 0)"] = rings
     legend(ax, entries)
+
+
+def _has_curve(model: Model) -> bool:
+    try:
+        points = prediction.grid(model)
+        prediction.mean_at(model, points)
+        if has_prediction_limits(model):
+            prediction.new_weights(model, points, None)
+    except SlopewiseError:  # there are several predictors, or a pole such as that of 1/x at 0
+        return False
+    # The fit is exact for nanoseconds since 1970, but an axis of doubles cannot tell them apart.
+    least, greatest = model.limits[:, 0]
+    return bool(greatest - least > 1e-13 * max(-least, greatest))
 
 
 def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def draw_leverage(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) 
     name_axis(ax.xaxis, "Leverage")
     name_axis(ax.yaxis, "Studentized residual")
     hint = "Look for points beyond" if has_contours else "No row comes near"
-    set_title(ax, "Residuals against leverage", f"{hint} Cook's distance 0.5")
+    set_title(ax, "Residuals against leverage", f"{hint} Cook's D = 0.5")
     mark_unusual(ax, cloud, unusual)
 
 
@@ -89,17 +89,16 @@ def _cooks_contours(ax: Axes, model: Model, greatest: float, reach: float) -> bo
     """Draw those that come within view, and say whether any does."""
     leverages = np.geomspace(greatest / 1000, greatest, 200)
     drawn = False
-    for distance, dashes in (0.5, "--"), (1, ":"):
+    for distance, dashes, side in (0.5, "--", 1), (1, ":", -1):
         heights = cooks_contour(model, distance, leverages)
         inside = np.flatnonzero(heights < 0.9 * reach)
         if inside.size:
             ax.plot(
                 leverages, np.column_stack([heights, -heights]), dashes, color=GREY, linewidth=1
             )
-            place = leverages[inside[0]], heights[inside[0]]
-            ax.annotate(
-                f"{distance}", place, (3, 1), textcoords="offset points", color=GREY, size=8
-            )
+            place = leverages[inside[0]], side * heights[inside[0]]
+            label = ax.annotate(f"D = {distance}", place, (-5, 0), textcoords="offset points")
+            label.set(color=GREY, size=8, ha="right", va="center", bbox=_CLEAR, zorder=1.2)
             drawn = True
     return drawn
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.binning import occupied_cells
 from slopewise.present.plots.canvas import MOST_IN_INK, VERMILION, density, scatter
 from slopewise.regression.clouds import Cloud
 
@@ -42,7 +43,7 @@ def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | Non
     ax.autoscale_view()
     size = 0.9 * np.array(ax.bbox.size) * 72 / ax.figure.dpi  # the layout will take some of it
     points = ax.transLimits.transform(np.column_stack([cloud.x, cloud.y])) * size
-    taken = np.vstack([points, _occupied_cells(ax, cloud) * size])
+    taken = np.vstack([points, _dark_cells(ax, cloud) * size])
     lines = _along_lines(ax) * size
     for i in marked[:MOST_NUMBERED]:
         text = str(cloud.rows[i])
@@ -66,13 +67,12 @@ def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | Non
     return rings
 
 
-def _occupied_cells(ax: Axes, cloud: Cloud) -> Floats:
+def _dark_cells(ax: Axes, cloud: Cloud) -> Floats:
     """The centres of the darker cells, as fractions of the axes."""
     if cloud.counts is None:
         return np.empty((0, 2))
-    cells = (np.argwhere(cloud.counts > 20) + 0.5) / cloud.counts.shape
-    low, high = np.transpose([cloud.x_range, cloud.y_range])
-    return ax.transLimits.transform(low + cells[:, ::-1] * (high - low))
+    x, y, counts = occupied_cells(cloud.counts, cloud.x_range, cloud.y_range)
+    return ax.transLimits.transform(np.column_stack([x, y])[counts > 20])
 
 
 def _along_lines(ax: Axes) -> Floats:

@@ -54,6 +54,8 @@ def mark_times(axis: Axis, clock: Clock) -> bool:
     formatter = _dates.ConciseDateFormatter(locator, zone, show_offset=clock.kind != "time")
     if clock.kind == "time":
         formatter.zero_formats[3] = "%H:%M"
+    elif not isinstance(axis, XAxis):  # there is room for whole dates, and none for a corner note
+        formatter = _dates.AutoDateFormatter(locator, zone)
     axis.set_major_locator(locator)
     axis.set_major_formatter(formatter)
     return True

@@ -8,14 +8,14 @@ from markupsafe import Markup
 
 from slopewise import __version__
 from slopewise.data.points import from_days
-from slopewise.present.checks import TITLES, check_table
+from slopewise.present.checks import check_table
 from slopewise.present.document import Document, Grid, Heading, Paragraph
 from slopewise.present.numbers import number
 from slopewise.present.plots.fit import RowPlots, why_not
 from slopewise.present.plots.fitted import fit_pair
 from slopewise.present.plots.kinds import DIAGNOSTICS
 from slopewise.present.predictions import prediction_document
-from slopewise.present.render import as_html, printable
+from slopewise.present.render import printable
 from slopewise.present.report import verdict
 from slopewise.present.report.pictures import image
 from slopewise.present.report.provenance import Provenance
@@ -31,6 +31,13 @@ from slopewise.regression.prediction import mean_response, points_at, predict
 from slopewise.regression.working import has_prediction_limits
 
 _MOST_POINTS_WORKED = 3
+_PREDICTION_COLUMNS = {
+    "estimate": "Estimate",
+    "std_error": "Std. error",
+    "conf_low": "Low",
+    "conf_high": "High",
+    "extrapolated": "Extrapolated",
+}
 _UNUSUAL_COLUMNS = {
     "fitted": "Fitted",
     "residual": "Residual",
@@ -47,7 +54,7 @@ def report_html(model: Model, question: Question, provenance: Provenance) -> str
     worked = (
         question if points <= _MOST_POINTS_WORKED else Question(level=level, alpha=question.alpha)
     )
-    checks = None if model.dataset is None else check_table(model)
+    checks = [] if model.dataset is None else verdict.card(check_table(model))
     return _template().render(
         title=_title(model),
         equation=equation(model),
@@ -56,11 +63,11 @@ def report_html(model: Model, question: Question, provenance: Provenance) -> str
         tiles=verdict.tiles(model, level),
         notes=notes(model),
         cautions=verdict.cautions(model, points),
-        checks=[] if checks is None else _card(checks),
-        has_concern=checks is not None and checks["concern"].any(),
-        coefficients=_html([coefficients]),
-        anova=_html([anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))]),
-        predictions=_html(_predictions(model, question)) if points else None,
+        checks=checks,
+        has_concern=any(mark.status == "concern" for mark in checks),
+        coefficients=[coefficients],
+        anova=[anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))],
+        predictions=_predictions(model, question) if points else [],
         solution=Markup(solution_html(fit_solution(model, worked))),
         source=provenance.source,
         call=provenance.call.splitlines(),
@@ -77,12 +84,9 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    environment.tests["heading"] = lambda block: isinstance(block, Heading)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html")
-
-
-def _html(document: Document) -> Markup:
-    return Markup(as_html(document))
 
 
 def _title(model: Model) -> str:
@@ -92,20 +96,6 @@ def _title(model: Model) -> str:
         return f"The mean of {design.response}"
     predictors = verdict.in_a_list(names) if len(names) <= 4 else f"{len(names):,} predictors"
     return f"{design.response} against {predictors}"
-
-
-def _card(checks: pl.DataFrame) -> list[tuple[str, str, str]]:
-    """Status, title and finding. Only a check that looked and saw nothing is marked as clear."""
-    if checks["finding"].n_unique() == 1:
-        return [("note", "All checks", checks["finding"][0])]
-    return [
-        (
-            "concern" if concern else "clear" if text.startswith("No sign") else "note",
-            TITLES[name],
-            text.replace("p = ", "p\u00a0=\u00a0"),
-        )
-        for name, concern, text in checks.select("check", "concern", "finding").rows()
-    ]
 
 
 def _predictions(model: Model, question: Question) -> Document:
@@ -118,9 +108,8 @@ def _predictions(model: Model, question: Question) -> Document:
         # The page has given the equation and the count of rows already.
         for block in prediction_document(model, table, m, level=level)[2:]:
             if isinstance(block, Grid):
-                keys = block.header[: block.labels]
-                names = [*keys, "Estimate", "Std. error", "Low", "High", "Extrapolated"]
-                block = block._replace(header=names)
+                header = [_PREDICTION_COLUMNS.get(name, name) for name in block.header]
+                block = block._replace(header=header)
             document.append(block)
     if 1 not in tables:
         need = "its weight" if model.std_errors == "classical" else "a constant variance"
@@ -136,7 +125,7 @@ def _from_rows(model: Model, level: float) -> dict[str, Any]:
         "fit_narrow": image(plots, "fit", (4.1, 4.2)),
         "diagnostics": [image(plots, kind, (4.0, 3.3)) for kind in kinds],
         "omissions": dict.fromkeys(filter(None, (why_not(model, kind) for kind in DIAGNOSTICS))),
-        "unusual": _html(_unusual(plots.unusual)),
+        "unusual": _unusual(plots.unusual),
         "is_dense": plots.cloud("fit").counts is not None,
         "hover": _hover(model, plots),
     }

@@ -22,6 +22,10 @@ class Image(NamedTuple):
 def image(plots: RowPlots, kind: Kind, size: tuple[float, float]) -> Image:
     figure, ax = canvas(size=size)
     cloud = plots.draw(kind, ax)
+    # Laid out here and then fixed, the figure is drawn once in saving it and not twice.
+    if (layout := figure.get_layout_engine()) is not None:
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
     named = cloud.rows >= 0

@@ -1,11 +1,14 @@
 """Where a report's data came from, and the call that makes the report again."""
 
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.data.dataset import Dataset
-from slopewise.data.design import PolynomialDesign
+from slopewise.data.design import Design, PolynomialDesign
+from slopewise.data.files.source import FileSource
+from slopewise.data.table import Source
 from slopewise.data.weights import InverseX
 from slopewise.present.worked.figures import Question
 from slopewise.regression.coefficients import sums
@@ -29,26 +32,27 @@ def python_provenance(model: Model, question: Question, file_name: str) -> Prove
         fit = f"sw.fit({', '.join(_fit_arguments(model, model.dataset))})"
     arguments = [repr(file_name)]
     if question.at is not None:
-        at = {key.name: key for key in points_at(model, question.at).shown}
-        values = {k: (v.cast(str) if v.dtype.is_temporal() else v).to_list() for k, v in at.items()}
-        arguments.append(f"at={values!r}")
+        at = {key.name: key.to_list() for key in points_at(model, question.at).shown}
+        arguments.append(f"at={at!r}")
     if question.weights is not None:
         arguments.append(f"weights={_weights(question.weights)}")
     arguments += [f"level={question.level!r}"] * (question.level != 0.95)
+    report = f"fit.report({', '.join(arguments)})"
+    imports = [f"import {name}" for name in ("datetime", "zoneinfo") if f"{name}." in report]
     return Provenance(
-        source, f"import slopewise as sw\nfit = {fit}\nfit.report({', '.join(arguments)})"
+        source, "\n".join([*imports, "import slopewise as sw", f"fit = {fit}", report])
     )
 
 
 def _fit_arguments(model: Model, dataset: Dataset) -> list[str]:
-    design, source = model.design, dataset.source
-    arguments = [repr(source.description) if source.paths else "data"]
-    if formula := getattr(design, "formula", None):
-        arguments.append(repr(formula))
+    design, arguments = model.design, [_data(dataset.source)]
+    if type(design) not in (Design, PolynomialDesign):
+        formula = getattr(design, "formula", None)
+        arguments.append("formula" if formula is None else repr(formula))
     else:
         x = design.variables[0] if len(design.variables) == 1 else list(design.variables)
         arguments += [f"y={design.response!r}", *[f"x={x!r}"] * bool(design.variables)]
-        arguments += ["intercept=False"] * (not design.intercept)
+    arguments += ["intercept=False"] * (not design.intercept)
     if isinstance(design, PolynomialDesign):
         arguments.append(f"degree={len(design.terms)}")
     if isinstance(dataset.weights, InverseX):
@@ -58,6 +62,20 @@ def _fit_arguments(model: Model, dataset: Dataset) -> list[str]:
     if model.std_errors != "classical":
         arguments.append(f"std_errors={model.std_errors!r}")
     return arguments
+
+
+def _data(source: Source) -> str:
+    """The paths as they were typed, with any options for reading them."""
+    if not (isinstance(source, FileSource) and source.paths):
+        return "data"
+    is_list = source.description.endswith(f" and {len(source.paths) - 1:,} more")
+    paths = repr([file.name for file in source._files] if is_list else source.description)
+    options = [
+        f"{field.name}={value!r}"
+        for field in dataclasses.fields(source._options)
+        if (value := getattr(source._options, field.name)) != field.default
+    ]
+    return f"sw.read({paths}, {', '.join(options)})" if options else paths
 
 
 def _weights(weights: object) -> str:

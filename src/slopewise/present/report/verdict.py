@@ -1,7 +1,7 @@
 """What a reader with one minute should take away: the answer, its key figures and its cautions."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -21,12 +21,35 @@ class Tile(NamedTuple):
     detail: str
 
 
+class Mark(NamedTuple):
+    status: Literal["concern", "clear", "unknown", "note"]
+    title: str
+    finding: str
+
+
 class Caution(NamedTuple):
     lead: str
     text: str
 
 
-def answer(model: Model, checks: pl.DataFrame | None, level: float) -> list[str]:
+def card(checks: pl.DataFrame) -> list[Mark]:
+    """Only a check that looked and saw nothing is marked as clear."""
+    if checks["finding"].n_unique() == 1:
+        return [Mark("note", "All checks", checks["finding"][0])]
+    marks = []
+    for name, concern, finding in checks.select("check", "concern", "finding").rows():
+        mark = Mark("note", TITLES[name], finding.replace("p = ", "p\u00a0=\u00a0"))
+        if concern:
+            mark = mark._replace(status="concern")
+        elif finding.startswith("No sign"):
+            mark = mark._replace(status="clear")
+        elif finding.startswith(("Cannot tell", "Not assessed")):
+            mark = mark._replace(status="unknown")
+        marks.append(mark)
+    return marks
+
+
+def answer(model: Model, checks: list[Mark], level: float) -> list[str]:
     """What the fit says, how strong the evidence is, and whether to trust it."""
     return [*meaning(model, level), *_evidence(model, level), *_trust(model, checks)]
 
@@ -104,16 +127,18 @@ def _evidence(model: Model, level: float) -> list[str]:
     return [text + "."]
 
 
-def _trust(model: Model, checks: pl.DataFrame | None) -> list[str]:
-    if checks is None:
+def _trust(model: Model, checks: list[Mark]) -> list[str]:
+    if not checks:
         return ["The assumptions cannot be checked without the rows."]
     if model.is_perfect:
         return []
-    concerns = [TITLES[name].lower() for name in checks.filter("concern")["check"]]
+    if all(mark.status == "unknown" for mark in checks):
+        return ["There are too few rows to check the assumptions behind this."]
+    concerns = [mark.title.lower() for mark in checks if mark.status == "concern"]
     if not concerns:
         weak = f", though {model.n} rows can reveal little" * (model.n < 20)
         return [f"The checks raise no concern{weak}."]
-    return [f"But the checks cast doubt on this: see {in_a_list(concerns)} below."]
+    return [f"But the checks raise a concern: see {in_a_list(concerns)} below."]
 
 
 def _on_r_squared(model: Model) -> list[Caution]:

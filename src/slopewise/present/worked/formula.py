@@ -114,9 +114,9 @@ class Quantity(Formula):
         return Written.of(shown, SIGNED if shown[0] == "−" else SUM if "e" in shown else ATOM)
 
     def calculated(self, digits: int) -> float:
-        if not math.isfinite(self.value):
+        if isinstance(self.value, int) or not math.isfinite(self.value):
             return self.value
-        return float(self.shown(digits).replace("−", "-"))
+        return float(number(self.value, max(digits, self.digits)))
 
 
 def sqrt(argument: Formula) -> Formula:

@@ -1,6 +1,8 @@
 """The mean response, a prediction and the band, at each point that was asked about."""
 
+import functools
 import math
+import operator
 from typing import Any
 
 from slopewise.data.points import Points
@@ -17,6 +19,7 @@ from slopewise.regression.prediction import mean_response, points_at, predict
 from slopewise.regression.working import has_prediction_limits, prediction_variances
 
 MOST_POINTS = 100
+_MOST_TERMS = 8
 
 
 def at_new_points(f: Figures, question: Question) -> Solution:
@@ -62,19 +65,31 @@ class _Point:
         ]
 
     def _mean_response(self) -> Solution:
-        f = self.f
+        f, design = self.f, self.f.model.design
         height: Formula | str = "Xₕ′b"
         error: Formula | str = "√(Xₕ′s²{b}Xₕ)"
-        if isinstance(f, LineFigures):
-            x = Quantity("Xₕ", f.model.design.matrix_at(self.points.batch)[0].item(0, self.h), 15)
-            height = f.b[0] + f.b[1] * x if f.model.design.intercept else f.b[0] * x
-            error = sqrt(f.mse * f.variance_factor(x)) if f.is_classical else error
+        xs = self._terms()
+        if xs:
+            products = (b * x for b, x in zip(f.b[design.intercept :], xs, strict=True))
+            height = functools.reduce(operator.add, [*f.b[: design.intercept], *products])
+        if isinstance(f, LineFigures) and f.is_classical:
+            error = sqrt(f.mse * f.variance_factor(xs[0]))
         return [
             Paragraph(f"The mean response, with its {percent(self.question.level)} interval:"),
+            *map(Step, xs if design.terms != design.variables else []),
             Step(self.estimate, height),
             Step(self.error, error),
             *self._limits(self.mean, self.t * self.error),
         ]
+
+    def _terms(self) -> list[Quantity]:
+        """Their values at this point, unless they are many or the model holds another basis."""
+        design = self.f.model.design
+        if design.coefficient_vectors() is not None or len(design.terms) > _MOST_TERMS:
+            return []
+        values = design.matrix_at(self.points.batch)[0][:-1, self.h].tolist()
+        indexes = self.f.indexes[design.intercept :] if len(values) != 1 else [""]
+        return [Quantity(f"Xₕ{index}", value) for index, value in zip(indexes, values, strict=True)]
 
     def _prediction(self) -> Solution:
         f, model, m, weights = self.f, self.f.model, self.question.m, self.question.weights

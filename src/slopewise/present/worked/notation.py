@@ -5,45 +5,27 @@ what they look like. A run of letters is one upright name, so write a product as
 spaces make a wide gap, and words in "double quotes" are prose.
 """
 
+import functools
 import re
 
 _SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₕₐₖₛ", "0123456789ijhaks", strict=True))
 _SUPERSCRIPTS = dict(zip("²³⁻¹", "23-1", strict=True))
-_COMMANDS = {
-    "α": "alpha",
-    "β": "beta",
-    "ε": "varepsilon",
-    "ζ": "zeta",
-    "μ": "mu",
-    "ρ": "rho",
-    "σ": "sigma",
-    "τ": "tau",
-    "χ": "chi",
-    "λ": "lambda",
-    "Σ": "sum",
-    "∞": "infty",
-    "·": "cdot",
-    "×": "times",
-    "±": "pm",
-    "≤": "le",
-    "≥": "ge",
-    "≠": "ne",
-    "≈": "approx",
-    "~": "sim",
-    "…": "dots",
-    "{": "lbrace",
-    "}": "rbrace",
-    "|": "vert",
-    "<": "lt",
-    ">": "gt",
-}
-_CHARACTERS = {
-    **{character: f"\\{command} " for character, command in _COMMANDS.items()},
+_COMMANDS = dict(
+    pair.split("=")
+    for pair in """
+        α=alpha β=beta ε=varepsilon ζ=zeta λ=lambda μ=mu ρ=rho σ=sigma τ=tau χ=chi Σ=sum ∞=infty
+        ·=cdot ×=times ±=pm ≤=le ≥=ge <=lt >=gt ≠=ne ≈=approx …=dots {=lbrace }=rbrace |=vert
+    """.split()  # noqa: SIM905
+)
+_CHARACTERS = {character: f"\\{command} " for character, command in _COMMANDS.items()} | {
     "−": "-",
     "Ŷ": r"\hat{Y}",
-    "Ȳ": r"\bar{Y}",
+    "Ȳ": r"\overline{Y}",
     "*": r"^{\ast}",
     "′": r"^{\prime}",
+    "~": r"\;\sim\;",
+    ":": r"{:}\;",
+    ";": r";\,",
 }
 _TOKEN = re.compile(
     r'"(?P<prose>[^"]*)"'
@@ -59,10 +41,11 @@ _TOKEN = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=1024)
 def latex(notation: str) -> str:
     r"""
     >>> print(latex("SS_X = Σ(Xᵢ − X̄)²"))
-    \mathrm{SS}_{X} = \sum (X_{i} - \bar{X})^{2}
+    \mathrm{SS}_{X} = \sum (X_{i} - \overline{X})^{2}
     """
     return _TOKEN.sub(_translated, notation)
 
@@ -83,7 +66,7 @@ def _translated(token: re.Match[str]) -> str:
         case "exponent":
             return rf"{token['mantissa']} \times 10^{{{int(part.replace('−', '-'))}}}"
         case "barred":
-            return rf"\bar{{{part}}}"
+            return rf"\overline{{{part}}}"
         case "name":
             return rf"\mathrm{{{part}}}"
         case "index":

@@ -1,5 +1,6 @@
 """A worked solution as terminal text, as Markdown with LaTeX, or as HTML with MathML."""
 
+import re
 from collections.abc import Iterator
 
 from rich.cells import cell_len
@@ -13,9 +14,7 @@ _CANCELLED = Paragraph(
     "These terms cancel too far for a calculator to repeat the step. "
     "The result comes from arithmetic with about 32 digits."
 )
-_LINE_STYLE = (
-    "display:flex;flex-wrap:wrap;align-items:baseline;gap:.5em .3em;margin:.8em 0 .8em 1em"
-)
+_LINE_STYLE = "display:flex;flex-wrap:wrap;align-items:baseline;gap:.5em 0;margin:.8em 0 .8em 1em"
 _SIDE_STYLE = "max-width:100%;overflow:auto hidden;padding:.15em 0"
 
 
@@ -80,7 +79,7 @@ def _equation_html(block: Step | Statement) -> str:
     from latex2mathml.converter import convert
 
     name, *rest = (side.latex for side in block.sides())
-    pieces = [*name.split(r"\quad "), *(f"{{}} = {side}" for side in rest)]
+    pieces = [*re.split(r"(?<=\\quad )", name), *(f"{{}} = {side}" for side in rest)]
     typeset = (convert(rf"\displaystyle {piece}") for piece in pieces)
     spans = "".join(f'<span style="{_SIDE_STYLE}">{piece}</span>' for piece in typeset)
     return f'<div class="step" style="{_LINE_STYLE}">{spans}</div>'
