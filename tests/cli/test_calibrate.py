@@ -1,7 +1,9 @@
 import json
 import math
 
+import polars as pl
 import pytest
+import xlsxwriter
 
 import slopewise as sw
 
@@ -38,6 +40,27 @@ def test_a_file_of_unknowns_with_replicates(run, tmp_path):
     assert rows == cars().inverse_predict([42, 70, None, 20, 30], m=[2, 1, 1, 1, 1]).to_dicts()
     assert "y is missing" in run(*CARS, "--unknowns", path, "--id", "sample").stdout
     assert len(json.loads(run(*CARS, "--unknowns", path, "--format", "json").stdout)) == 7
+
+
+def test_replicates_are_averaged_on_the_scale_of_the_model(run, tmp_path):
+    path = tmp_path / "unknowns.csv"
+    path.write_text("id,dist\n007,20\n 007 ,80\n007,<LOD\n")
+    model = ("example:cars", "--formula", "log(dist) ~ speed", "--missing", "<LOD")
+    result = run("calibrate", *model, "--unknowns", path, "--id", "id", "--format", "json")
+    (row,) = json.loads(result.stdout)
+    expected = sw.fit(sw.example("cars"), "log(dist) ~ speed").inverse_predict(40, m=2)
+    assert (row["id"], row["readings"]) == ("007", 2)
+    assert [row["y"], row["conf_low"]] == pytest.approx([40, expected["conf_low"][0]], rel=1e-13)
+
+
+def test_standards_and_unknowns_in_one_workbook(run, tmp_path):
+    path = tmp_path / "run.xlsx"
+    with xlsxwriter.Workbook(path) as workbook:
+        sw.example("cars").write_excel(workbook, "standards")
+        pl.DataFrame({"signal": [50.0]}).write_excel(workbook, "samples")
+    unknowns = ("--unknowns", path, "--unknowns-sheet", "samples", "--column", "signal")
+    result = run("calibrate", path, *CARS[2:], *unknowns, "--format", "json")
+    assert json.loads(result.stdout) == cars().inverse_predict(50).to_dicts()
 
 
 def test_unbounded_intervals_are_explained(run):

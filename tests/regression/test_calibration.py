@@ -124,6 +124,23 @@ def test_the_date_on_which_a_trend_reaches_a_value():
     assert fit.inverse_predict(1e9)["estimate"].to_list() == [None]
 
 
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_y_is_in_the_units_of_the_data_when_the_response_is_transformed(weights):
+    data = {"x": X, "y": Y, "w": W, "logs": np.log(Y)}
+    fit, by_hand = (sw.fit(data, f"{y} ~ x", weights=weights) for y in ("log(y)", "logs"))
+    found = fit.inverse_predict([5, None], weights=2)
+    close(found.row(0)[1:5], by_hand.inverse_predict(math.log(5), weights=2).row(0)[1:5], 1e-13)
+    assert found["estimate"][1] is None
+    with refused("undefined where 'y' is -1"):
+        fit.inverse_predict(-1, weights=2)
+
+
+@pytest.mark.parametrize("formula", ["I(y / x) ~ x", "I(y - w) ~ x", "y ~ log(x)", "y ~ C(w)"])
+def test_formulas_that_cannot_be_read_backwards(formula):
+    with refused("it a column,? and fit that"):
+        sw.fit({"x": X, "y": Y, "w": W}, formula).inverse_predict(5)
+
+
 def test_a_blank_below_zero_does_not_stop_the_other_unknowns():
     for power, kinds in (1, [None, "bounded"]), (2, ["bounded", "bounded"]):
         found = sw.fit(x=X, y=Y, weights=sw.inverse_x(power=power)).inverse_predict([1.5, 5])
@@ -170,6 +187,7 @@ def test_coverage(power, m, method, slope):
         ({}, {"m": 0}, "m must be"),
         ({}, {"m": [1, 2]}, "one for each y"),
         ({}, {"y": math.inf}, "infinite"),
+        ({}, {"y": 1e200}, "spread of the standards"),
         ({}, {"y": None}, "Give the measured"),
         ({}, {"method": "fieller"}, "'inversion' or 'wald'"),
         ({}, {"level": 95}, "give 0.95"),

@@ -54,6 +54,12 @@ def test_power_is_always_a_probability(delta, n, alternative):
     assert 0 <= found <= 0.05 + 1e-9 if wrong_side else 0.05 - 1e-9 <= found <= 1
 
 
+def test_the_extremes_of_alpha():
+    assert power(1e300, 9, alpha=0.5, alternative="greater") == 1
+    for n in 3, 4, 5, 7, 12, 100, 10**6:
+        close(power(0, n, alpha=1e-50), 1e-50)
+
+
 def test_power_rises_steadily():
     for n in 3, 10, 1000, 10**8:
         powers = [power(delta, n, alpha=1e-4) for delta in np.geomspace(0.01, 1e7, 300)]
@@ -137,6 +143,7 @@ def test_the_curve_passes_through_the_power():
         ("slope_power", {"x": X, "sigma": None}, "Give sigma"),
         ("slope_power", {"x": X, "sigma": 0}, "greater than 0"),
         ("slope_power", {"x": X, "alpha": 5}, "give 0.05"),
+        ("slope_power", {"x": X, "alpha": 1e-300}, "the limit is"),
         ("slope_sample_size", {"x": X, "null": 1}, "nothing to detect"),
         ("slope_sample_size", {"x": X, "alternative": "less"}, "other side"),
         ("slope_sample_size", {"x": X, "width": 1}, "width alone"),

@@ -132,6 +132,8 @@ def test_refusals(monkeypatch):
         sw.theil_sen(x=0 * X, y=Y)
     with refused("infinite"):
         sw.theil_sen(x=X, y=[*Y[1:], math.inf])
+    with refused("would overflow"):
+        sw.theil_sen(x=[0, 1e-320, 1], y=[0, 1, 2])
     monkeypatch.setattr(MemoryTable, "is_local", False)
     with refused("on a cluster"):
         sw.theil_sen(x=X, y=Y)

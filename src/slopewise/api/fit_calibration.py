@@ -26,9 +26,9 @@ class Calibration(FitBase):
         Parameters
         ----------
         y
-            A value or a sequence. If the response is transformed, it is on the model's scale.
+            A value or a sequence, in the data's own units even if the response is transformed.
         m
-            How many readings each y is the mean of: one number, or one for each y.
+            How many readings each y is the mean of, on the model's scale: one number, or one each.
             With ``math.inf``, the result is the x at which the line itself reaches y.
         weights
             The weight of one reading, which a weighted fit needs unless it has a rule.

@@ -7,20 +7,25 @@ import click
 import numpy as np
 import polars as pl
 
+from slopewise.api.read import read
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, choice, level_option
 from slopewise.cli.output import Format, format_option, show
-from slopewise.data.sources import open_source
-from slopewise.errors import SlopewiseError
 from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
 from slopewise.present.calibration import calibration_document
 from slopewise.regression.calibration import InverseMethod
+from slopewise.regression.readings import averaged, measured_column, require_invertible
+
+# How numbers and text are written. The layout of the two files may well differ.
+_SHARED_READING = ("missing", "decimal", "thousands", "encoding")
 
 
 @click.command("calibrate")
 @model_options()
 @click.option("--value", metavar="Y", multiple=True, help="A measured y. Repeat for more.")
 @click.option("--unknowns", metavar="FILE", help="A file of measured y, in place of --value.")
+@click.option("--unknowns-sheet", metavar="NAME", help="Its sheet, if it is a workbook.")
 @click.option("--column", metavar="COLUMN", help="Its column of y, if not named as in the data.")
 @click.option(
     "--id", "sample", metavar="COLUMN", help="Its column of names. Rows of one name are averaged."
@@ -35,6 +40,7 @@ def command(
     model: ModelOptions,
     value: tuple[str, ...],
     unknowns: str | None,
+    unknowns_sheet: str | None,
     column: str | None,
     sample: str | None,
     m: int | None,
@@ -53,40 +59,35 @@ def command(
     """
     if bool(value) == (unknowns is not None):
         raise click.UsageError("Give the measured y as --value, or else as --unknowns.")
-    if unknowns is None and (column or sample):
-        raise click.UsageError("--column and --id name columns of the file of --unknowns.")
+    if unknowns is None and (column or sample or unknowns_sheet):
+        raise click.UsageError("--unknowns-sheet, --column and --id go with --unknowns.")
     if mean and (m or value_weight):
         raise click.UsageError("-m and --value-weight describe readings; --mean has none.")
     fit = model.fit()
+    require_invertible(fit._model)
     each = math.inf if mean else m or 1
     y: Any = list(value)
     replicates: Any = each
     keys = []
     if unknowns is not None:
-        y, names = _read(unknowns, column or fit._model.design.response, sample)
+        y, names = _read(unknowns, unknowns_sheet, column or measured_column(fit._model), sample)
         if names is not None:
-            names, y, counts = _averaged(names, y)
+            names, y, counts = averaged(fit._model, names, y)
             keys, replicates = [names, counts], each * counts.clip(1).to_numpy().astype(float)
     found = fit.inverse_predict(y, m=replicates, weights=value_weight or None, **options)
     table = result_table(found.to_dict(), keys)
     show(form, lambda: calibration_document(fit._model, table, each, **options), table)
 
 
-def _read(path: str, column: str, sample: str | None) -> tuple[pl.Series, pl.Series | None]:
-    table = open_source(path).select([column], [sample] if sample else [])
+def _read(
+    path: str, sheet: str | None, column: str, sample: str | None
+) -> tuple[Floats, pl.Series | None]:
+    given = click.get_current_context().params
+    reading = {name: given[name] for name in _SHARED_READING if given[name]}
+    table = read(path, sheet=sheet, **reading).select([column], [sample] if sample else [])
     batches = list(table.batches())
-    y = pl.Series(np.concatenate([batch.numbers[0].floats() for batch in batches]))
-    if y.is_empty():
-        raise SlopewiseError(f"{path!r} has no rows of unknowns.")
-    names = pl.concat([batch.labels[0] for batch in batches]) if sample else None
-    return y.fill_nan(None), None if names is None else names.alias(table.labels[0])
-
-
-def _averaged(names: pl.Series, y: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
-    """Each name, with the mean and the number of its readings. Rows with no name stay apart."""
-    rows = pl.DataFrame({"name": names, "y": y})
-    apart = pl.when(pl.col("name").is_null()).then(pl.int_range(pl.len()))
-    samples = rows.group_by("name", apart=apart, maintain_order=True).agg(
-        pl.col("y").mean(), readings=pl.col("y").count()
-    )
-    return samples["name"].alias(names.name), samples["y"], samples["readings"]
+    y = np.concatenate([batch.numbers[0].floats() for batch in batches])
+    if sample is None:
+        return y, None
+    names = pl.concat([batch.labels[0].cast(pl.String) for batch in batches])
+    return y, names.alias(table.labels[0])

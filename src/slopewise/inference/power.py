@@ -12,6 +12,7 @@ from slopewise.inference.distributions import Alternative, t_multiplier
 from slopewise.numerics.arrays import Floats
 
 MAX_SAMPLE_SIZE = 10**12
+SMALLEST_ALPHA = 1e-50
 
 # Beyond this SciPy's series loses digits, and averaging over the numerator of t does not.
 _LARGE_NONCENTRALITY = 100.0
@@ -46,6 +47,8 @@ def t_power(noncentrality: Floats, df: float, alpha: float, alternative: Alterna
     array([0.05  , 0.9367, 1.    ])
     """
     require_probability("alpha", alpha)
+    if alpha < SMALLEST_ALPHA:
+        raise SlopewiseError(f"alpha is {alpha:g}, and the limit is {SMALLEST_ALPHA:g}.")
     critical = t_multiplier(alpha, float(df), alternative)
     power = np.zeros(noncentrality.shape)
     if alternative != "less":
@@ -64,7 +67,7 @@ def _upper_tail(t: float, df: float, noncentrality: Floats) -> Floats:
     if (far := np.isnan(tail)).any():  # SciPy also gives NaN far out in a tail
         z, weights = special.roots_hermitenorm(24)
         with np.errstate(all="ignore"):
-            bounds = np.fmax((noncentrality[far, None] + z) / t, 0.0)
+            bounds = np.fmax((noncentrality[far, None] + z) / abs(t), 0.0)
             tail[far] = np.average(special.chdtr(df, df * bounds**2), 1, weights)
     return tail
 

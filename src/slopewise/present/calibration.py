@@ -10,6 +10,7 @@ from slopewise.present.summary import equation, rows_used
 from slopewise.present.tables import grid_of
 from slopewise.regression.calibration import BOUNDED, TWO_RAYS, WHOLE_LINE, InverseMethod
 from slopewise.regression.model import Model
+from slopewise.regression.readings import measured_column
 
 _METHODS = {"inversion": "Fieller", "wald": "Wald"}
 
@@ -18,9 +19,11 @@ def calibration_document(
     model: Model, table: pl.DataFrame, m: float, *, level: float, method: InverseMethod
 ) -> Document:
     """``m`` is the number of readings behind each row, unless the table has a column of them."""
-    x, y = model.design.terms[0], model.design.response
+    x, y = model.design.terms[0], measured_column(model)
     if m == math.inf:
-        subject = f"The {x} at which the mean of {y} reaches y"
+        subject = f"The {x} at which the line of {y} reaches y"
+    elif table.columns[0] != "y":
+        subject = f"{x} from the readings of {y}"
     else:
         subject = f"{x} from {'a measured' if m == 1 else f'the mean of {m:,.0f} readings of'} {y}"
     shown = table.drop("interval_kind") if set(table["interval_kind"]) == {BOUNDED} else table
@@ -28,7 +31,7 @@ def calibration_document(
         Heading(equation(model)),
         Paragraph(rows_used(model)),
         Heading(f"{subject}, with {percent(level)} limits ({_METHODS[method]})"),
-        grid_of(shown, labels=max(table.columns.index("y"), 1)),
+        grid_of(shown),
         *map(Paragraph, _notes(table, x)),
     ]
 

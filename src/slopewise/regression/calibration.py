@@ -7,18 +7,19 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from slopewise.data.column import Clock, Column, stack
+from slopewise.data.column import Clock, Column
 from slopewise.data.convert import to_column
 from slopewise.data.local import in_threads
 from slopewise.data.points import Points, from_days, read_points
 from slopewise.data.weights import InverseX
-from slopewise.errors import SlopewiseError, listed, require_choice
+from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.tables import result_table
 from slopewise.numerics import double_double as dd
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model import Model
 from slopewise.regression.prediction import extrapolated, new_weights, require_replicates
+from slopewise.regression.readings import on_model_scale, require_invertible
 
 InverseMethod = Literal["inversion", "wald"]
 
@@ -29,6 +30,7 @@ _QUADRATIC_RULES, _REFINEMENTS = (0, 1, 2), 4
 
 # Unknowns inverted at a time, to stay in the cache.
 _PIECE = 2**15
+_FARTHEST = 1e100
 
 # The years 1 to 9999, in days since 1970.
 _CALENDAR = (-719_161, 2_932_895)
@@ -69,9 +71,9 @@ def inverse_predict(
     require_invertible(model)
     t = t_multiplier(alpha_of(level), float(model.df_error))
     readings = _readings(model, y)
+    (measured,) = readings.batch.numbers
     factors, power = _new_variance(model, readings, m, weights)
     invert = functools.partial(_invert, model, _line(model), power, t, method)
-    (measured,) = readings.batch.numbers
     found = np.empty((4, readings.batch.size))
 
     def invert_piece(start: int) -> None:
@@ -101,6 +103,11 @@ def _invert(
     """The estimates, their standard errors and their limits."""
     above_intercept, above_centre = _heights(model, y)
     estimate, rise = above_intercept / (line.slope or math.nan), above_centre / line.y_unit
+    if (np.abs(rise) > _FARTHEST).any():
+        raise SlopewiseError(
+            f"A y is infinite, or beyond {_FARTHEST:g} times the spread of the standards. "
+            "Correct it, or make it missing."
+        )
     variance_near = functools.partial(_variance, model, line, factor, power)
     variance = variance_near(estimate)
     error = np.sqrt(variance.at(rise / line.tilt)) * (line.x_unit / np.abs(line.tilt))
@@ -134,28 +141,10 @@ def fieller(line: Line, rise: Floats, variance: Variance, t: float) -> tuple[Flo
     )
 
 
-def require_invertible(model: Model) -> None:
-    design = model.design
-    if len(design.terms) != 1 or design.terms != design.variables or design.categories:
-        has = f"the terms {listed(design.terms)}" if design.terms else "no predictor"
-        raise SlopewiseError(
-            f"Inverse prediction needs a straight line in one variable, and this model has {has}. "
-            "For a transformed predictor, make it a column and fit that."
-        )
-    if model.ssto == 0:
-        raise SlopewiseError(
-            f"{design.response!r} is constant, so it says nothing of {design.terms[0]!r}. "
-            "Calibrate with standards that give different readings."
-        )
-
-
 def _readings(model: Model, y: Any) -> Points:
     if y is None:
         raise SlopewiseError(f"Give the measured values of {model.design.response!r} as y.")
-    readings = read_points(y, ["y"], model.clocks[1:], ())
-    if np.isinf(readings.batch.numbers[0].values).any():
-        raise SlopewiseError("y has an infinite value. Correct it, or make it missing.")
-    return readings
+    return read_points(y, ["y"], model.clocks[1:], ())
 
 
 def _line(model: Model) -> Line:
@@ -166,14 +155,13 @@ def _line(model: Model) -> Line:
 
 def _heights(model: Model, y: Column) -> tuple[Floats, Floats]:
     """y − b₀ and y − Ȳ, with the digits that an offset in either would cost."""
-    high, low = stack([y])
+    high, low = on_model_scale(model, y)
     if not model.design.intercept:
-        return high[0], high[0]
+        return high, high
     sums = model.moments.sums
     intercept = dd.subtract(dd.ZERO, dd.get(model.solution.transform, 0, 2, 0))
     mean = dd.add(dd.get(sums, 0, 2, 0), dd.get(sums, 0, 0, 2))
-    rest = low[0] if low.size else 0.0
-    return (high[0] - intercept[0]) + (rest - intercept[1]), (high[0] - mean[0]) + (rest - mean[1])
+    return (high - intercept[0]) + (low - intercept[1]), (high - mean[0]) + (low - mean[1])
 
 
 def _new_variance(model: Model, readings: Points, m: Any, weights: Any) -> tuple[Any, float]:

@@ -16,6 +16,7 @@ from slopewise.numerics.slopes import PairSlopes
 
 MAX_ROWS = 10**8
 USUAL_LEVEL = 0.95
+_STEEPEST = 1e290
 
 
 class MedianLine:
@@ -24,6 +25,7 @@ class MedianLine:
     def __init__(self, high: Floats, low: Floats) -> None:
         """The usual limits are found along with the median, which is cheaper than later."""
         self.pairs = PairSlopes(high, low)
+        _require_finite_slopes(self.pairs.high)
         self._known: dict[int, float] = {}
         count = self.pairs.count
         wanted = [(count - 1) // 2, count // 2, *self._ranks(_z(USUAL_LEVEL, "two-sided"))]
@@ -109,6 +111,16 @@ def require_local(dataset: Dataset) -> None:
         raise SlopewiseError(
             "Theil-Sen needs every row on one machine, and these are on a cluster. "
             "Collect the two columns, or a sample of them."
+        )
+
+
+def _require_finite_slopes(in_order: Floats) -> None:
+    x, y = in_order
+    gaps = x[1:] - x[:-1]
+    nearest = float(gaps.min(where=gaps > 0, initial=math.inf))
+    if float(np.ptp(y)) * max(-x.item(0), x.item(-1), 1.0) > _STEEPEST * nearest:
+        raise SlopewiseError(
+            f"Two values of x differ by only {nearest:g}, so that slopes would overflow. Round x."
         )
 
 
