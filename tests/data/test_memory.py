@@ -164,6 +164,7 @@ def test_several_predictors_as_values():
     [
         (["a", None, np.nan], ["a", None, None]),
         ([1, None, np.int64(2)], [1, None, 2]),
+        ([1, 2**200], ["1", str(2**200)]),
         ([1, "a"], ["1", "a"]),
         (np.array([1.5, np.nan]), [1.5, None]),
         (np.ma.masked_equal([1, 9], 9), [1, None]),

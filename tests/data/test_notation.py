@@ -50,6 +50,10 @@ def test_dates_with_times(spelling, zone):
     assert column.floats().tolist() == [JANUARY_31, JANUARY_31 + 0.75]
 
 
+def test_sept():
+    assert to_column(["3 Sept 1970"], "x").floats().tolist() == [245]
+
+
 def test_nanoseconds_and_times_of_day():
     assert to_column(["1970-01-01 00:00:01.000000007"], "x").values.tolist() == [10**9 + 7]
     close(to_column(["06:00:00", "6:00:00 PM", "NA"], "x").floats()[:2], [0.25, 0.75])
@@ -68,6 +72,8 @@ def test_dates_that_are_the_same_in_either_order_are_not_ambiguous():
         ("2024-01-31|2024-02-30", "'2024-02-30' in row 1, which is not a date"),
         ("2024-01-31|2024-02-01|45000", "'45000' in row 2"),
         ("2024-01-31 10:00Z|2024-01-31 11:00", "in row 1"),
+        ("2024-02-01|2024-12-01|13/01/2024", "'13/01/2024' in row 2 .* may have swapped"),
+        ("2000-01-01 00:00:00.123456789|1500-01-01 00:00:00", "in row 1"),
         ("12:30|13:45", "'12:30' in row 0"),
     ],
 )
@@ -83,18 +89,19 @@ def test_dates_that_are_refused(spelling, message):
         ("02/01/1970", "%m/%d/%Y", 31),
         ("19700103", "%Y%m%d", 2),
         ("1970010212", "%Y%m%d%H", 1.5),
+        ("1970-01-03", "%d/%m/%Y", 2),
         ("12:00", "%H:%M", 0.5),
         ("36:00", "%M:%S", 0.025),
         ("1970-01-01 12:00:00.000", "%Y-%m-%d %H:%M:%S.%f", 0.5),
     ],
 )
 def test_a_given_format_applies_to_the_dates_only(cell, form, days):
-    source = sw.read(io.StringIO(f"x,y\n{cell},1234\n"), date_format=form)
+    source = sw.read(io.StringIO(f"x,y\n{cell},123456\n"), date_format=form)
     assert source.kind("x") == "number"
-    assert cells(source) == [[days], [1234]]
+    assert cells(source) == [[days], [123456]]
 
 
-@pytest.mark.parametrize("form", ["%d/%m/%Y", "%Q", "%Y %H", "%d/%m", "%"])
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%Q%Q", "%Y", "%Y %H", "%d/%m", "%"])
 def test_a_format_that_does_not_fit_is_refused(form):
     with refused("format"):
         cells(sw.read(io.StringIO("x,y\n02/01/70,1\n"), date_format=form))

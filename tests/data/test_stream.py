@@ -145,7 +145,7 @@ def test_a_fault_in_a_set_names_its_file(tmp_path):
     "make",
     [
         lambda: FRAME.lazy().with_columns(unused=pl.col("x").cast(pl.Int8)),
-        lambda: duckdb.from_arrow(FRAME.to_arrow()).select("*, interval 1 day as unused"),
+        lambda: duckdb.from_arrow(FRAME.to_arrow()).select("*, error('touched') as unused"),
         lambda: pa.RecordBatchReader.from_stream(FRAME),
         lambda: io.StringIO(FRAME.write_csv()),
     ],

@@ -1,6 +1,7 @@
 """Turn a sequence of values, in any container, into a checked column or into labels."""
 
 import datetime as dt
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
@@ -209,6 +210,7 @@ def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
         items = [item.item() if isinstance(item, np.number | np.bool_) else item for item in items]
         types = set(map(type, items)) - {type(None)}
         if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
-            return pl.Series(items, dtype=pl.Float64 if float in types else None)
+            with suppress(OverflowError, TypeError):
+                return pl.Series(items, dtype=pl.Float64 if float in types else None)
         items = [None if item is None else as_text(item) for item in items]
     return pl.Series(items, dtype=pl.String)

@@ -106,6 +106,11 @@ def in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
 
 
 def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
+    if re.fullmatch(r"(?:%[YymdHMS])+", form):  # which would take 123456 for 1234-5-6
+        width = len(form) + 2 * form.count("%Y")
+        cells = cells.set((cells.str.len_bytes() != width).fill_null(False), None)
+    if "%B" in form:
+        cells = cells.str.replace(r"(?i)sept\b", "September")
     # Polars wants both the hour and the minute, or neither.
     if clock == TIME and not _HAS_TIME.search(form):
         cells, form = "0 " + cells, "%H " + form
@@ -117,8 +122,12 @@ def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
         cells = cells.set(~cells.str.contains(r"\d{4}").fill_null(True), None)
     if clock == DATE:
         return cells.str.to_date(form, strict=False).to_physical().cast(pl.Int64)
-    unit: Literal["ns", "us"] = "ns" if clock.ticks_per_day == TICKS_PER_DAY["ns"] else "us"
-    return cells.str.to_datetime(form, time_unit=unit, strict=False).to_physical()
+    ticks = cells.str.to_datetime(form, time_unit="us", strict=False).to_physical()
+    if clock.ticks_per_day == TICKS_PER_DAY["us"]:
+        return ticks
+    # Nanoseconds reach from 1678 to 2261 only, and would wrap around beyond.
+    cells = cells.set((ticks.abs() >= 2**63 // 1000).fill_null(True), None)
+    return cells.str.to_datetime(form, time_unit="ns", strict=False).to_physical()
 
 
 def in_order(cells: pl.Series, order: Order | None, clock: Clock) -> pl.Series:

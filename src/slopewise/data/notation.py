@@ -153,7 +153,7 @@ class Notation:
             what = f"a {self.clock.kind} {like}"
         if not self.has_options:
             raise SlopewiseError(f"{found} not {what}. Correct it, or make it missing.")
-        if re.match(r"\d+[:/-]\w", cell) and not self.date_format:
+        if re.match(r"\w+[:/-]\w", cell) and not self.date_format:
             form = "%H:%M" if re.fullmatch(r"\d+:\d+", cell) else "%d/%m/%Y"
             remedies.append(f"give its format, such as {option('date_format', form)}")
         remedies.append(f"or drop such rows with {option('missing', shortened(cell))}")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,7 +96,7 @@ def _columns(at: Any, names: list[str]) -> dict[str, Any]:
     elif not isinstance(at, Mapping):
         if len(names) > 1:
             raise SlopewiseError(f"at must be a dict or a frame with values of {listed(names)}.")
-        at = {names[0]: at}
+        at = {names[0]: list(at) if isinstance(at, Iterator) else at}
     count = max((len(value) for value in at.values() if not _is_one(value)), default=1)
     return {name: [value] * count if _is_one(value) else value for name, value in at.items()}
 

@@ -45,11 +45,10 @@ def _outside_memory(data: Any) -> Source:
     if (source := cluster_source(data)) is not None:
         return source
     if hasattr(data, "__arrow_c_stream__") and not is_instance(data, "pandas", "Series"):
-        from slopewise.data.files.columnar import spooled_arrow
-        from slopewise.data.files.source import FileSource
+        from slopewise.data.files.streams import RelationSource, stream_source
 
-        file = spooled_arrow(data, "an Arrow stream")
-        return FileSource([file], file.name, Options())
+        is_relation = is_instance(data, "duckdb", "DuckDBPyRelation")
+        return RelationSource(data) if is_relation else stream_source(data)
     if hasattr(data, "read"):
         return open_files(data, Options())
     raise SlopewiseError(

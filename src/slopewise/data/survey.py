@@ -30,6 +30,32 @@ def decimal_mark(cells: pl.Series) -> str | None:
     return "," if (comma & ~point).any() else None
 
 
+def _with_clock(options: Notation, sample: pl.Series) -> Notation:
+    """The options for a column, with a clock if its first cells are dates or times."""
+    first = sample[:20].to_list()
+    shapes = [forms for cell in first if (forms := dates.formats_of(cell))]
+    if form := options.date_format:
+        clock = dates.clock_of(sample, form)
+        read = dates.in_format(sample[:20], form, clock).count()
+        # The format is not meant for a column of numbers, nor for one of dates that need none.
+        if 2 * read > len(first) or (shapes and (read or None not in shapes[0])):
+            return replace(options, clock=clock)
+    if len(shapes) <= sum(bool(NUMBER.fullmatch(cell)) for cell in first):
+        return options
+    clock = dates.clock_of(sample, next(iter(shapes[0].values())))
+    return replace(options, clock=clock, date_format=None)
+
+
+def _refuse_half_converted(cells: pl.Series, typed: str, where: str) -> None:
+    """A spreadsheet that takes 01/02 the wrong way round swaps it, and leaves 13/02 as text."""
+    days = cells.str.extract(r"^\d{4}-\d\d-(\d\d)").drop_nulls()
+    if len(days) and (days <= "12").all():
+        raise SlopewiseError(
+            f"{cells.name!r} has {typed!r} in {where} among dates of another form, whose days and "
+            "months a spreadsheet may have swapped. Check them, and write all in one form."
+        )
+
+
 class Survey:
     """Settles a column's notation from as many of its cells, in order, as that takes."""
 
@@ -49,7 +75,7 @@ class Survey:
         if not len(sample := cells.drop_nulls()):
             return
         if options.clock is None:
-            options = self.notation = replace(options, clock=self._clock(sample))
+            options = self.notation = _with_clock(options, sample)
         if options.clock is None:
             self.notation, self.is_settled = self._number_notation(sample), True
         elif options.date_format:
@@ -66,17 +92,6 @@ class Survey:
         if self._doubt and not self.is_settled:
             raise SlopewiseError(self._doubt)
         return self.notation
-
-    def _clock(self, sample: pl.Series) -> Clock | None:
-        if form := self.notation.date_format:
-            clock = dates.clock_of(sample, form)
-            read = dates.in_format(sample[:100], form, clock)
-            shaped = any(map(dates.is_date, sample[:100]))
-            return clock if shaped or 2 * read.count() > len(read) else None
-        shapes = [forms for cell in sample[:20] if (forms := dates.formats_of(cell))]
-        if len(shapes) <= sum(bool(NUMBER.fullmatch(cell)) for cell in sample[:20]):
-            return None
-        return dates.clock_of(sample, next(iter(shapes[0].values())))
 
     def _number_notation(self, sample: pl.Series) -> Notation:
         given = self.notation
@@ -98,6 +113,7 @@ class Survey:
             self.is_settled = not self._orders
             return
         cell, where = cells[doubtful[0]], place(doubtful[0])
+        _refuse_half_converted(cells, cell, where)
         forms = dates.formats_of(cell)
         orders = self._orders or [order for order in forms if order]
         read = {order: dates.in_order(cells, order, clock) for order in orders}

@@ -1,3 +1,4 @@
+import bz2
 import csv
 import gzip
 import io
@@ -23,6 +24,7 @@ SHAPES = {
     "spaces and quotes": '"a b" "x" "y"\n"c d" 1 2.5\n"e" 2 3.25\n"" 4 -7\n',
     "numpy's header": "# x y\n1.0e+00 2.5\n2 3.25\n# a remark\n4 -7\n",
     "numpy's header and commas": "# x,y\n1,2.5\n2,3.25\n4,-7\n",
+    "labels with a hash": "n x y\n#1 1 2.5\n#remark\n#2 2 3.25\nc 4 -7\n",
     "crlf": "x,y\r\n1,2.5\r\n2,3.25\r\n4,-7\r\n",
     "cr": "x,y\r1,2.5\r2,3.25\r4,-7\r",
     "bom, no last line end": "\ufeffx,y\n1,2.5\n2,3.25\n4,-7",
@@ -45,6 +47,7 @@ SHAPES = {
     "cells of two lines": '"a\nb",x,y\n"one\n9,9,9",1,2.5\n,2,3.25\nc,4,-7\n',
     "dirt elsewhere": "x,n,y,n\n1,#DIV/0!,2.5,\n2,\udcff\0,3.25,inf\n4,1;2,-7\n",
     "other digits": "x,y\n１,+2.5\n2.0,325e-2\n4,−7\n",
+    "total as a category": "x,y,n\n1,2.5,total\n2,3.25,partial\n4,-7,total\n",
     "currency": "x,y\n1,$2.50\n2,$3.25\n4,-$7\n",
 }
 
@@ -169,6 +172,8 @@ def test_notations_of_numbers(column, options, values, write):
         ("x,y,x\n1,2,3\n", "'x' is the name of columns 1 and 3"),
         ("x,why\n1,2\n", "no column 'y'.*The columns are 'x' and 'why'"),
         ("x,y (cm)\n1,2\n", r"Did you mean 'y \(cm\)'"),
+        ("x,y,n\n1,2,a\n3,4,b\n4,6,Total\n", "Line 4 .* 'Total' row"),
+        (bytes(range(256)), "not UTF-8 text, nor in another format"),
         ("", "is empty"),
         ("\n \n", "is empty"),
         ("x,y\n", "a header but no rows"),
@@ -222,6 +227,22 @@ def test_labels_that_differ_in_case_stay_apart_with_a_warning(write):
     assert dict(groups["site", "n"].rows()) == {"North": 6, "north": 3}
 
 
+def test_a_label_is_not_taken_for_a_columns_name(write):
+    with refused("no column 'North'"):
+        cells(write("x,y,site\n1,2,South\n3,4,North\n5,6,South\n"), ["1", "2"], ["North"])
+
+
+def test_a_last_cell_that_is_cut_off_inside_its_quotes(write):
+    assert cells(write('"x","y"\n"1","2.5"\n"2","')) == [[1, 2], [2.5, None]]
+
+
+def test_one_column_with_decimal_commas(write):
+    with refused("Line 2 .*decimal=','"):
+        cells(write("x\n1,5\n2,5\n"), ["x"])
+    for text in "x\n1,5\n2,5\n", "1,5\n2,5\n":
+        assert cells(sw.read(write(text), decimal=","), ["1"]) == [[1.5, 2.5]]
+
+
 def test_kinds(write):
     source = open_source(write("a,b,c,d\n1,n,2024-01-01,true\n?,s,2024-01-02,false\n3,7,,true\n"))
     assert [source.kind(name) for name in "Abc4"] == ["number", "text", "number", "number"]
@@ -239,7 +260,7 @@ def test_encodings(write):
         cells(write(text.encode("cp1252")), ["y"], ["ort"])
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
 def test_compressed_files_whole_and_cut_off(compress, write):
     packed = compress(SHAPES["title"].encode())
     assert cells(write(packed, "data.csv.gz")) == CLEAN

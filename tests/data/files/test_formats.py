@@ -143,7 +143,7 @@ def test_a_workbook_past_the_limit_or_a_zip_of_something_else(book, tmp_path):
         cells(path)
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("a.csv", "x,y\n1,2\n")
-    with refused("zip"):
+    with refused("a zip archive, not a workbook"):
         cells(tmp_path / "a.zip")
     with refused("is empty"):
         cells(book(S=[]))

@@ -16,7 +16,15 @@ from slopewise.data.files.footer import end_of_data
 from slopewise.data.files.header import SEARCHED_ROWS, Header
 from slopewise.data.files.options import WHITESPACE, Options
 from slopewise.data.files.rows import Row, is_filler, lines_of, rows_of, split
-from slopewise.data.files.text import TAIL_BYTES, BadLine, Head, Parsed, line_count, parsed_pieces
+from slopewise.data.files.text import (
+    TAIL_BYTES,
+    BadLine,
+    Head,
+    Parsed,
+    count_of,
+    line_count,
+    parsed_pieces,
+)
 from slopewise.data.notation import option
 from slopewise.data.parts import Part, Pieces
 
@@ -102,7 +110,7 @@ class Body(Part):
     def _frame(self, block: bytes, types: Types) -> pl.DataFrame | None:
         """A row for each line, or None if Polars might see the block otherwise than ``rows_of``."""
         has_quotes, is_spaced = b'"' in block, self._separator == WHITESPACE
-        if not block or (b"#" in block if is_spaced else has_quotes and b' "' in block):
+        if not block or (is_spaced and b"#" in block) or (has_quotes and self._oddly_quoted(block)):
             return None
         fields = range(self._width + _SPARE_FIELDS)
         try:
@@ -118,11 +126,19 @@ class Body(Part):
                 decimal_comma=self._has_commas and bool(types),
                 encoding="utf8" if block.isascii() else "utf8-lossy",
             )
-        except (pl.exceptions.PolarsError, OSError):
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             return None
         if any(frame.get_column(str(i)).count() for i in fields[self._width :]):
             return None
         return None if has_quotes and len(frame) != line_count(block) else frame
+
+    def _oddly_quoted(self, block: bytes) -> bool:
+        """Whether a quote has no partner, or opens after padding."""
+        if count_of(b'"', block) % 2:
+            return True
+        if self._separator == WHITESPACE or b' "' not in block:
+            return False
+        return bool(re.search(b'[\n%b] +"' % re.escape(self._separator.encode()), b"\n" + block))
 
     def _doubtful(self, frame: pl.DataFrame, types: Types) -> list[int]:
         """The rows that may be blank, remarks or, between spaces, short."""
@@ -153,7 +169,10 @@ class Body(Part):
         found = f"has {len(cells)} fields, and the table has {self._width} columns."
         if any(cells[self._width :]):
             remedy = "Quote any cell that holds the separator, or give the right one"
-            raise BadLine(offset, f"{found} {remedy}, such as {option('separator', ';')}.")
+            example = option("separator", ";")
+            if self._separator == "," and self._width == 1:
+                remedy, example = "Say what the commas are", option("decimal", ",")
+            raise BadLine(offset, f"{found} {remedy}, such as {example}.")
         if self._separator == WHITESPACE and len(cells) < self._width:
             raise BadLine(offset, f"{found} Between spaces, write NA for a missing value.")
 

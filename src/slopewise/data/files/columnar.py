@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 
 from slopewise.data.batch import batch_rows
 from slopewise.data.convert import SAMPLE_CELLS
-from slopewise.data.files.file import File, spooled
+from slopewise.data.files.file import File
 from slopewise.data.files.reader import Reader
-from slopewise.data.lazy import first_line, lazy_pieces, only
+from slopewise.data.lazy import lazy_pieces, only
 from slopewise.data.names import find_columns
 from slopewise.data.parts import Lines, Part, Piece, Pieces
-from slopewise.errors import SlopewiseError
 
 # Small Parquet files are read together, up to this many bytes and values.
 _GROUP_BYTES = 2**24
@@ -173,19 +172,3 @@ def _tables(batches: Iterator[Any], rows: int) -> Iterator[Any]:
             held, count = [], 0
     if held:
         yield pa.Table.from_batches(held)
-
-
-def spooled_arrow(data: Any, name: str) -> File:
-    """A copy of anything with the Arrow stream interface, which promises one pass only."""
-    import pyarrow as pa
-
-    def copy(target: IO[bytes]) -> None:
-        reader = pa.RecordBatchReader.from_stream(data)
-        with pa.ipc.new_stream(target, reader.schema) as writer:
-            for batch in reader:
-                writer.write_batch(batch)
-
-    try:
-        return spooled(name, copy)
-    except pa.ArrowException as error:
-        raise SlopewiseError(f"Cannot read a table from {name}: {first_line(error)}.") from error

@@ -91,9 +91,14 @@ class DelimitedReader(Reader):
             # Spaces also occur inside cells, and beside other separators.
             return digits * (0.6 if separator == WHITESPACE else 1), 2 * len(rows) > len(body)
 
-        ranked = sorted(self._possible, key=merit, reverse=True)
-        # A single column is read with commas, so that a cell such as "12 mg" stays whole.
-        return ranked if self.options.separator or merit(ranked[0])[1] else [",", *ranked]
+        if self.options.separator:
+            return [self.options.separator]
+        # Commas can be decimal marks and separators at once only with the help of quotes.
+        is_taken = self.options.notation.mark == "," and '"' not in self._head.text
+        marks = [mark for mark in self._possible if not (is_taken and mark == ",")]
+        ranked = sorted(marks, key=merit, reverse=True)
+        # A single column is not split at spaces, so that a cell such as "12 mg" stays whole.
+        return ranked if merit(ranked[0])[1] else [";" if is_taken else ",", *ranked]
 
     def _rows(self, separator: str) -> Iterator[Row]:
         rows = itertools.islice(rows_of(self._head.text, separator, lenient=True), SEARCHED_ROWS)
@@ -113,4 +118,4 @@ def _unmarked(row: Row, separator: str = WHITESPACE) -> Row:
     first = row.cells[0][1:].strip()
     if separator == WHITESPACE and len(row.cells) == 1:
         return Row(row.offset, split(first, WHITESPACE))
-    return Row(row.offset, [first, *row.cells[1:]]) if row.cells[0][1].isspace() else row
+    return Row(row.offset, [first, *row.cells[1:]])

@@ -18,7 +18,7 @@ import polars as pl
 from slopewise.data.lazy import first_line
 from slopewise.errors import SlopewiseError
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
+_COMPRESSION = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d1AY)|(?P<lzma>\xfd7zXZ)")
 _FAILURES = (
     OSError,
     EOFError,
@@ -78,8 +78,9 @@ class File(NamedTuple):
             return stream.read(8)
 
     def compression(self) -> str | None:
-        start = self.start()
-        return next((m for magic, m in _COMPRESSIONS.items() if start.startswith(magic)), None)
+        """The module that unpacks the file, if it is packed."""
+        match = _COMPRESSION.match(self.start())
+        return match.lastgroup if match else None
 
     def open(self) -> IO[bytes]:
         """The bytes, decompressed."""

@@ -51,7 +51,7 @@ def _label(row: Row) -> str:
 
 
 def _refuse_totals(rows: Sequence[Row], count: int) -> None:
-    labels = [_label(row) for row in rows[:count]]
+    labels = [next(filter(_TOTAL.fullmatch, row.cells), _label(row)) for row in rows[:count]]
     first = count
     while first and (_TOTAL.fullmatch(labels[first - 1]) or _SUMMARY.fullmatch(labels[first - 1])):
         first -= 1
@@ -63,8 +63,8 @@ def _refuse_totals(rows: Sequence[Row], count: int) -> None:
             remedy = f"Leave it out with {option('footer', len(rows) - first)}"
             raise BadLine(rows[first].offset, _complaint(f"a {labels[first]!r} row", remedy))
         return
-    for row, label in zip(rows, labels, strict=False):
-        if _TOTAL.fullmatch(label) and any(map(is_value, row.cells)):
+    for row in rows[:count]:
+        if _TOTAL.fullmatch(label := _label(row)) and any(map(is_value, row.cells)):
             raise BadLine(row.offset, _complaint(f"a {label!r} row", "Delete such rows"))
 
 

@@ -58,14 +58,15 @@ class Header(NamedTuple):
 
 def named_header(rows: Iterable[Row], wanted: Sequence[str]) -> Header | None:
     """The row that holds the names asked for. A title may too, so it is the last before data."""
-    names = {folded(name) for name in wanted if not name.isdigit()}
+    names = {folded(name) for name in wanted if not is_value(name)}
     if not names:
         return None
     best, best_is_clean = None, False
     for row in rows:
         if names <= set(map(folded, row.cells)):
             is_clean = not any(map(is_value, row.cells))
-            if best is None or is_clean:
+            # Beside columns that are chosen by number, one name could be a cell of the data.
+            if is_clean or (best is None and not any(map(is_value, wanted))):
                 best, best_is_clean = row, is_clean
         elif best_is_clean and any(map(is_value, row.cells)):
             break

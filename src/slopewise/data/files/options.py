@@ -1,6 +1,7 @@
 """What the user says about a file, where it cannot be inferred."""
 
 import io
+import re
 from dataclasses import dataclass
 
 from slopewise.data.notation import Notation
@@ -9,6 +10,8 @@ from slopewise.errors import SlopewiseError, require_count
 WHITESPACE = " "
 """The separator that stands for any run of spaces and tabs."""
 
+# One field alone, such as %Y, would fit any column of whole numbers.
+_FORMAT = re.compile(r"%.*%|%[FTDRcx+]")
 _SEPARATOR_NAMES = {
     "comma": ",",
     "semicolon": ";",
@@ -49,7 +52,7 @@ class Options:
             )
         if self.decimal and self.decimal == self.thousands:
             raise SlopewiseError(f"decimal and thousands are both {self.decimal!r}. Change one.")
-        if self.date_format is not None and "%" not in str(self.date_format):
+        if self.date_format is not None and not _FORMAT.search(str(self.date_format)):
             raise SlopewiseError(
                 f"date_format must be a format such as '%d/%m/%Y', not {self.date_format!r}."
             )

@@ -14,6 +14,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+)')
 # Not #N/A or #DIV/0!, which are cells, nor the name #.
 _REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#*$)|```|\x1a$")
+# Not a row such as "#1 5 7", whose label may start so.
+_SPACED_REMARK = re.compile(r"\s*#(?:#*\s|\D*$)")
 
 
 class Row(NamedTuple):
@@ -39,7 +41,7 @@ def split(line: str, separator: str) -> list[str]:
         plain = '"' not in line
         cells = line.split(separator) if plain else next(_reader([line], separator), [])
         return [cell.strip() for cell in cells]
-    if line.lstrip().startswith("#") and _REMARK.match(line.split(maxsplit=1)[0] + " "):
+    if _SPACED_REMARK.match(line):
         return [line.strip() + " " * (line.strip() == "#")]
     return [quoted.replace('""', '"').strip() or bare for quoted, bare in _WORD.findall(line)]
 

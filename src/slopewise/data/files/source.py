@@ -59,8 +59,9 @@ class FileSource(Source):
         return self._options.notation.kind(cells) or kind_of(cells, name)
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        first = self._first.part([*numbers, *labels])
+        reader = self._first
         del self._first  # The file may have changed by the next time.
+        first = reader.part([*numbers, *labels])
         others = [_reader(file, self._options).part_like(first) for file in self._files[1:]]
         rows = first.expected_rows()
         if rows is not None:

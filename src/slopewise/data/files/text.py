@@ -99,11 +99,16 @@ class Head(NamedTuple):
         return None if file.compression() else lines * file.size // len(self.text)
 
 
+def _is_binary(start: bytes) -> bool:
+    controls = len(start) - len(start.translate(None, bytes([*range(9), *range(14, 26)])))
+    return controls > len(start) / 20 or start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
 def head_of(file: File, encoding: str) -> Head:
     with file.reading(), file.open() as stream:
         start = stream.read(TAIL_BYTES)
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
-    if is_utf8 and (start.count(0) > len(start) / 10 or start[:2] in (b"\xff\xfe", b"\xfe\xff")):
+    if is_utf8 and _is_binary(start[:4096]):
         raise SlopewiseError(
             f"{file.name} is not UTF-8 text, nor in another format that can be read. "
             f"If it is 'Unicode text' from Windows, give {option('encoding', 'utf-16')}."

@@ -130,6 +130,8 @@ def _require_within_limits(file: File) -> None:
     size, cells = file.size, 0
     if file.start().startswith(b"PK"):
         with zipfile.ZipFile(file.path) as archive:
+            if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+                raise SlopewiseError(f"{file.name} is a zip archive, not a workbook. Unpack it.")
             size = sum(member.file_size for member in archive.infolist())
             for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").match, archive.namelist()):
                 with archive.open(name) as sheet:
