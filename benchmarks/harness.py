@@ -20,6 +20,12 @@ class Race(NamedTuple):
     target: float = 1.0
 
 
+class Reported(NamedTuple):
+    """A peer in another process that times itself, so that its start-up does not count."""
+
+    seconds: Callable[[], float]
+
+
 def process(*command):
     """A whole command as a callable."""
     return lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True)
@@ -44,6 +50,8 @@ def best_times(race, rounds=5, patience=6.0):
 
 
 def _seconds(function, loops):
+    if isinstance(function, Reported):
+        return function.seconds()
     start = time.perf_counter()
     for _ in range(loops):
         function()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import get_args
+from typing import Any
 
 
 class SlopewiseError(ValueError):
@@ -28,9 +28,9 @@ def listed(names: Iterable[object], joiner: str = "and", limit: int = 20) -> str
     return f"{', '.join(quoted[:-1])} {joiner} {quoted[-1]}"
 
 
-def require_choice(name: str, value: object, choices: object) -> None:
+def require_choice(name: str, value: object, choices: Any) -> None:
     """Refuse a value that is not a member of the ``Literal`` type ``choices``."""
-    allowed = get_args(choices)
+    allowed = choices.__args__
     if not isinstance(value, str) or value not in allowed:
         raise SlopewiseError(f"{name} must be {listed(allowed, 'or')}, not {value!r}.")
 

@@ -71,10 +71,17 @@ def test_failures_go_to_standard_error(run, arguments, status):
     assert result.stderr.splitlines()[-1].startswith("Error: ")
 
 
+def test_a_test_of_the_slope(run, trees):
+    options = ("--null", 0.17, "--alternative", "greater")
+    test = json.loads(run("fit", *TREES, *options, "--format", "json").stdout)["slope_test"]
+    assert test["p_value"] == trees.slope.test(0.17, alternative="greater").p_value
+    assert "against slope > 0.17: t(29) = 1.6229" in run("fit", *TREES, *options).stdout
+
+
 def test_version(run):
     assert sw.__version__ in run("--version").stdout
 
 
-@pytest.mark.parametrize("command", COMMANDS[:2])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples(run, command):
     assert f"  slopewise {command} " in run(command, "--help").stdout.split("Examples:")[1]

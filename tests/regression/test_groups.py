@@ -110,6 +110,13 @@ def test_spaces_are_trimmed_and_case_is_warned_of():
     assert table.select("by", "n").rows() == [("North", 5), ("north", 2)]
 
 
+def test_labels_whose_hashes_collide_stay_apart(monkeypatch):
+    values = {"x": np.tile(X, 3), "y": np.arange(21.0) ** 2, "by": list("abc") * 7}
+    expected = sw.fit_groups(**values)
+    monkeypatch.setattr(groups, "label_keys", lambda labels: np.zeros(len(labels), np.int64))
+    assert sw.fit_groups(**values).equals(expected)
+
+
 def test_no_rows_give_no_groups():
     assert sw.fit_groups(pl.DataFrame(R["breaks"]).clear(), y="breaks", x="x", by="wool").is_empty()
 

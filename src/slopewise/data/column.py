@@ -77,10 +77,10 @@ def stack(columns: Sequence[Column], spare: int = 0) -> tuple[Floats, Floats]:
 
 def _fits_a_double(column: Column) -> bool:
     values = column.values
-    if column.clock is not None and column.clock.ticks_per_day != 1:
-        return values.size == 0
     if values.dtype.kind == "f":
         return values.itemsize <= 8 or values.size == 0
+    if column.clock is not None and column.clock.ticks_per_day != 1:
+        return values.size == 0
     return (
         values.itemsize < 8
         or values.size == 0

@@ -10,7 +10,7 @@ import polars as pl
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import Clock
 from slopewise.data.dataset import Block, Dataset, Summary
-from slopewise.data.labels import GroupIndex, by_position, tidied, warn_of_case
+from slopewise.data.labels import GroupIndex, by_position, label_keys, tidied, warn_of_case
 from slopewise.data.local import cores, in_threads
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Integers
@@ -68,12 +68,11 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     index, sums = GroupIndex(len(names)), GroupSums()
 
     def prepare(batch: Batch) -> tuple[Batch, Block, list[Integers]]:
-        return batch, dataset.unchecked(batch), list(map(index.integers, batch.labels))
+        return batch, dataset.unchecked(batch), list(map(label_keys, batch.labels))
 
     def encode(prepared: tuple[Batch, Block, list[Integers]]) -> tuple[Batch, Block, Codes, int]:
         batch, block, integers = prepared
-        labels = [column.alias(name) for column, name in zip(batch.labels, names, strict=True)]
-        return batch, block, index.encode(labels, integers), index.size
+        return batch, block, index.encode(batch.labels, integers), index.size
 
     precision = [0.0, 0.0]
     clocks: list[Clock | None] = []
@@ -87,17 +86,22 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
             sums.add, codes, block.high, block.low, block.weights, shards=shards
         )
         list(in_threads(add, range(shards)))
-    keys, targets = _sorted(pl.DataFrame([tidied(column) for column in index.labels()]))
+    keys, targets = _sorted(
+        pl.DataFrame(dict(zip(names, map(tidied, index.labels()), strict=True)))
+    )
     return Groups(keys, Summary(sums.moments(targets), precision, clocks))
 
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:
     """The distinct keys in order, and the place among them of each one given."""
-    plain = by_position(keys.get_columns())
-    order = plain.select(pl.arg_sort_by(plain.columns, nulls_last=True)).to_series()
-    ordered = plain[order]
-    is_new = ordered.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
-    is_new = is_new.scatter(0, True) if len(keys) else is_new
+    if keys.width == 1:
+        order = keys.to_series().arg_sort(nulls_last=True)
+    else:
+        plain = by_position(keys)
+        order = plain.select(pl.arg_sort_by(plain.columns, nulls_last=True)).to_series()
+    ordered, is_new = [column.gather(order) for column in keys], np.arange(len(keys)) == 0
+    for column in ordered:
+        is_new[1:] |= column[1:].ne_missing(column[:-1]).to_numpy()
     targets = np.empty(len(keys), np.int64)
-    targets[order.to_numpy()] = np.cumsum(is_new.to_numpy()) - 1
-    return keys[order.filter(is_new)], targets
+    targets[order.to_numpy()] = np.cumsum(is_new) - 1
+    return pl.DataFrame(ordered if is_new.all() else [c.filter(is_new) for c in ordered]), targets

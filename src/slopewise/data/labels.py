@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from slopewise.errors import SlopewiseError, SlopewiseWarning, listed
+from slopewise.errors import SlopewiseWarning, listed
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.codes import Codebook, Codes
 
@@ -15,11 +15,6 @@ _NULL_KEY = np.iinfo(np.int64).min + 0x5107E
 
 def tidied(labels: pl.Series) -> pl.Series:
     """Trim spaces, and make an empty label or NaN null. Enums keep their order."""
-    if labels.dtype.is_nested() or labels.dtype == pl.Object:
-        raise SlopewiseError(
-            f"{labels.name!r} holds {labels.dtype} values, which cannot name a group. "
-            "Use text, numbers or dates."
-        )
     if labels.dtype in (pl.String, pl.Categorical):
         return labels.cast(pl.String).str.strip_chars().replace("", None)
     return labels.fill_nan(None) + 0.0 if labels.dtype.is_float() else labels
@@ -45,50 +40,65 @@ def warn_of_case(distinct: pl.Series) -> None:
         )
 
 
+def label_keys(labels: pl.Series) -> Integers:
+    """An integer for each label: its own bits where 64 hold it, and otherwise its hash."""
+    if labels.dtype.is_float():
+        return labels.cast(pl.Float64).to_numpy().view(np.int64)
+    if _is_hashed(labels):
+        return labels.hash().to_numpy().view(np.int64)
+    physical = labels.to_physical().cast(pl.Int64, wrap_numerical=True)
+    return (physical.fill_null(_NULL_KEY) if physical.has_nulls() else physical).to_numpy()
+
+
 class GroupIndex:
-    """Numbers the combinations of labels as batches arrive."""
+    """Numbers the combinations of labels, as batches arrive one at a time."""
 
     def __init__(self, columns: int) -> None:
-        self._categories = pl.Categorical(pl.Categories.random())
-        self._books = [Codebook() for _ in range(2 * columns - 1)]
-        self._firsts: list[pl.DataFrame] = []
+        self._columns = [_ColumnIndex() for _ in range(columns)]
+        self._pairs = [Codebook() for _ in range(columns - 1)]
+        self._members: list[Codes] = []  # for each new group, its code in each column
 
     @property
     def size(self) -> int:
-        return self._books[-1].size
+        return self._pairs[-1].size if self._pairs else len(self._columns[0].distinct)
 
-    def integers(self, labels: pl.Series) -> Integers:
-        """An integer for each label, equal only for equal labels. Threads may call this at once."""
-        dtype = labels.dtype
-        if dtype.is_float():
-            bits: Integers = labels.cast(pl.Float64).to_numpy().view(np.int64)
-            return bits
-        if dtype.is_nested() or dtype == pl.Object:
-            tidied(labels)
-        if not (dtype.is_integer() or dtype.is_temporal() or dtype in (pl.Boolean, pl.Enum)) or (
-            dtype == pl.Int128
-        ):
-            text = labels.bin.encode("hex") if dtype == pl.Binary else labels.cast(pl.String)
-            labels = text.cast(self._categories)
-        physical = labels.to_physical().cast(pl.Int64, wrap_numerical=True)
-        return physical.fill_null(_NULL_KEY).to_numpy()
-
-    def encode(self, labels: Sequence[pl.Series], integers: Sequence[Integers]) -> Codes:
-        """The group of each row. Batches must come one at a time."""
-        books = iter(self._books)
-        codes, firsts = next(books).encode(integers[0])
-        for column in integers[1:]:
-            pairs = codes.astype(np.int64) << 32 | next(books).encode(column)[0]
-            codes, firsts = next(books).encode(pairs)
-        if len(firsts) or not self._firsts:
-            self._firsts.append(pl.DataFrame([_detached(column[firsts]) for column in labels]))
+    def encode(self, labels: Sequence[pl.Series], keys: Sequence[Integers]) -> Codes:
+        """The group of each row, given its labels and their ``label_keys``."""
+        each = list(map(_ColumnIndex.encode, self._columns, labels, keys))
+        codes = each[0]
+        for book, column in zip(self._pairs, each[1:], strict=True):
+            codes, firsts = book.encode(codes.astype(np.int64) << 32 | column)
+        if self._pairs:
+            self._members.append(np.array([column[firsts] for column in each]))
         return codes
 
-    def labels(self) -> pl.DataFrame:
+    def labels(self) -> list[pl.Series]:
         """The labels of each group, as they were first seen."""
-        return pl.concat(self._firsts, how="vertical_relaxed")
+        if not self._pairs:
+            return [self._columns[0].distinct]
+        members = np.hstack(self._members)
+        return [index.distinct[codes] for index, codes in zip(self._columns, members, strict=True)]
 
 
-def _detached(labels: pl.Series) -> pl.Series:
-    """Copy text, which would otherwise keep its whole batch alive."""
-    return labels + "" if labels.dtype == pl.String else labels
+class _ColumnIndex:
+    def __init__(self) -> None:
+        self._book, self.distinct = Codebook(), pl.Series()
+
+    def encode(self, labels: pl.Series, keys: Integers, seed: int = 0) -> Codes:
+        codes, firsts = self._book.encode(keys)
+        if len(firsts) or not len(self.distinct):
+            # Text is copied, since a view of it would keep its whole batch alive.
+            new = labels[firsts] + "" if labels.dtype == pl.String else labels[firsts]
+            self.distinct = self.distinct.extend(new) if len(self.distinct) else new
+        if _is_hashed(labels):
+            # A label whose hash another has taken is hashed again, so groups never merge by chance.
+            differs = self.distinct.gather(codes).ne_missing(labels)
+            if differs.any():
+                others, seed = labels.filter(differs), seed + 1
+                rehashed = others.hash(seed).to_numpy().view(np.int64)
+                codes[differs.to_numpy()] = self.encode(others, rehashed, seed)
+        return codes
+
+
+def _is_hashed(labels: pl.Series) -> bool:
+    return labels.dtype in (pl.String, pl.Binary, pl.Decimal, pl.Int128, pl.UInt128)

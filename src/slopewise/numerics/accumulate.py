@@ -31,18 +31,19 @@ def moments_of(
     the rows mean, drops or refuses them. Clean data is thus read only once.
     """
     total = Moments.empty(len(high))
-    work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
-    clean = _accumulate(high, low, weights, work, Moments.empty(len(high)), total)
-    return total if clean else None
+    return total if _accumulate(high, low, weights, *total) else None
 
 
 @kernel(lambda high, *_: 2 * (len(high) + 2) * (high.size + 20 * len(high)))
 def _accumulate(
-    high: Floats, low: Floats, weights: Floats, work: Floats, piece: Moments, total: Moments
+    high: Floats, low: Floats, weights: Floats, sums: Floats, limits: Floats, tallies: Floats
 ) -> bool:
     columns, rows = high.shape
     weighted = weights.size > 0
     plain = not weighted and low.size == 0
+    total = Moments(sums, limits, tallies)
+    piece = Moments(sums.copy(), limits.copy(), tallies.copy())
+    work = np.empty((2, columns + 1, min(rows, PIECE)))
     peaks = np.ones(columns + 1)
     for start in range(0, rows, PIECE):
         stop = min(start + PIECE, rows)

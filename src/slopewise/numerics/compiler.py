@@ -35,7 +35,8 @@ def compile_kernel(function: Function, helpers: Iterable[Function]) -> Function:
 
 @functools.cache
 def _register(helper: Function) -> None:
-    extending.register_jitable(error_model="numpy")(helper)
+    # Helpers allocate nothing, so they can do without counting references to their arrays.
+    extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)(helper)
 
 
 def _reachable(function: Function, found: set[Function]) -> set[Function]:

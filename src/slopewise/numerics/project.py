@@ -30,7 +30,8 @@ def read_off(solution: Solution, images: Floats) -> tuple[Floats, Floats]:
 
     The transform is its own image of the unit vectors, so passing it gives the coefficients.
     """
-    estimates, unit_errors = np.empty((2, len(images), images.shape[3]))
+    shape = len(images), images.shape[3]
+    estimates, unit_errors = np.empty(shape), np.empty(shape)
     _read_off(images, solution.figures, estimates, unit_errors)
     return estimates, unit_errors
 

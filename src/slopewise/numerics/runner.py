@@ -24,7 +24,7 @@ _lock = threading.Lock()
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a function that kernels call."""
+    """Mark a function that kernels call. It must not create or return an array."""
     _helpers.append(function)
     return function
 
@@ -36,32 +36,27 @@ def kernel(cost: Callable[..., float]) -> Callable[[Callable[P, R]], Callable[P,
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        compiled: Callable[..., R] | None = None
+
         @functools.wraps(function)
         def run(*args: P.args, **kwargs: P.kwargs) -> R:
             global _work_done
+            nonlocal compiled
             if _work_done < PRICE_OF_COMPILING:
                 _work_done += cost(*args)
-            if _work_done < PRICE_OF_COMPILING:
-                with np.errstate(all="ignore"):
-                    return function(*args, **kwargs)
-            with _lock:
-                compiled: Callable[..., R] = _compiled(function)
-            return compiled(*map(_plain, args))
+                if _work_done < PRICE_OF_COMPILING:
+                    with np.errstate(all="ignore"):
+                        return function(*args, **kwargs)
+            if compiled is None:
+                with _lock:
+                    from slopewise.numerics.compiler import compile_kernel
+
+                    compiled = compiled or compile_kernel(function, _helpers)
+            # For a read-only or a strided array, Numba would compile all over again.
+            return compiled(
+                *[a.copy() if isinstance(a, np.ndarray) and not a.flags.carray else a for a in args]
+            )
 
         return run
 
     return decorate
-
-
-@functools.cache
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    from slopewise.numerics.compiler import compile_kernel
-
-    return compile_kernel(function, _helpers)
-
-
-def _plain(argument: object) -> object:
-    """Copy a read-only or strided array, for which Numba would compile all over again."""
-    if isinstance(argument, np.ndarray) and not argument.flags.carray:
-        return argument.copy()
-    return argument

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import Booleans, Floats, Integers
+from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.moments import Moments
 from slopewise.numerics.runner import helper, kernel
 
@@ -17,7 +17,7 @@ SMALLEST_PIVOT = 2.0**-70
 _SMALLEST_EXACT_SSE = 2.0**-52
 
 # The columns of `Solution.figures`.
-SSE, SSR, SSTO, NOISE_FLOOR, ROUNDING, CANCELLED = range(6)
+SSE, SSR, SSTO, NOISE_FLOOR, ROUNDING, IS_INEXACT = range(6)
 
 
 class Solution(NamedTuple):
@@ -30,8 +30,8 @@ class Solution(NamedTuple):
 
     figures: Floats
     """``[group, SSE]`` and so on. Residuals of a length below NOISE_FLOOR are an artefact of the
-    arithmetic, and below ROUNDING one of storing the data. CANCELLED is the size of the squares
-    that were subtracted to leave SSE."""
+    arithmetic, and below ROUNDING one of storing the data. IS_INEXACT is 1 if so much cancelled
+    in SSE that it should be summed from the residuals instead."""
 
     dependent: Integers
     """The first column that the ones before it determine, or 0 if there is none. The figures of
@@ -49,11 +49,6 @@ class Solution(NamedTuple):
     def ssto(self) -> Floats:
         """About the mean, or about zero without an intercept."""
         return self.figures[:, SSTO]
-
-    @property
-    def has_inexact_sse(self) -> Booleans:
-        """Whether so much cancelled in SSE that it should be summed from the residuals instead."""
-        return self.sse < _SMALLEST_EXACT_SSE * self.figures[:, CANCELLED]
 
     def replace_sse(self, groups: Integers, sse: Floats) -> None:
         is_noise = np.sqrt(sse) <= self.figures[groups, NOISE_FLOOR]
@@ -121,7 +116,7 @@ def _solve(
                 figures[g, SSTO] = ssto
                 figures[g, NOISE_FLOOR] = NOISE * (cancelled * magnifier + extent / 64)
                 figures[g, ROUNDING] = rounding
-                figures[g, CANCELLED] = cancelled * cancelled
+                figures[g, IS_INEXACT] = pivot < _SMALLEST_EXACT_SSE * cancelled * cancelled
             elif pivot > max(rounding * rounding, SMALLEST_PIVOT * cancelled * cancelled):
                 magnifier = max(magnifier, cancelled / np.sqrt(pivot))
                 ssr = dd.add(ssr, _eliminate(gram, j, transform, g, spread))

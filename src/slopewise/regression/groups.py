@@ -19,7 +19,7 @@ from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.moments import Moments
 from slopewise.numerics.project import read_off
 from slopewise.numerics.refine import squared_residuals
-from slopewise.numerics.solve import Solution, solve
+from slopewise.numerics.solve import IS_INEXACT, Solution, solve
 from slopewise.regression.coefficients import t_inference
 from slopewise.regression.least_squares import LARGEST, SMALLEST
 
@@ -88,7 +88,7 @@ def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
         solve(moments.take(part), np.array(precision), into=solution.take(part))
 
     list(in_threads(solve_part, _parts(moments)))
-    inexact = np.flatnonzero(solution.has_inexact_sse & (moments.n > 2))
+    inexact = np.flatnonzero((solution.figures[:, IS_INEXACT] == 1) & (moments.n > 2))
     if inexact.size:
         near_perfect = moments.take(inexact), solution.take(inexact)
         keys = groups.keys[inexact]

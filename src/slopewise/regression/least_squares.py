@@ -11,9 +11,10 @@ from slopewise.data.design import Design, PolynomialDesign
 from slopewise.data.points import from_days
 from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.moments import Moments
+from slopewise.numerics.moments import ROWS, Moments
 from slopewise.numerics.refine import squared_residuals
 from slopewise.numerics.solve import (
+    IS_INEXACT,
     Solution,
     solve,
 )
@@ -41,7 +42,7 @@ def solve_dataset(dataset: Dataset, summary: Summary) -> Solution:
     require_magnitudes(summary.moments, dataset.design)
     precision = np.array(summary.precision)
     solution = solve(summary.moments, precision, intercept=dataset.design.intercept)
-    if solution.has_inexact_sse[0]:
+    if solution.figures.item(IS_INEXACT) == 1:
 
         def squares(batch: Batch) -> Floats:
             group = np.zeros(batch.size, np.int64)
@@ -54,7 +55,7 @@ def solve_dataset(dataset: Dataset, summary: Summary) -> Solution:
 
 
 def require_enough_rows(moments: Moments, coefficients: int) -> None:
-    n = int(moments.n[0])
+    n = int(moments.tallies.item(ROWS))
     if n <= coefficients:
         dropped = int(moments.n_dropped[0])
         after = f" (after dropping {dropped:,} with a missing value or zero weight)" * (dropped > 0)
@@ -73,9 +74,10 @@ def require_magnitudes(moments: Moments, design: Design) -> None:
             f"{LARGEST_WEIGHT:g}. Scale them: only their ratios affect the estimates."
         )
     root = weight**0.5
-    for j, (least, greatest) in enumerate(zip(*moments.limits[0].tolist(), strict=True)):
-        size = max(-least, greatest)
-        if size * max(root, 1) > LARGEST or 0 < size < SMALLEST / min(root, 1):
+    smallest, largest = (SMALLEST / root, LARGEST) if root < 1 else (SMALLEST, LARGEST / root)
+    for j, (least, greatest) in enumerate(zip(*moments.limits.tolist()[0], strict=True)):
+        size = greatest if greatest > -least else -least
+        if size > largest or 0 < size < smallest:
             name = (*design.terms, design.response)[j]
             raise SlopewiseError(
                 f"{name!r} reaches {size:.3g}, which{' once weighted' * (weight != 1)} is beyond "
