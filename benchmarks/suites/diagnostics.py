@@ -18,7 +18,7 @@ R_INFLUENCE = """
 x <- rnorm(1e6, 50, 10); y <- 2 * x + rnorm(1e6)
 cat(system.time({
   fit <- lm(y ~ x)
-  list(hatvalues(fit), rstandard(fit), rstudent(fit), cooks.distance(fit), dffits(fit), dfbetas(fit))
+  hatvalues(fit); rstandard(fit); rstudent(fit); cooks.distance(fit); dffits(fit); dfbetas(fit)
 })[["elapsed"]])
 """
 
@@ -71,7 +71,7 @@ def jobs(x, y):
         lambda: stats.levene((e := ols(x, y).resid)[(low := x <= np.median(x))], e[~low]),
     )
     yield (
-        "durbin_watson",
+        "durbin_watson (the peer has no p-value)",
         lambda: fit().durbin_watson(),
         lambda: stattools.durbin_watson(ols(x, y).resid),
     )
