@@ -55,8 +55,9 @@ def matrices():
         data = frame(values, 0.05)
         ours = partial(sw.correlation_matrix, data)
         yield Race(f"{job}, 5% missing", ours, "pandas (r alone)", data.corr, 10)
-        ours, peer = partial(sw.correlation_matrix, frame(values)), partial(np.corrcoef, values)
-        yield Race(f"{job}, complete", ours, "corrcoef (r alone)", peer, 1 / 3)
+        for kind, data in ("NumPy", values.T), ("pandas", frame(values)):
+            ours, peer = partial(sw.correlation_matrix, data), partial(np.corrcoef, values)
+            yield Race(f"{job}, complete, {kind}", ours, "corrcoef (r alone)", peer, 1 / 3)
     for n, columns in (30, 10), (10**4, 50), (10**6, 5):
         for ties in False, True:
             job, data = f"{n:,} x {columns}{', ties' * ties}", frame(normal(n, columns, ties=ties))

@@ -109,12 +109,50 @@ def test_both_speeds_give_the_same_bits(method, monkeypatch):
     assert interpreted.equals(compiled)
 
 
+def test_a_wide_table_of_several_batches_agrees_with_pandas():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(9000, 130))).add_prefix("x")
+    frame = frame.mask(random.random(frame.shape) < np.linspace(0, 0.9, 130))
+    close(
+        sw.correlation_matrix(frame)["estimate"],
+        frame.corr().to_numpy()[np.triu_indices(130, 1)],
+        0,
+        1e-14,
+    )
+
+
+@METHODS
+def test_dask(method):
+    dd = pytest.importorskip("dask.dataframe")
+    columns = awkward_columns(40)
+    frame = pd.DataFrame({name: columns[name] for name in ("plain", "offset", "near", "late")})
+    parts = dd.from_pandas(frame, npartitions=3)
+    if method != "pearson":
+        with refused("on a cluster"):
+            sw.correlate(parts, x="plain", y="late", method=method)
+        with refused("on a cluster"):
+            sw.correlation_matrix(parts, method=method)
+        return
+    close(sw.correlation_matrix(parts)[FIGURES], sw.correlation_matrix(frame)[FIGURES], 1e-12)
+    assert (
+        len(sw.correlate(parts, x="plain", y="late").plot().axes[0].collections[0].get_offsets())
+        == 20
+    )
+
+
 def test_well_behaved_columns_are_read_once(monkeypatch):
     passes, reduce = [], table.MemoryTable.reduce
     monkeypatch.setattr(table.MemoryTable, "reduce", lambda *a: passes.append(1) or reduce(*a))
     columns = awkward_columns(1000)
     sw.correlation_matrix(columns, ["plain", "offset", "nanoseconds", "constant", "late", "near"])
     assert len(passes) == 1
+
+
+@METHODS
+def test_the_data_is_not_changed(method):
+    columns = awkward_columns(20)
+    sw.correlation_matrix(columns, method=method)
+    np.testing.assert_equal(columns, awkward_columns(20))
 
 
 def test_undefined_pairs_do_not_count_as_tests():

@@ -140,6 +140,7 @@ PAIR, THREE = sw.correlate(x=X, y=Y), sw.correlation_summary(r=0.5, n=3)
         (lambda: sw.correlate(x=[], y=[], method="kendall"), "n = 0"),
         (lambda: sw.correlation_summary(r=1.2, n=9), "between -1 and 1"),
         (lambda: sw.correlation_summary(r=0.2, n=2), "at least 3"),
+        (lambda: sw.correlation_summary(r=0.2, n=10**400), "past the limit"),
         (lambda: PAIR.test(1), "between -1 and 1"),
         (lambda: PAIR.test(method="exact"), "rank correlation"),
         (lambda: PAIR.test(0.5, method="exact"), "only of null=0"),

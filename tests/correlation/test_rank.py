@@ -9,7 +9,6 @@ from scipy import stats
 
 import slopewise as sw
 from slopewise.correlation import permutation
-from slopewise.data.table import MemoryTable
 from tests.support import X, Y, at_both_speeds, book, close, refused
 
 METHODS = pytest.mark.parametrize("method", ["spearman", "kendall"])
@@ -139,12 +138,22 @@ MARGINS = {
     ],
 )
 def test_intervals_cover(method, margin, n, rho):
+    assert 0.93 <= coverage(method, margin, n, rho) <= 0.98
+
+
+def coverage(method, margin, n, rho):
     model = sw.BivariateNormal(mean_x=0, mean_y=0, sd_x=1, sd_y=1, rho=rho)
     x, y = MARGINS[margin](model.sample(1500 * n).to_numpy().T)
     truth = sw.correlate(x=x, y=y, method=method).estimate
     samples = zip(x.reshape(-1, n), y.reshape(-1, n), strict=True)
     covered = [truth in sw.correlate(x=a, y=b, method=method).interval() for a, b in samples]
-    assert 0.93 <= np.mean(covered) <= 0.98
+    return np.mean(covered)
+
+
+@METHODS
+@pytest.mark.parametrize(("margin", "n"), [("continuous", 8), ("binary", 20)])
+def test_intervals_cover_where_perfect_order_is_common(method, margin, n):
+    assert coverage(method, margin, n, 0.9) >= 0.93
 
 
 def test_intervals_name_their_method():
@@ -157,7 +166,7 @@ def test_intervals_name_their_method():
 
 
 @METHODS
-def test_refusals(method, monkeypatch):
+def test_refusals(method):
     found = sw.correlate(sw.example("cars"), x="speed", y="dist", method=method)
     with refused("n = 50 is past the limit of 16"):
         found.test(method="exact")
@@ -165,8 +174,3 @@ def test_refusals(method, monkeypatch):
         found.test(method="t")
     with refused("alternative must be"):
         sw.correlate(x=X, y=Y, method=method).test(alternative="both")
-    monkeypatch.setattr(MemoryTable, "is_local", False)
-    with refused("on a cluster"):
-        sw.correlate(x=X, y=Y, method=method)
-    with refused("on a cluster"):
-        sw.correlation_matrix({"x": X, "y": Y}, method=method)

@@ -71,6 +71,10 @@ class Kendall(RankCorrelation):
     def untied_std_error(self) -> float:
         return math.sqrt(ratio(0.437, max(self.n - 4, 0)))
 
+    def count_std_error(self) -> float:
+        misplaced = math.comb(self.n, 2) / (1 + math.exp(2 * abs(self.z)))  # (1 − |τ|)/2 of pairs
+        return max(super().count_std_error(), 0.5 / math.sqrt(misplaced))
+
     def squared_influence(self) -> float:
         major, minor = _by_fineness(self.x, self.y)
         codes, cells = _in_order(major, minor)

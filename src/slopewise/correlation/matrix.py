@@ -9,7 +9,8 @@ import polars as pl
 from slopewise.correlation.association import Association, Method
 from slopewise.correlation.pearson_matrix import pearson_matrix
 from slopewise.correlation.rank_matrix import rank_matrix
-from slopewise.data.table import Source, Table
+from slopewise.data.memory import MemorySource
+from slopewise.data.table import MemoryTable, Source, Table
 from slopewise.errors import SlopewiseError, listed, require_choice, require_probability
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.multiplicity import Adjustment, adjusted
@@ -32,6 +33,14 @@ class MatrixOptions(NamedTuple):
         require_choice("alternative", self.alternative, Alternative)
 
 
+class _View(MemoryTable):
+    """Columns in memory, uncopied however few their rows, since a matrix does not keep them."""
+
+    def __init__(self, source: MemorySource, names: Sequence[str]) -> None:
+        self.numbers, self.labels, self.rows = tuple(names), (), source.batch(names, [])
+        self.expected_rows = self.rows.size
+
+
 def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, list[str]]:
     """The columns named, or else all that hold numbers; and the names of those left out."""
     left_out: list[str] = []
@@ -48,7 +57,10 @@ def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, 
         raise SlopewiseError(
             f"A correlation matrix needs at least two columns of numbers, and {found}.{others}"
         )
-    table = source.select(names)
+    if isinstance(source, MemorySource) and set(names) <= set(source.column_names()):
+        table: Table = _View(source, names)
+    else:
+        table = source.select(names)
     if len(set(table.numbers)) < len(names):
         twice = next(name for name in table.numbers if table.numbers.count(name) > 1)
         raise SlopewiseError(f"{twice!r} is among the columns twice. Give each once.")

@@ -19,6 +19,7 @@ from slopewise.numerics.moments import Moments
 from slopewise.numerics.solve import Solution
 
 _PIECE = 8192
+_MOST_PAIRS = 10**15
 
 
 class Correlations(NamedTuple):
@@ -104,6 +105,8 @@ class Pearson(Association):
     def from_figures(r: float, n: int) -> "Pearson":
         require_finite("r", r)
         require_count("n", n, FEWEST_PAIRS)
+        if n > _MOST_PAIRS:
+            raise SlopewiseError(f"n is past the limit of {_MOST_PAIRS:,}. Check it for a slip.")
         if abs(r) > 1:
             raise SlopewiseError(f"r must lie between -1 and 1, not {r!r}.")
         # Figures are typed in decimals: 0.1 means a tenth, not the double nearest to it.

@@ -3,8 +3,8 @@
 The few pairs for which doubles are not enough get a second pass, with exact Moments.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from slopewise.correlation.pearson import Correlations
 from slopewise.correlation.rows import refuse_infinity
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import stack
+from slopewise.data.local import in_threads
 from slopewise.data.table import Table
 from slopewise.numerics.accumulate import moments_of
 from slopewise.numerics.arrays import Booleans, Floats, Integers
@@ -20,6 +21,7 @@ from slopewise.numerics.moments import Moments
 from slopewise.numerics.pairwise import Pairwise, pairwise_of
 from slopewise.numerics.solve import solve
 
+_WIDE = 128
 # Values beyond these are left to the correlation of the one pair, which knows its limits.
 _SMALLEST, _LARGEST = 1e-100, 1e100
 # Below these, 1 − r² has too few digits: in doubles for the p-value, in doubles for r and its
@@ -31,7 +33,9 @@ def pearson_matrix(
     table: Table, i: Integers, j: Integers, alone: Callable[[int, int], Association]
 ) -> Correlations:
     """For the pairs of columns (i, j). ``alone`` correlates one pair, as a last resort."""
-    sums = table.reduce(Reducer(partial(_pairwise, table.numbers), Pairwise.merge))
+    summarise = partial(_pairwise, table.numbers)
+    fold = partial(_in_two_threads, summarise) if len(table.numbers) > _WIDE else None
+    sums = table.reduce(Reducer(summarise, Pairwise.merge, fold))
     n, r, cancelled = sums.centred(i, j)
     found = Correlations.in_doubles(n, r)
     blurred = (found.unexplained < _BLURS_R) | _too_near_one(found, _BLURS_P)
@@ -64,6 +68,11 @@ def _pairwise(names: tuple[str, ...], batch: Batch) -> Pairwise:
     for j in np.flatnonzero(~np.isfinite(sums.products.diagonal()) | np.isinf(sums.origins)):
         refuse_infinity(names[j], batch.numbers[j].floats(), batch)
     return sums
+
+
+def _in_two_threads(summarise: Callable[[Batch], Pairwise], batches: Iterable[Batch]) -> Pairwise:
+    """Wide products use every core as it is, and each batch in hand holds several matrices."""
+    return reduce(Pairwise.merge, in_threads(summarise, batches, 2))
 
 
 def _moments(i: Integers, j: Integers, batch: Batch) -> Moments:

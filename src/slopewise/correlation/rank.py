@@ -76,6 +76,10 @@ class RankCorrelation(Association):
     def squared_influence(self) -> float:
         """The sum, over the rows, of the squared derivative of the estimate by the row's weight."""
 
+    def count_std_error(self) -> float:
+        """Near ±1, z is −½·log of a count of misplaced rows, whose standard error is ½/√count."""
+        return 0.5 if self.unexplained == 0 else 0.0
+
     @property
     def z(self) -> float:
         """Perfect order in a sample does not prove it of the population, so z stays finite."""
@@ -88,15 +92,14 @@ class RankCorrelation(Association):
 
     @cached_property
     def _z_std_error(self) -> tuple[float, str]:
-        std_error = self.untied_std_error()
+        """The usual formula is too small with heavy ties and near perfect order: take the most."""
+        errors = {f"{self.author}'s variance": self.untied_std_error()}
         if self.has_ties and self.unexplained > 0:
-            # Ties make the estimate vary more than the formula for continuous data allows.
-            by_influence = float(
-                delta_std_error(self.squared_influence(), self.unexplained, self.n)
-            )
-            if by_influence > std_error:
-                return by_influence, "Fisher's z, with the delta method's variance for ties"
-        return std_error, f"Fisher's z, with {self.author}'s variance"
+            by_influence = delta_std_error(self.squared_influence(), self.unexplained, self.n)
+            errors["the delta method's variance for ties"] = float(by_influence)
+        errors["a count's variance near perfect order"] = self.count_std_error()
+        name = max(errors, key=errors.__getitem__)
+        return errors[name], f"Fisher's z, with {name}"
 
     def test_of_zero(self, alternative: Alternative, method: TestMethod | None) -> Test:
         if math.isnan(self.estimate):

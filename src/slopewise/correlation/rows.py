@@ -57,7 +57,8 @@ def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
             values = values if missing is None else np.where(missing, np.nan, values)
             refuse_infinity(name, values, batch)
             missing = np.isnan(values)
-        columns.append(column._replace(missing=missing if np.any(missing) else None))
+        has_gaps = missing is not None and missing.any()
+        columns.append(Column(column.values, missing if has_gaps else None, column.clock))
     return columns
 
 

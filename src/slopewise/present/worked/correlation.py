@@ -146,7 +146,7 @@ def _fishers_z(association: Association) -> Solution:
     if not isinstance(association, RankCorrelation):
         return [*steps, Step(error, 1 / sqrt(n - 3))]
     if error.value != association.untied_std_error():
-        why = "With these ties, the standard error comes from each row's influence on the estimate."
+        why = f"The usual variance is too small here. This is {association.z_std_error()[1]}."
         return [*steps, Paragraph(why), Step(error)]
     variance: Formula = (1 + r**2 / 2) / (n - 3)
     if isinstance(association, Kendall):
