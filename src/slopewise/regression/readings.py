@@ -72,7 +72,7 @@ def averaged(model: Model, names: pl.Series, y: Floats) -> tuple[pl.Series, Floa
         .agg(pl.col("y").mean(), readings=pl.col("y").count())
     )
     distinct = samples["name"].alias(names.name)
-    warn_of_case(distinct.drop_nulls())
+    warn_of_case(distinct)
     return distinct, model.design.original_scale(samples["y"].to_numpy()), samples["readings"]
 
 

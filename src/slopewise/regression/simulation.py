@@ -1,5 +1,6 @@
 """Repeated sampling: draw y again and again at fixed x, and fit every sample as a group."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -46,7 +47,7 @@ _LEAST_NOISE = 1e-11
 _SURPRISING = 0.001
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Experiment:
     """A true line, the x at which it is sampled, and the intervals to make from each sample."""
 
@@ -75,9 +76,17 @@ class Experiment:
     def mean_at(self, x: Floats) -> Floats:
         return self.intercept + self.slope * x
 
+    @functools.cached_property
+    def means(self) -> Floats:
+        return self.mean_at(self.x)
+
+    @functools.cached_property
+    def mean_x(self) -> float:
+        return float(self.x.mean())
+
     def unit_error(self, x: float) -> float:
         """σ(Ŷ)/σ at x."""
-        distance = (x - float(self.x.mean())) / math.sqrt(self.plan.ss_x)
+        distance = (x - self.mean_x) / math.sqrt(self.plan.ss_x)
         return math.hypot(self.plan.n**-0.5, distance)
 
     def theory(self) -> tuple[Floats, Floats]:
@@ -183,7 +192,8 @@ def _sample_and_fit(
     errors, new_errors = _draw(truth, runs, random)
     rows = np.empty((2, runs, n))
     rows[0] = truth.x
-    np.add(truth.mean_at(truth.x), truth.sigma * errors, out=rows[1])
+    errors *= truth.sigma
+    np.add(truth.means, errors, out=rows[1])
     moments = _moments_by_run(rows)
     solution = solve(moments, np.zeros(2))
     lines = line_figures(moments, solution)

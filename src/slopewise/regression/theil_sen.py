@@ -14,7 +14,7 @@ from slopewise.inference.records import Interval
 from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.slopes import PairSlopes
 
-MAX_ROWS = 10**8
+MAX_ROWS = 5 * 10**7
 USUAL_LEVEL = 0.95
 _STEEPEST = 1e290
 
