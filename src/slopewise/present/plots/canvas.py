@@ -27,7 +27,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import ScaledTranslation
@@ -72,6 +72,11 @@ class Picture(Figure):
 def new_figure(size: tuple[float, float] = SIZE) -> Figure:
     """An empty figure, of a size in inches, that keeps its parts from overlapping."""
     return Picture(figsize=size, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
+
+
+def quick_layout() -> TightLayoutEngine:
+    """For a figure with no colour bar and no key of its own, this takes half the time."""
+    return TightLayoutEngine(pad=0.6, h_pad=1.6, w_pad=1.6)
 
 
 def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Figure, Axes]:

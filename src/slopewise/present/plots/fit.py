@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from slopewise.errors import SlopewiseError, require_choice, require_probability
 from slopewise.present.plots import residuals
-from slopewise.present.plots.canvas import canvas, new_figure, styled
+from slopewise.present.plots.canvas import canvas, new_figure, quick_layout, styled
 from slopewise.present.plots.fitted import draw_fit, fit_pair
 from slopewise.present.plots.kinds import DIAGNOSTICS, Kind
 from slopewise.present.plots.parameters import draw_box_cox, draw_region
@@ -76,8 +76,15 @@ def why_not(model: Model, kind: Kind) -> str | None:
 def plot_fit(model: Model, kind: Kind, ax: Any, level: float) -> Figure:
     require_choice("kind", kind, Kind)
     require_probability("level", level)
-    if kind == "diagnostics":
-        return _diagnostics(model, ax, level)
+    figure = (
+        _diagnostics(model, ax, level) if kind == "diagnostics" else _one(model, kind, ax, level)
+    )
+    if ax is None:
+        figure.set_layout_engine(quick_layout())
+    return figure
+
+
+def _one(model: Model, kind: Kind, ax: Axes | None, level: float) -> Figure:
     figure, ax = canvas(ax)
     if kind == "region":
         draw_region(ax, model, level)
@@ -90,9 +97,7 @@ def plot_fit(model: Model, kind: Kind, ax: Any, level: float) -> Figure:
 
 def _diagnostics(model: Model, given: Any, level: float) -> Figure:
     if given is None:
-        panels = new_figure((12, 7.2)).subplot_mosaic(
-            "abc;dee", gridspec_kw={"hspace": 0.06, "wspace": 0.05}
-        )
+        panels = new_figure((12, 7.2)).subplot_mosaic("abc;dee")
         axes = [styled(ax) for ax in panels.values()]
     else:
         axes = list(np.ravel(given))

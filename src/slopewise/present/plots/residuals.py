@@ -15,7 +15,6 @@ from slopewise.regression.probability_plot import ProbabilityPlot
 from slopewise.regression.trend import trend
 
 _MOST_JOINED = 200
-_CLEAR = {"facecolor": "white", "linewidth": 0, "pad": 1}
 
 
 def draw_residuals(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) -> None:
@@ -61,15 +60,23 @@ def draw_leverage(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) 
     greatest = 1.0 if pinned else min(cloud.x_range[1], 1.0)
     reach = 1.15 * max(2.0, *map(abs, cloud.y_range))
     ax.set(xlim=(-0.02 * greatest, 1.12 * greatest), ylim=(-reach, reach))
-    has_contours = _cooks_contours(ax, model, min(1.12 * greatest, 1.0), reach)
+    contours = _cooks_contours(ax, model, min(1.12 * greatest, 1.0), reach)
     if pinned:
         ax.axvline(1, color=VERMILION, linewidth=1.3)
         note = f"{counted(pinned, 'row')} of leverage 1"
-        ax.text(1.02, 0, note, color=VERMILION, rotation=90, va="center", fontsize=8.5, bbox=_CLEAR)
+        ax.text(
+            1.02,
+            0,
+            note,
+            color=VERMILION,
+            rotation=90,
+            va="center",
+            fontsize=8.5,
+            bbox={"color": "white", "pad": 1},
+        )
     name_axis(ax.xaxis, "Leverage")
     name_axis(ax.yaxis, "Studentized residual")
-    hint = "Look for points beyond" if has_contours else "No row comes near"
-    set_title(ax, "Residuals against leverage", f"{hint} Cook's D = 0.5")
+    set_title(ax, "Residuals against leverage", contours)
     mark_unusual(ax, cloud, unusual)
 
 
@@ -85,22 +92,19 @@ def draw_order(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int]) -> 
     mark_unusual(ax, cloud, unusual)
 
 
-def _cooks_contours(ax: Axes, model: Model, greatest: float, reach: float) -> bool:
-    """Draw those that come within view, and say whether any does."""
+def _cooks_contours(ax: Axes, model: Model, greatest: float, reach: float) -> str:
+    """Draw those that come within view, and give words that name them."""
     leverages = np.geomspace(greatest / 1000, greatest, 200)
-    drawn = False
-    for distance, dashes, side in (0.5, "--", 1), (1, ":", -1):
+    drawn = []
+    for distance, style in (0.5, "dashed"), (1, "dotted"):
         heights = cooks_contour(model, distance, leverages)
-        inside = np.flatnonzero(heights < 0.9 * reach)
-        if inside.size:
-            ax.plot(
-                leverages, np.column_stack([heights, -heights]), dashes, color=GREY, linewidth=1
-            )
-            place = leverages[inside[0]], side * heights[inside[0]]
-            label = ax.annotate(f"D = {distance}", place, (-5, 0), textcoords="offset points")
-            label.set(color=GREY, size=8, ha="right", va="center", bbox=_CLEAR, zorder=1.2)
-            drawn = True
-    return drawn
+        if heights[-1] < reach:
+            both = np.column_stack([heights, -heights])
+            ax.plot(leverages, both, linestyle=style, color=GREY, linewidth=1)
+            drawn.append(f"{distance} ({style})")
+    if not drawn:
+        return "Every Cook's distance is below 0.5"
+    return f"Cook's distance {' and '.join(drawn)}"
 
 
 def _zero_line(ax: Axes) -> None:

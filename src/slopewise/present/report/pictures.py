@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.present.plots.canvas import DPI, canvas
+from slopewise.present.plots.canvas import DPI, canvas, quick_layout
 from slopewise.present.plots.fit import RowPlots
 from slopewise.present.plots.kinds import Kind
 
@@ -23,9 +23,10 @@ def image(plots: RowPlots, kind: Kind, size: tuple[float, float]) -> Image:
     figure, ax = canvas(size=size)
     cloud = plots.draw(kind, ax)
     # Laid out here and then fixed, the figure is drawn once in saving it and not twice.
-    if (layout := figure.get_layout_engine()) is not None:
+    figure.set_layout_engine(layout := quick_layout())
+    for _ in range(2 if ax.get_legend() else 1):  # a key moves with its axes, and may stick out
         layout.execute(figure)
-        figure.set_layout_engine(None)
+    figure.set_layout_engine(None)
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
     named = cloud.rows >= 0

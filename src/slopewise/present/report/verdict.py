@@ -51,7 +51,8 @@ def card(checks: pl.DataFrame) -> list[Mark]:
 
 def answer(model: Model, checks: list[Mark], level: float) -> list[str]:
     """What the fit says, how strong the evidence is, and whether to trust it."""
-    return [*meaning(model, level), *_evidence(model, level), *_trust(model, checks)]
+    effects = _effects(model) or meaning(model, level)
+    return [*effects, *_evidence(model, level), *_trust(model, checks)]
 
 
 def tiles(model: Model, level: float) -> list[Tile]:
@@ -110,6 +111,21 @@ def cautions(model: Model, points: int) -> list[Caution]:
 def in_a_list(words: list[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def _effects(model: Model) -> list[str]:
+    """The slopes of a few plain predictors, which one sentence can hold."""
+    design = model.design
+    if not 1 < len(design.terms) <= 3 or design.terms != design.variables or model.ssto == 0:
+        return []
+    effects = [
+        f"{'falls' if slope < 0 else 'rises'} by {number(abs(slope), 4)} "
+        f"per {'day' if clock else 'unit'} of {term}"
+        for term, slope, clock in zip(
+            design.terms, model.estimates[design.intercept :].tolist(), model.clocks, strict=False
+        )
+    ]
+    return [f"On average, {design.response} {in_a_list(effects)}, each with the rest held fixed."]
 
 
 def _evidence(model: Model, level: float) -> list[str]:
