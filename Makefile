@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/.installed
 	$(BIN)/slopewise fit example:trees -y Girth -x Volume
+	$(BIN)/slopewise report example:trees -y Girth -x Volume -o trees-report.html
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -16,6 +17,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/.installed-dev
+	$(BIN)/python scripts/make_reference.py
 	$(BIN)/mkdocs build --strict
 
 bench: .venv/.installed-dev
