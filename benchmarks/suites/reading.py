@@ -94,4 +94,4 @@ def large(folder):
         part.write_parquet(folder / f"part-{number}.parquet")
     pattern = str(folder / "part-*.parquet")
     peer = partial(scan, pl.scan_parquet, pattern)
-    yield Race("1,000 Parquet files", partial(fit, pattern), "Polars' scan", peer, 1 / 1.5)
+    yield Race("1,000 Parquet files", partial(fit, pattern), "Polars' scan", peer)

@@ -52,6 +52,8 @@ def _names(role: str, given: Any) -> list[str]:
 
 def _values(role: str, given: Any) -> Mapping[str, Any]:
     if isinstance(given, np.ndarray):
+        if given.ndim == 1:
+            return {role: given}
         if given.ndim == 2 and given.shape[1] > 1:
             return {f"{role}{j + 1}": given[:, j] for j in range(given.shape[1])}
         return {role: given[:, 0] if given.ndim == 2 else given}

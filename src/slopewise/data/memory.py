@@ -107,14 +107,14 @@ def _checked(names: list[str], values: list[Any], count: int, place: Place) -> B
     if count < len(names):
         labels = tuple(map(to_labels, values[count:], names[count:]))
         sizes += map(len, labels)
-    if len(set(sizes)) > 1:
+    if sizes and sizes.count(sizes[0]) < len(sizes):
         other = next(i for i, size in enumerate(sizes) if size != sizes[0])
         raise SlopewiseError(
             f"{names[0]!r} has {sizes[0]:,} values and {names[other]!r} has {sizes[other]:,}. "
             "Give one value of each for every row."
         )
     for column in values:
-        if type(column) not in (np.ndarray, pl.Series):
+        if type(column) is not np.ndarray and type(column) is not pl.Series:
             require_same_index(zip(names, values, strict=True))
             break
     return Batch(numbers, labels, sizes[0] if sizes else 0)

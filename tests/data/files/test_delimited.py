@@ -10,11 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
+from slopewise.data.files import body
 from slopewise.data.sources import open_source
 from tests.data.reading import cells
 from tests.support import close, refused
 
 CLEAN = [[1, 2, 4], [2.5, 3.25, -7]]
+
+
+@pytest.fixture(autouse=True, scope="module", params=["in bulk", "row by row"])
+def both_parsers(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "row by row":
+            patch.setattr(body.Body, "_in_bulk", lambda *_: None)
+        yield
+
+
 SHAPES = {
     "clean": "x,y\n1,2.5\n2,3.25\n4,-7\n",
     "semicolons": "x;y\n1;2.5\n2;3.25\n4;-7\n",
