@@ -205,12 +205,13 @@ def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
         return pl.Series(values.astype(np.float32 if values.itemsize <= 4 else float))
     items = values.tolist()
     types = {str} if kind == "U" else set(map(type, items)) - {type(None)}
-    if not types <= {str}:
+    if types <= {str}:
+        return pl.Series(items, dtype=pl.String)
+    if types != {int}:
         items = [None if is_missing(item) else item for item in items]
         items = [item.item() if isinstance(item, np.number | np.bool_) else item for item in items]
         types = set(map(type, items)) - {type(None)}
-        if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
-            with suppress(OverflowError, TypeError):
-                return pl.Series(items, dtype=pl.Float64 if float in types else None)
-        items = [None if item is None else as_text(item) for item in items]
-    return pl.Series(items, dtype=pl.String)
+    if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
+        with suppress(OverflowError, TypeError):
+            return pl.Series(items, dtype=pl.Float64 if float in types else None)
+    return pl.Series([None if item is None else as_text(item) for item in items], dtype=pl.String)

@@ -111,7 +111,10 @@ def _label_type(dtype: pl.DataType) -> pl.DataType:
 
 
 def _trimmed(cells: pl.Series) -> pl.Series:
-    cell = pl.first().str.strip_chars()
+    """Without what cannot be seen: padding, and whether an accent is a character of its own."""
+    cell = pl.first().str.strip_chars("\0").str.strip_chars()
+    if not cells.str.len_bytes().equals(cells.str.len_chars()):
+        cell = cell.str.normalize("NFC")
     return cells.to_frame().select(pl.when(cell != "").then(cell)).to_series()
 
 

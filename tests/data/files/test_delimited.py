@@ -231,6 +231,10 @@ def test_labels(write):
     ]
 
 
+def test_labels_that_look_the_same_are_the_same(write):
+    assert cells(write("x,g\n1,\u00e9\n2,e\u0301\n3,\u00e9\0\n"), ["x"], ["g"])[1] == ["é"] * 3
+
+
 def test_labels_that_differ_in_case_stay_apart_with_a_warning(write):
     rows = [f"{site},{i},{i * i}\n" for site in ("North", " North ", "north") for i in range(3)]
     with pytest.warns(sw.SlopewiseWarning, match="'North' and 'north'"):

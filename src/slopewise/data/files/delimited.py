@@ -38,7 +38,9 @@ class DelimitedReader(Reader):
         return self._by_shape[1].names
 
     def sample(self, name: str) -> pl.Series:
-        separator, header = self._layout([name])
+        separator, header = self._by_shape
+        if name not in header.cells:
+            separator, header = self._layout([name])
         (i,) = header.positions([name], self.file.name)
         below = header.row.offset + (not header.is_data)
         rows = (cells for offset, cells in self._sample(separator) if offset >= below)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from slopewise.data.convert import SAMPLE_CELLS
 from slopewise.data.files.options import Options
 from slopewise.data.files.reader import Reader
 from slopewise.data.files.rows import lines_of
@@ -42,9 +43,16 @@ class JsonReader(Reader):
         is_plain = self.options.notation.is_plain and not self.options.date_format
         return _Lines(self._head, names, first if is_plain else {})
 
+    def sample(self, name: str) -> pl.Series:
+        return _columns(self._sample[:SAMPLE_CELLS], self.spelled([name]))[0]
+
+    @cached_property
+    def _sample(self) -> list[Record]:
+        return list(self._records())
+
     @cached_property
     def _names(self) -> list[str]:
-        return list(dict.fromkeys(key for record in self._records() for key in record))
+        return list(dict.fromkeys(key for record in self._sample for key in record))
 
     def _records(self) -> Iterator[Record]:
         try:
