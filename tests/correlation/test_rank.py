@@ -71,9 +71,9 @@ def test_kendall_without_ties_is_exact_much_further(n):
 
 
 @METHODS
-@pytest.mark.parametrize("steps", [(1e9, 1e9), (1, 1e9), (1, 2), (1e4, 1e4), (0.3, 0.3)])
+@pytest.mark.parametrize("steps", [(1e9, 1e9), (1, 1e9), (1, 2), (1e5, 1e5), (0.3, 0.3)])
 def test_large_samples_agree_with_scipy(method, steps):
-    x, noise = np.random.default_rng(2).normal(size=(2, 40_000))
+    x, noise = np.random.default_rng(2).normal(size=(2, 60_000))
     x, y = np.round(x * steps[0]), np.round((0.02 * x + noise) * steps[1])
     found, peer = sw.correlate(x=x, y=y, method=method), PEERS[method](x, y)
     close([found.estimate, found.test().p_value], [peer.statistic, peer.pvalue], 1e-10)

@@ -103,12 +103,13 @@ def _in_order(major: Ranking, minor: Ranking) -> tuple[Integers, Integers]:
         codes[major.codes] = minor.codes
         return codes, major.counts
     bits = len(minor.counts).bit_length()
-    cells = major.codes << bits
-    cells |= minor.codes
+    # The narrower the integers, the quicker they sort.
+    cells = major.codes.astype(np.int32 if len(major.counts) << bits < 2**31 else np.int64)
+    np.left_shift(cells, bits, out=cells)
+    np.bitwise_or(cells, minor.codes, out=cells, dtype=cells.dtype)
     cells.sort()
     ends = np.flatnonzero(np.concatenate(([True], cells[1:] != cells[:-1], [True])))
-    cells &= 2**bits - 1
-    return cells, ends[1:] - ends[:-1]
+    return np.bitwise_and(cells, 2**bits - 1, dtype=np.int64), ends[1:] - ends[:-1]
 
 
 def _untied(ranked: Ranking) -> int:

@@ -139,7 +139,8 @@ def _are_few(values: NDArray[Any]) -> bool:
 
 def _ranking_of_few(values: NDArray[Any]) -> Ranking:
     """Rank by hashing, so that only the distinct values are sorted."""
-    keys = _keys(values)
+    # A double's own bits serve as its key: 0 and -0 are found apart, and then ranked alike.
+    keys = values.view(np.int64) if values.dtype == np.float64 else _keys(values)
     found, firsts = Codebook().encode(keys)
-    codes = ranking(keys[firsts]).codes.take(found)
+    codes = ranking(values[firsts]).codes.take(found)
     return Ranking(codes, np.bincount(codes))
