@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
+# Far enough out, SciPy's quantiles are wrong.
+SMALLEST_PROBABILITY = 1e-50
+
 
 class SlopewiseError(ValueError):
     """A refusal. The message names the cause and the remedy."""
@@ -51,6 +54,8 @@ def require_probability(name: str, value: float) -> None:
     if not 0 < value < 1:
         hint = f" For {value:g}%, give {value / 100:g}." if 1 < value < 100 else ""
         raise SlopewiseError(f"{name} must lie between 0 and 1, not {value!r}.{hint}")
+    if value < SMALLEST_PROBABILITY:
+        raise SlopewiseError(f"{name} is {value:g}, and the limit is {SMALLEST_PROBABILITY:g}.")
 
 
 def require_count(name: str, value: int, least: int = 1) -> None:

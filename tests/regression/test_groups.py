@@ -7,7 +7,8 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import slopewise as sw
-from slopewise.data import batch, groups
+from slopewise.data import batch, groups, labels
+from slopewise.numerics import partition
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("diagnostics")
@@ -26,13 +27,23 @@ def alone(fit):
 @pytest.mark.parametrize("offset", [1e3, 1.75e9, 1_750_000_000_000_000_000])
 @pytest.mark.parametrize("noise", [10, 0])
 def test_each_group_equals_its_own_fit(weights, offset, noise, monkeypatch):
+    monkeypatch.setattr(partition, "FEWEST_ROWS", 1)  # so the last batch, which is clean, is sorted
     monkeypatch.setattr(batch, "BATCH_VALUES", 1)
     monkeypatch.setattr(groups, "_FEWEST_SHARED_ROWS", 1)
     random, n = np.random.default_rng(10), 12_000
     u = random.integers(0, 1000, n)
-    y = np.where(random.random(n) < 0.05, np.nan, 100 + 0.1 * u + noise * random.normal(size=n))
+    y = np.where(
+        random.random(n) < 0.05 * (np.arange(n) < 8000),
+        np.nan,
+        100 + 0.1 * u + noise * random.normal(size=n),
+    )
     data = pl.DataFrame(
-        {"g": random.integers(0, 40, n), "x": u + offset, "y": y, "w": random.integers(0, 9, n) / 7}
+        {
+            "g": random.integers(0, 40, n),
+            "x": u + offset,
+            "y": y,
+            "w": random.integers(np.arange(n) >= 8000, 9) / 7,
+        }
     )
     table = sw.fit_groups(data, y="y", x="x", by="g", weights=weights, adjust="bh")
     assert table["g"].to_list() == list(range(40))
@@ -76,7 +87,7 @@ def test_a_group_that_cannot_be_fitted_never_stops_the_job():
 
 
 @pytest.mark.parametrize(
-    "labels",
+    "keys",
     [
         pl.Series(["a", "b", None]),
         pl.Series(["a", "b", None], dtype=pl.Categorical),
@@ -88,19 +99,19 @@ def test_a_group_that_cannot_be_fitted_never_stops_the_job():
         pl.Series([Decimal("1.5"), Decimal("2.5"), None]),
         pl.Series([b"\xfe", b"\xff", None]),
     ],
-    ids=lambda labels: str(labels.dtype.base_type()),
+    ids=lambda keys: str(keys.dtype.base_type()),
 )
-def test_keys_of_any_type(labels):
+def test_keys_of_any_type(keys):
     data = pl.DataFrame(
         {
-            "n": labels[[2, 1, 0] * 7],
+            "n": keys[[2, 1, 0] * 7],
             "*": [1] * 21,
             "x": X.repeat(3),
             "y": np.outer(Y, [3, 2, 1]).ravel(),
         }
     )
     table = sw.fit_groups(data, y="y", x="x", by=["n", "*"])
-    assert table["n_"].to_list() == labels.to_list()
+    assert table["n_"].to_list() == keys.to_list()
     close(table["slope"], sw.fit(x=X, y=Y).slope.estimate * np.array([1, 2, 3]))
 
 
@@ -113,7 +124,7 @@ def test_spaces_are_trimmed_and_case_is_warned_of():
 def test_labels_whose_hashes_collide_stay_apart(monkeypatch):
     values = {"x": np.tile(X, 3), "y": np.arange(21.0) ** 2, "by": list("abc") * 7}
     expected = sw.fit_groups(**values)
-    monkeypatch.setattr(groups, "label_keys", lambda labels: np.zeros(len(labels), np.int64))
+    monkeypatch.setattr(labels, "_keys", lambda column: np.zeros(len(column), np.int64))
     assert sw.fit_groups(**values).equals(expected)
 
 

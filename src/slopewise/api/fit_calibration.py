@@ -26,7 +26,8 @@ class Calibration(FitBase):
         Parameters
         ----------
         y
-            A value or a sequence, in the data's own units even if the response is transformed.
+            A value, a sequence, or a frame or file with the response's column. It is in the
+            data's own units, even if the response is transformed.
         m
             How many readings each y is the mean of, on the model's scale: one number, or one each.
             With ``math.inf``, the result is the x at which the line itself reaches y.

@@ -7,7 +7,6 @@ import click
 from slopewise.api.fit import Fit
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import (
-    POSITIVE,
     adjust_option,
     alternative_option,
     by_option,
@@ -44,8 +43,8 @@ _SINGLE_FIT = ("null", "alternative", "checks")
     default="least-squares",
     help="deming allows for error in x, and theil-sen resists outliers.",
 )
-@click.option("--sd-x", type=POSITIVE, help="For deming: the error of measuring x.")
-@click.option("--sd-y", type=POSITIVE, help="For deming: the error of measuring y.")
+@click.option("--sd-x", type=click.FloatRange(0), help="For deming: the error of measuring x.")
+@click.option("--sd-y", type=click.FloatRange(0), help="For deming: the error of measuring y.")
 @level_option
 @format_option
 def command(

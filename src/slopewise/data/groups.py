@@ -10,11 +10,13 @@ import polars as pl
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import Clock
 from slopewise.data.dataset import Block, Dataset, Summary
-from slopewise.data.labels import GroupIndex, by_position, label_keys, tidied, warn_of_case
+from slopewise.data.labels import GroupIndex, by_position, tidied, warn_of_case
 from slopewise.data.local import cores, in_threads
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.codes import Codes
+from slopewise.numerics.moments import Moments
+from slopewise.numerics.partition import moments_by_sorting
 from slopewise.numerics.scatter import GroupSums
 
 _MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
@@ -63,33 +65,42 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
 
 
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
-    """Three stages run at once: preparing batches, numbering their groups, and summing."""
+    """Number the groups in one thread, while others sum the batches that are numbered."""
     names = dataset.table.labels
-    index, sums = GroupIndex(len(names)), GroupSums()
+    index, sums, few = GroupIndex(len(names)), GroupSums(), Moments.empty(2, 0)
 
-    def prepare(batch: Batch) -> tuple[Batch, Block, list[Integers]]:
-        return batch, dataset.unchecked(batch), list(map(label_keys, batch.labels))
+    def number(batch: Batch) -> tuple[Batch, Codes, int]:
+        return batch, index.encode(batch.labels), index.size
 
-    def encode(prepared: tuple[Batch, Block, list[Integers]]) -> tuple[Batch, Block, Codes, int]:
-        batch, block, integers = prepared
-        return batch, block, index.encode(batch.labels, integers), index.size
+    def read(numbered: tuple[Batch, Codes, int]) -> tuple[Batch, Codes, int, Block, Moments | None]:
+        batch, codes, size = numbered
+        block = dataset.unchecked(batch)
+        return batch, codes, size, block, moments_by_sorting(codes, size, *block[:3])
 
     precision = [0.0, 0.0]
     clocks: list[Clock | None] = []
-    for batch, block, codes, size in in_threads(encode, in_threads(prepare, batches), threads=1):
+    for batch, codes, size, block, moments in in_threads(read, in_threads(number, batches, 1)):
         precision = list(map(max, precision, dataset.design.precision(batch)))
         clocks = clocks or [column.clock for column in batch.numbers]
-        shards = 2 ** (min(cores(), _MOST_SHARDS).bit_length() - 1)
-        shards = shards if batch.size >= _FEWEST_SHARED_ROWS else 1
         sums.reserve(size)
-        add = functools.partial(
-            sums.add, codes, block.high, block.low, block.weights, shards=shards
-        )
-        list(in_threads(add, range(shards)))
+        if moments is None:
+            _scatter(sums, codes, block)
+        else:
+            moments.take_in(few, np.arange(len(few.n)))
+            few = moments
     keys, targets = _sorted(
         pl.DataFrame(dict(zip(names, map(tidied, index.labels()), strict=True)))
     )
-    return Groups(keys, Summary(sums.moments(targets), precision, clocks))
+    total = sums.moments(targets)
+    total.take_in(few, targets[: len(few.n)])
+    return Groups(keys, Summary(total, precision, clocks))
+
+
+def _scatter(sums: GroupSums, codes: Codes, block: Block) -> None:
+    shards = 2 ** (min(cores(), _MOST_SHARDS).bit_length() - 1)
+    shards = shards if len(codes) >= _FEWEST_SHARED_ROWS else 1
+    add = functools.partial(sums.add, codes, *block[:3], shards=shards)
+    list(in_threads(add, range(shards)))
 
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:

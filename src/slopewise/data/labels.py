@@ -40,7 +40,7 @@ def warn_of_case(distinct: pl.Series) -> None:
         )
 
 
-def label_keys(labels: pl.Series) -> Integers:
+def _keys(labels: pl.Series) -> Integers:
     """An integer for each label: its own bits where 64 hold it, and otherwise its hash."""
     if labels.dtype.is_float():
         return labels.cast(pl.Float64).to_numpy().view(np.int64)
@@ -62,9 +62,9 @@ class GroupIndex:
     def size(self) -> int:
         return self._pairs[-1].size if self._pairs else len(self._columns[0].distinct)
 
-    def encode(self, labels: Sequence[pl.Series], keys: Sequence[Integers]) -> Codes:
-        """The group of each row, given its labels and their ``label_keys``."""
-        each = list(map(_ColumnIndex.encode, self._columns, labels, keys))
+    def encode(self, labels: Sequence[pl.Series]) -> Codes:
+        """The group of each row."""
+        each = list(map(_ColumnIndex.encode, self._columns, labels, map(_keys, labels)))
         codes = each[0]
         for book, column in zip(self._pairs, each[1:], strict=True):
             codes, firsts = book.encode(codes.astype(np.int64) << 32 | column)

@@ -12,7 +12,6 @@ from slopewise.inference.distributions import Alternative, t_multiplier
 from slopewise.numerics.arrays import Floats
 
 MAX_SAMPLE_SIZE = 10**12
-SMALLEST_ALPHA = 1e-50
 
 # Beyond this SciPy's series loses digits, and averaging over the numerator of t does not.
 _LARGE_NONCENTRALITY = 100.0
@@ -47,8 +46,6 @@ def t_power(noncentrality: Floats, df: float, alpha: float, alternative: Alterna
     array([0.05  , 0.9367, 1.    ])
     """
     require_probability("alpha", alpha)
-    if alpha < SMALLEST_ALPHA:
-        raise SlopewiseError(f"alpha is {alpha:g}, and the limit is {SMALLEST_ALPHA:g}.")
     critical = t_multiplier(alpha, float(df), alternative)
     power = np.zeros(noncentrality.shape)
     if alternative != "less":

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import ClassVar
 
 import numpy as np
@@ -50,6 +50,10 @@ class Test:
     sse_full: float | None = None
     # From α to the critical value, for a statistic with a distribution of its own.
     _critical: Callable[[float], float] | None = field(default=None, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        figures = ((item.name, getattr(self, item.name)) for item in fields(self) if item.repr)
+        return f"Test({', '.join(f'{name}={v!r}' for name, v in figures if v is not None)})"
 
     def critical_value(self, *, alpha: float = 0.05) -> float:
         """Where rejection begins. For a two-sided t or z test, compare it with |statistic|."""

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers
 from slopewise.numerics.moments import LOG_WEIGHTS, ROWS, SQUARED_WEIGHTS, Moments, absorb, centre
 from slopewise.numerics.primitives import from_bits, product_plus, to_bits
 from slopewise.numerics.runner import helper, kernel
@@ -30,63 +30,91 @@ def moments_of(
     Gives None if a value is not finite or a weight is not positive: the caller, who knows what
     the rows mean, drops or refuses them. Clean data is thus read only once.
     """
-    total = Moments.empty(len(high))
-    return total if _accumulate(high, low, weights, *total) else None
+    return moments_of_runs(high, low, weights, np.array([high.shape[1]]))
 
 
-@kernel(lambda high, *_: 2 * (len(high) + 2) * (high.size + 20 * len(high)))
+def moments_of_runs(high: Floats, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
+    """The same for groups of consecutive rows, of which group g ends before row ``ends[g]``."""
+    total = Moments.empty(len(high), len(ends))
+    return total if _accumulate(high, low, weights, ends, *total) else None
+
+
+@kernel(lambda high, low, weights, ends, *_: 2 * (len(high) + 2) * (high.size + 40 * len(ends)))
 def _accumulate(
-    high: Floats, low: Floats, weights: Floats, sums: Floats, limits: Floats, tallies: Floats
+    high: Floats,
+    low: Floats,
+    weights: Floats,
+    ends: Integers,
+    sums: Floats,
+    limits: Floats,
+    tallies: Floats,
 ) -> bool:
-    columns, rows = high.shape
-    weighted = weights.size > 0
-    plain = not weighted and low.size == 0
     total = Moments(sums, limits, tallies)
-    piece = Moments(sums.copy(), limits.copy(), tallies.copy())
-    work = np.empty((2, columns + 1, min(rows, PIECE)))
-    peaks = np.ones(columns + 1)
-    for start in range(0, rows, PIECE):
-        stop = min(start + PIECE, rows)
-        size = stop - start
-        piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = size
-        anchor = start
-        if weighted:
-            least, greatest = _extremes(weights[start:stop])
-            if not 0 < least <= greatest < math.inf:
+    piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy())
+    work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
+    for row in range(work.shape[2]):
+        work[0, 0, row], work[1, 0, row] = dd.ONE
+    peaks = np.ones(len(high) + 1)
+    for g in range(len(ends)):
+        for start in range(ends[g - 1] if g else 0, ends[g], PIECE):
+            stop = min(start + PIECE, ends[g])
+            if not _prepare(high, low, weights, start, stop, work, peaks, piece):
                 return False
-            anchor += _weigh(weights[start:stop], greatest, work, piece.tallies)
-            peaks[0] = math.sqrt(greatest)
-        elif start == 0:
-            for row in range(size):
-                work[0, 0, row], work[1, 0, row] = dd.ONE
-
-        for j in range(columns):
-            values = high[j, start:stop]
-            least, greatest = _extremes(values)
-            if not -math.inf < least <= greatest < math.inf:
-                return False
-            piece.limits[0, 0, j], piece.limits[0, 1, j] = least, greatest
-            if plain:
-                origin = (_exact_origin(least, greatest), 0.0)
-                peaks[j + 1] = max(greatest - origin[0], origin[0] - least)
-                _shift(values, origin[0], work[0, j + 1])
-            else:
-                # The heaviest row is the one nearest to the weighted mean, in the worst case.
-                origin = (high[j, anchor], low[j, anchor] if low.size else 0.0)
-                lows = low[j, start:stop] if low.size else values[:0]
-                peaks[j + 1] = _shift_and_weigh(values, lows, origin, work, j + 1)
-            dd.put(piece.sums, 0, j + 1, 0, origin)
-
-        for i in range(columns + 1):
-            for j in range(i, columns + 1):
-                if j == 0 and not weighted:
-                    product = (float(size), 0.0)
-                else:
-                    product = _dot(work, i, j, size, peaks[i] * peaks[j], plain)
-                dd.put(piece.sums, 0, i, j, product)
-        centre(piece.sums, 0)
-        absorb(total, 0, piece, 0)
+            _multiply(work, stop - start, peaks, weights.size > 0, low.size > 0, piece.sums)
+            centre(piece.sums, 0)
+            absorb(total, g, piece, 0)
     return True
+
+
+@helper
+def _prepare(
+    high: Floats,
+    low: Floats,
+    weights: Floats,
+    start: int,
+    stop: int,
+    work: Floats,
+    peaks: Floats,
+    piece: Moments,
+) -> bool:
+    """Fill ``work`` with √w·(value − origin) for each column, and ``peaks`` with their sizes."""
+    piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = stop - start
+    anchor = start
+    if weights.size:
+        least, greatest = _extremes(weights[start:stop])
+        if not 0 < least <= greatest < math.inf:
+            return False
+        # The heaviest row is the one nearest to the weighted mean, in the worst case.
+        anchor += _weigh(weights[start:stop], greatest, work, piece.tallies)
+        peaks[0] = math.sqrt(greatest)
+    for j in range(len(high)):
+        values = high[j, start:stop]
+        least, greatest = _extremes(values)
+        if not -math.inf < least <= greatest < math.inf:
+            return False
+        piece.limits[0, 0, j], piece.limits[0, 1, j] = least, greatest
+        if weights.size or low.size:
+            origin = (high[j, anchor], low[j, anchor] if low.size else 0.0)
+            lows = low[j, start:stop] if low.size else values[:0]
+            peaks[j + 1] = _shift_and_weigh(values, lows, origin, work, j + 1)
+        else:
+            origin = (_exact_origin(least, greatest), 0.0)
+            peaks[j + 1] = max(greatest - origin[0], origin[0] - least)
+            _shift(values, origin[0], work[0, j + 1])
+        dd.put(piece.sums, 0, j + 1, 0, origin)
+    return True
+
+
+@helper
+def _multiply(
+    work: Floats, size: int, peaks: Floats, weighted: bool, has_low: bool, sums: Floats
+) -> None:
+    """Store the inner product of each pair of columns."""
+    dd.put(sums, 0, 0, 0, (float(size), 0.0))
+    for i in range(len(peaks)):
+        for j in range(i if weighted else max(i, 1), len(peaks)):
+            product = _dot(work, i, j, size, peaks[i] * peaks[j], not (weighted or has_low))
+            dd.put(sums, 0, i, j, product)
 
 
 @helper

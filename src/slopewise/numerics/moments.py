@@ -76,13 +76,17 @@ class Moments(NamedTuple):
     def regroup(self, targets: Integers, groups: int) -> "Moments":
         """New groups, of which ``targets[g]`` takes in group g."""
         total = Moments.empty(self.limits.shape[2], groups)
-        _merge_groups(total, targets, self)
+        total.take_in(self, targets)
         return total
+
+    def take_in(self, part: "Moments", targets: Integers) -> None:
+        """Add each group g of ``part`` to group ``targets[g]``, in place."""
+        _merge_groups(self, targets, part)
 
     def merge(self, other: "Moments") -> "Moments":
         """The Moments of both sets of rows together, group by group."""
         merged = Moments(self.sums.copy(), self.limits.copy(), self.tallies.copy())
-        _merge_groups(merged, np.arange(len(self.sums)), other)
+        merged.take_in(other, np.arange(len(self.sums)))
         return merged
 
 

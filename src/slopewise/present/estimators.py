@@ -4,7 +4,7 @@ import math
 
 from slopewise.present.document import Document, Heading, Paragraph
 from slopewise.present.numbers import counted, digits_to_resolve, number, percent
-from slopewise.present.summary import rows_used
+from slopewise.present.summary import rows_used, time_units
 from slopewise.present.tables import grid_of
 from slopewise.regression.other_lines import OtherLine
 
@@ -16,19 +16,13 @@ def line_document(line: OtherLine, level: float, notes: list[str]) -> Document:
     reached = percent(_level_reached(line, level))
     errors = ["Std. error"] * ("std_error" in table)
     header = ["Term", "Estimate", *errors, f"{reached} low", f"{reached} high"]
-    names = (*model.design.variables, model.design.response)
-    times = [
-        f"{name} is measured in days{' since 1970-01-01' * (clock.kind in ('date', 'datetime'))}."
-        for name, clock in zip(names, model.clocks, strict=True)
-        if clock is not None
-    ]
     usual = f"Least squares gives the slope {number(model.estimates[1])}."
     return [
         Heading(f"{line.method} line: {line_equation(line)}"),
         Paragraph(rows_used(model)),
         Heading("Coefficients"),
         grid_of(table)._replace(header=header),
-        Paragraph(" ".join([*notes, usual, *times])),
+        Paragraph(" ".join([*notes, usual, *time_units(model)])),
     ]
 
 

@@ -131,10 +131,7 @@ def notes(model: Model) -> list[str]:
             "The model has no intercept, so sums of squares are about 0 and the usual R² is "
             "undefined. The uncentered R² cannot be compared with it."
         )
-    for name, clock in zip((*design.variables, design.response), model.clocks, strict=False):
-        if clock is not None:
-            since = " since 1970-01-01" * (clock.kind in ("date", "datetime"))
-            found.append(f"{name} is measured in days{since}.")
+    found += time_units(model)
     if design.is_transformed:
         found.append(
             f"All results are on the scale of {design.response}. For predictions on the original "
@@ -145,6 +142,15 @@ def notes(model: Model) -> list[str]:
     if model.dataset is None:
         found.append("Residuals, checks and plots need the rows, which summary figures lack.")
     return found
+
+
+def time_units(model: Model) -> list[str]:
+    names = (*model.design.variables, model.design.response)
+    return [
+        f"{name} is measured in days{' since 1970-01-01' * (clock.kind in ('date', 'datetime'))}."
+        for name, clock in zip(names, model.clocks, strict=True)
+        if clock is not None
+    ]
 
 
 def _robust_note(model: Model) -> str:

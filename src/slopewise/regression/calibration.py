@@ -19,7 +19,7 @@ from slopewise.numerics import double_double as dd
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model import Model
 from slopewise.regression.prediction import extrapolated, new_weights, require_replicates
-from slopewise.regression.readings import on_model_scale, require_invertible
+from slopewise.regression.readings import measured_column, on_model_scale, require_invertible
 
 InverseMethod = Literal["inversion", "wald"]
 
@@ -144,7 +144,7 @@ def fieller(line: Line, rise: Floats, variance: Variance, t: float) -> tuple[Flo
 def _readings(model: Model, y: Any) -> Points:
     if y is None:
         raise SlopewiseError(f"Give the measured values of {model.design.response!r} as y.")
-    return read_points(y, ["y"], model.clocks[1:], ())
+    return read_points(y, [measured_column(model)], model.clocks[1:], ())
 
 
 def _line(model: Model) -> Line:
