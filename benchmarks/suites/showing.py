@@ -74,7 +74,7 @@ def races(folder):
 
     large = folder / "large.csv"
     pl.DataFrame({"Volume": x, "Girth": y}).write_csv(large)
-    # On a million rows R's smoothed panels take minutes, so it draws only the normal plot there.
+    # To keep the run short, on a million rows R draws only one of its diagnostic plots.
     for data, rows, which in (example_path("trees"), 31, "c(1:3, 5)"), (large, 10**6, "2"):
         report = process(
             SLOPEWISE, "report", data, "-y", "Girth", "-x", "Volume", "-o", folder / "report.html"
