@@ -94,7 +94,7 @@ class Body(Part):
     def _in_bulk(self, block: bytes, types: Types) -> Parsed | None:
         if (frame := self._frame(block, types)) is None:
             return None
-        columns = [frame.get_column(str(i)) for i in self._positions]
+        columns = [frame.get_column(str(i)).rechunk() for i in self._positions]
         if any(c.dtype == pl.Float64 and np.isinf(c.to_numpy()).any() for c in columns):
             return None
         if not (doubtful := self._doubtful(frame, types)):
@@ -124,7 +124,7 @@ class Body(Part):
                 missing_columns="insert",
                 null_values={str(i): "NA" for i in types} if b"N" in block and types else None,
                 decimal_comma=self._has_commas and bool(types),
-                encoding="utf8" if block.isascii() else "utf8-lossy",
+                encoding="utf8-lossy",
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             return None
