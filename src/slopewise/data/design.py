@@ -25,6 +25,9 @@ class Design:
 
     categories: tuple[str, ...] = ()
 
+    formula: str | None = None
+    """As it was typed, if the terms are computed by one."""
+
     is_transformed = False
     """Whether the response is computed from the data, and not one of its columns."""
 

@@ -114,7 +114,9 @@ def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
     if design.terms == design.variables[:1] or isinstance(design, PolynomialDesign):
         remedy = f"Fit with degree={len(design.terms) + 1 + ('cubic' in check.method)}"
     seen = (
-        "The means of the replicates miss the fit" if "lack" in check.method else "The data curve"
+        "The means of the replicates miss the fit"
+        if "lack" in check.method
+        else "The relation is curved"
     )
     return (
         f"{seen}{evidence}, which accounts for {check.effect:.0%} of the error sum of squares. "

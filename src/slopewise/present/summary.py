@@ -58,7 +58,12 @@ def rows_used(model: Model) -> str:
     text = f"{counted(model.n, 'row')} used, {model.n_dropped or 'none'} dropped"
     if model.n_dropped:
         text += " for a missing value" + " or zero weight" * model.is_weighted
-    return text + (f". Weighted by {model.dataset.weights_name}." if model.is_weighted else ".")
+    weights = model.dataset.weights_name
+    if weights is None:
+        return text + "."
+    return text + (
+        ". The rows are weighted." if weights == "weights" else f". Weighted by {weights}."
+    )
 
 
 def goodness_of_fit(model: Model) -> str:
@@ -103,7 +108,7 @@ def meaning(model: Model, level: float) -> list[str]:
     direction = "falls" if last.estimate < 0 else "rises" if last.estimate > 0 else "changes"
     sentence = (
         f"On average, {design.response} {direction} by {number(size, digits)} "
-        f"per {'day' if is_time else 'unit'} of {term}{limits}."
+        f"per {'day' if is_time else f'unit of {term}'}{limits}."
     )
     return [sentence + " The data are also consistent with no slope." * (0 in interval)]
 

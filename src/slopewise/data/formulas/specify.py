@@ -73,6 +73,7 @@ def specify_formula(
     design = FormulaDesign(
         columns, table.numbers, len(variables), terms, learned, intercept=formula.intercept
     )
+    design.formula = text
     dataset = Dataset(source, table, design, weights)
     require_weights_apply(dataset)
     return dataset

@@ -44,12 +44,14 @@ def lines_plot(dataset: Dataset, ax: Axes | None) -> Figure:
             entries[", ".join("(missing)" if v is None else str(v) for v in key)] = tuple(artists)
         canvas.legend(ax, entries, columns=4 if max(map(len, entries)) < 14 else 2)
     else:
-        drawn = fitted[:: -(-len(fitted) // MOST_LINES)]
+        drawn = np.random.default_rng(0).permutation(fitted)[:MOST_LINES]
         segments = np.stack([ends[drawn], heights[drawn]], axis=-1)
         faint = min(0.8, max(0.04, 20 / len(drawn)))
         ax.add_collection(LineCollection(list(segments), color=canvas.BLUE, alpha=faint))
         ax.autoscale_view()
-        detail += f"{len(drawn):,} of {len(fitted):,} lines are drawn." * (len(drawn) < len(fitted))
+        detail += f"{len(drawn):,} of {len(fitted):,} lines, chosen at random." * (
+            len(drawn) < len(fitted)
+        )
     design = dataset.design
     canvas.name_axis(ax.xaxis, design.terms[0], clocks[0])
     canvas.name_axis(ax.yaxis, design.response, clocks[1])

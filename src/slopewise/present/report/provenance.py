@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.data.dataset import Dataset
-from slopewise.data.design import Design, PolynomialDesign
+from slopewise.data.design import PolynomialDesign
 from slopewise.data.files.source import FileSource
 from slopewise.data.table import Source
 from slopewise.data.weights import InverseX
@@ -46,9 +46,8 @@ def python_provenance(model: Model, question: Question, file_name: str) -> Prove
 
 def _fit_arguments(model: Model, dataset: Dataset) -> list[str]:
     design, arguments = model.design, [_data(dataset.source)]
-    if type(design) not in (Design, PolynomialDesign):
-        formula = getattr(design, "formula", None)
-        arguments.append("formula" if formula is None else repr(formula))
+    if design.formula is not None:
+        arguments.append(repr(design.formula))
     else:
         x = design.variables[0] if len(design.variables) == 1 else list(design.variables)
         arguments += [f"y={design.response!r}", *[f"x={x!r}"] * bool(design.variables)]
@@ -61,6 +60,8 @@ def _fit_arguments(model: Model, dataset: Dataset) -> list[str]:
         arguments.append(f"weights={dataset.weights_name!r}")
     if model.std_errors != "classical":
         arguments.append(f"std_errors={model.std_errors!r}")
+    if model.lags is not None:
+        arguments.append(f"lags={model.lags}")
     return arguments
 
 

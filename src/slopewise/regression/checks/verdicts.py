@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from slopewise.inference.records import Estimate, Test
 from slopewise.regression.checks import normality
 from slopewise.regression.checks.linearity import explained_share
-from slopewise.regression.checks.outliers import MOST_OUTLIERS, Row, bonferroni_test, row_p_value
+from slopewise.regression.checks.outliers import MOST_OUTLIERS, bonferroni_test, row_p_value
 from slopewise.regression.checks.survey import Survey
 from slopewise.regression.influence import INFLUENTIAL_DISTANCE
 
@@ -37,7 +37,7 @@ CURVE_SHARE = 0.01
 VARIANCE_VARIATION = 0.2
 SKEWNESS, EXCESS_KURTOSIS = 0.5, 1.0
 AUTOCORRELATION = 0.1
-OUTLIER_SHARE, GROSS_OUTLIER = 0.01, 10.0
+OUTLIER_SHARE, GROSS_OUTLIER = 0.01, 30.0
 DECISIVE_LEVERAGE = 0.97
 
 
@@ -104,18 +104,12 @@ def outliers(seen: Survey) -> Check:
     model, ranked = seen.model, seen.extremes.by_residual
     if not ranked:
         return Check("outliers", "too few rows", "Bonferroni outlier test")
-
-    def matters(row: Row) -> bool:
-        return abs(row.deleted) >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
-
-    found = [
-        row
-        for row in ranked[:MOST_OUTLIERS]
-        if bonferroni_test(model, row).p_value <= ALPHA and matters(row)
-    ]
+    found = [row for row in ranked[:MOST_OUTLIERS] if bonferroni_test(model, row).p_value <= ALPHA]
+    size = math.hypot(*(row.deleted for row in found))
+    matters = size >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
     others = [abs(row.deleted) for row in ranked[len(found) :]]
     lead = abs(ranked[0].deleted) / max(*others, 1.0) if others else math.inf
-    check = _judged("outliers", bonferroni_test(model, ranked[0]), lead, bool(found))
+    check = _judged("outliers", bonferroni_test(model, ranked[0]), lead, matters)
     return check._replace(rows=tuple(row.position for row in found or ranked[:1]))
 
 
