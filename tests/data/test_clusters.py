@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import os
 import pickle
 import shutil
@@ -10,6 +11,7 @@ import time
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -102,8 +104,10 @@ def numbers(table):
         lambda data: sw.fit(data, **LINE).unusual(),
         lambda data: sw.fit_groups(data, **LINE, by="g"),
         lambda data: sw.compare_lines(data, **LINE, by="g"),
+        lambda data: sw.correlate(data, **LINE, by="g"),
+        lambda data: pl.DataFrame({"r": list(sw.correlate(data, **LINE).interval())}),
     ],
-    ids=["fit", "hc3", "formula", "unusual", "fit_groups", "compare_lines"],
+    ids=["fit", "hc3", "formula", "unusual", "fit_groups", "compare_lines", "r_by_group", "r"],
 )
 def test_a_cluster_agrees_with_memory(spread, rows, result):
     close(numbers(result(spread(rows))), numbers(result(rows)), 1e-13)
@@ -148,6 +152,20 @@ def test_sparks_tree_and_its_empty_partitions(spark, rows):
 
 def test_newey_west_across_partitions(client, rows):
     close(*(sw.fit(data, **LINE, std_errors="hac").vcov for data in (on_dask(rows), rows)), 1e-13)
+
+
+def test_the_command_line_spreads_files(client, rows, tmp_path, run, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # which is not where the workers are
+    for start in range(0, 6000, 2000):
+        rows[start : start + 2000].to_csv(f"part-{start}.csv", index=False)
+    call = ("part-*.csv", "-y", "y", "-x", "x", "--format", "json")
+    spread = (*call, "--scheduler", client.scheduler.address)
+    for command in (["fit", "--by", "g"], ["diagnose", "--unusual"]):
+        here, there = (pl.DataFrame(json.loads(run(*command, *a).stdout)) for a in (call, spread))
+        close(numbers(there), numbers(here), 1e-13)
+    assert "leave the cluster" in run("diagnose", *spread).stderr
+    rows[2000:4000].assign(y=np.inf).to_csv("part-2000.csv", index=False)
+    assert "line 2 of part-2000.csv" in run("fit", *spread).stderr
 
 
 def test_losing_a_worker_changes_nothing(client, rows, tmp_path):

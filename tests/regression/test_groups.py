@@ -158,3 +158,15 @@ def test_the_plot_has_each_groups_line():
     slopes = [np.diff(line.get_ydata())[0] / np.diff(line.get_xdata())[0] for line in ax.lines]
     close(slopes, sw.fit_groups(R["breaks"], y="breaks", x="x", by="tension")["slope"])
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["H", "L", "M"]
+
+
+def test_a_correlation_for_each_group():
+    data = pl.DataFrame(R["breaks"], strict=False)
+    data = data.with_columns(breaks=pl.when(tension="M").then(1).otherwise("breaks"))
+    table = sw.correlate(data, x="x", y="breaks", by="tension", level=0.9)
+    assert table["status"].to_list() == ["ok", "ok", "y is constant"]
+    for tension, *figures in (
+        table[:2].select("tension", "estimate", "conf_low", "conf_high", "p_value").rows()
+    ):
+        own = sw.correlate(data.filter(tension=tension), x="x", y="breaks")
+        close(figures, [own.estimate, *own.interval(level=0.9), own.test().p_value], 1e-13)

@@ -8,6 +8,7 @@ import polars as pl
 
 from slopewise.api.correlation import measure, pair_dataset
 from slopewise.api.printable import Printable
+from slopewise.api.saving import Destination, saved
 from slopewise.correlation.bivariate import Conditional, Ellipse, Normal
 from slopewise.correlation.pair import Pair
 from slopewise.data.convert import to_column
@@ -125,11 +126,13 @@ class BivariateNormal(Printable):
         """n independent pairs, in the columns ``x`` and ``y``."""
         return result_table(dict(zip("xy", self._normal.sample(n, seed), strict=True)))
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
         """Its probability ellipses, and the two lines of conditional means."""
         from slopewise.present.plots.correlation import plot_normal
 
-        return plot_normal(self._normal, self._pair, ax)
+        return saved(
+            plot_normal(self._normal, self._pair, ax), path, self._pair and self._pair.dataset
+        )
 
     def _values(self, axis: int, given: Any) -> Floats:
         """Numbers in an array of any shape, or a column of dates in days."""

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import polars as pl
 
 from slopewise.api.printable import Printable
+from slopewise.api.saving import Destination, saved
 from slopewise.correlation.association import (
     Association,
     Method,
@@ -21,13 +22,15 @@ from slopewise.correlation.pearson import Pearson
 from slopewise.data.arguments import named_columns, one_name
 from slopewise.data.dataset import Dataset
 from slopewise.data.design import Design
+from slopewise.data.specify import specify
 from slopewise.data.table import Source
 from slopewise.errors import SlopewiseError, SlopewiseWarning, listed, require_choice
-from slopewise.inference.distributions import Alternative
+from slopewise.inference.distributions import Alternative, alpha_of
 from slopewise.inference.multiplicity import Adjustment
 from slopewise.inference.records import Interval, Test
 from slopewise.present.correlation import correlation_document
 from slopewise.present.document import Document
+from slopewise.regression.groups import correlation_table
 from slopewise.regression.least_squares import solve_dataset
 
 if TYPE_CHECKING:
@@ -101,7 +104,7 @@ class Correlation(Printable):
         self,
         *,
         level: float = 0.95,
-        alpha: float = 0.05,
+        alpha: float | None = None,
         null: float = 0,
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
@@ -112,9 +115,10 @@ class Correlation(Printable):
 
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
+        alpha = alpha_of(level) if alpha is None else alpha
         return Explanation(correlation_solution(self._pair, test, interval, alpha))
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
         """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses."""
         from slopewise.present.plots.correlation import plot_pair
 
@@ -126,15 +130,39 @@ class Correlation(Printable):
             )
         if not dataset.table.is_small:
             self._pair.require_same(measure(dataset, self.method))
-        return plot_pair(self._pair, dataset, ax)
+        return saved(plot_pair(self._pair, dataset, ax), path, dataset)
 
     def _document(self) -> Document:
         return correlation_document(self._pair, self.test(), self.interval())
 
 
+@overload
 def correlate(
-    data: Any = None, *, x: Any = None, y: Any = None, method: Method = "pearson"
-) -> Correlation:
+    data: Any = ..., *, x: Any = ..., y: Any = ..., method: Method = ..., by: None = ...
+) -> Correlation: ...
+@overload
+def correlate(
+    data: Any = ...,
+    *,
+    x: Any,
+    y: Any,
+    method: Method = ...,
+    by: str | Iterable[Any],
+    level: float = ...,
+    alternative: Alternative = ...,
+    adjust: Adjustment = ...,
+) -> pl.DataFrame: ...
+def correlate(
+    data: Any = None,
+    *,
+    x: Any = None,
+    y: Any = None,
+    method: Method = "pearson",
+    by: Any = None,
+    level: float = 0.95,
+    alternative: Alternative = "two-sided",
+    adjust: Adjustment = "holm",
+) -> Correlation | pl.DataFrame:
     """The correlation of x and y, for independent pairs in which both are random.
 
     Parameters
@@ -148,6 +176,9 @@ def correlate(
         ``"pearson"`` is r = SCP_XY/√(SS_X·SS_Y), and its inference assumes a bivariate normal
         population. ``"spearman"`` is r of the average ranks. ``"kendall"`` is tau-b, the
         concordant less the discordant pairs as a share of those that are not tied.
+    by
+        Columns that name groups. The result is then a table of each group's Pearson's r, with
+        its interval at ``level`` and its p-value, also adjusted over the groups.
 
     Examples
     --------
@@ -157,7 +188,17 @@ def correlate(
     (0.5982, 0.000378)
     """
     require_choice("method", method, Method)
-    return Correlation(measure(pair_dataset(data, x, y), method))
+    if by is None:
+        if (level, alternative, adjust) != (0.95, "two-sided", "holm"):
+            raise SlopewiseError(
+                "level, alternative and adjust are for the table that by= gives. For one "
+                "correlation, give them to its interval() and test()."
+            )
+        return Correlation(measure(pair_dataset(data, x, y), method))
+    if method != "pearson":
+        raise SlopewiseError("by= gives Pearson's r only. For ranks, correlate each group alone.")
+    MatrixOptions(method, adjust, level, alternative).check()
+    return correlation_table(specify(data, y=y, x=x, by=by), level, alternative, adjust)
 
 
 def correlation_summary(*, r: float, n: int) -> Correlation:
@@ -228,7 +269,9 @@ def correlation_matrix(
     return matrix_table(table, options, alone)
 
 
-def plot_correlation_matrix(table: pl.DataFrame, *, ax: "Axes | None" = None) -> "Figure":
+def plot_correlation_matrix(
+    table: pl.DataFrame, *, ax: "Axes | None" = None, path: Destination = None
+) -> "Figure":
     """A heat map of the table that ``correlation_matrix`` gives."""
     from slopewise.present.plots.correlation import plot_matrix
 
@@ -239,7 +282,7 @@ def plot_correlation_matrix(table: pl.DataFrame, *, ax: "Axes | None" = None) ->
         )
     if table.is_empty():
         raise SlopewiseError("The table has no pairs to plot.")
-    return plot_matrix(table, ax)
+    return saved(plot_matrix(table, ax), path)
 
 
 def pair_dataset(data: Any, x: Any, y: Any) -> Dataset:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from slopewise.api.printable import Printable
+from slopewise.api.saving import Destination, saved
 from slopewise.data.dataset import Dataset
 from slopewise.data.specify import specify
 from slopewise.errors import SlopewiseError
@@ -42,11 +43,11 @@ class Line(Printable):
         """A row for the intercept and one for the slope, with their intervals."""
         return self._line.coefficients(level)
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
         """The rows and the line, with that of least squares for comparison."""
         from slopewise.present.plots.estimators import other_line_plot
 
-        return other_line_plot(self._line, ax)
+        return saved(other_line_plot(self._line, ax), path, self._line.model.dataset)
 
     def _document(self, level: float = 0.95) -> Document:
         return line_document(self._line, level, self._notes(level))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from slopewise.api.fit_base import FitBase
 from slopewise.api.printable import Printable
+from slopewise.api.saving import Destination, saved
 from slopewise.errors import SlopewiseError, require_count, require_probability
 from slopewise.inference.distributions import Alternative, alpha_of
 from slopewise.present.document import Document
@@ -32,7 +33,7 @@ class Display(FitBase, Printable):
         *,
         ax: Any = None,
         level: float = 0.95,
-        path: str | os.PathLike[str] | None = None,
+        path: Destination = None,
     ) -> "Figure":
         """Draw on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF).
 
@@ -50,13 +51,9 @@ class Display(FitBase, Printable):
         >>> figure.axes[0].get_title("left")
         'Girth = 7.67786 + 0.184632 Volume'
         """
-        from slopewise.present.plots.canvas import save
         from slopewise.present.plots.fit import plot_fit
 
-        figure = plot_fit(self._model, kind, ax, level)
-        if path is not None:
-            save(figure, path, inputs=self._inputs())
-        return figure
+        return saved(plot_fit(self._model, kind, ax, level), path, self._model.dataset)
 
     def explain(
         self,

@@ -1,16 +1,17 @@
 """A line for each group of rows."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from slopewise.api.saving import Destination, saved
 from slopewise.data.specify import specify
 from slopewise.inference.multiplicity import Adjustment
 from slopewise.regression.groups import group_table
 from slopewise.regression.parallel_lines import compare_lines_table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -59,15 +60,11 @@ def plot_lines(
     x: Any,
     by: Any,
     weights: Any = None,
-    ax: Any = None,
-    path: str | os.PathLike[str] | None = None,
+    ax: "Axes | None" = None,
+    path: Destination = None,
 ) -> "Figure":
     """Draw each group's line over its own range of x, and save it to any ``path``."""
-    from slopewise.present.plots.canvas import save
     from slopewise.present.plots.lines import lines_plot
 
     dataset = specify(data, y=y, x=x, by=by, weights=weights)
-    figure = lines_plot(dataset, ax)
-    if path is not None:
-        save(figure, path, inputs=dataset.source.paths)
-    return figure
+    return saved(lines_plot(dataset, ax), path, dataset)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from slopewise.api.fit_base import FitBase
+from slopewise.api.saving import Destination, saved
 from slopewise.correlation import power as for_correlation
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import Alternative
@@ -153,6 +154,7 @@ def plot_power(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     ax: "Axes | None" = None,
+    path: Destination = None,
 ) -> "Figure":
     """The power against the true slope, with ``slope`` marked. The arguments are ``slope_power``'s.
 
@@ -171,7 +173,7 @@ def plot_power(
         curves = for_correlation.curves(rho, n, alpha, alternative)
     else:
         raise SlopewiseError("With rho, give n and none of slope, sigma, x, ss_x and null.")
-    return power_plot(curves, alpha, alternative, ax)
+    return saved(power_plot(curves, alpha, alternative, ax), path)
 
 
 def plan(x: Any, n: int | None, ss_x: float | None) -> Plan:

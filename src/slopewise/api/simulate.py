@@ -8,6 +8,7 @@ import polars as pl
 from slopewise.api.fit_base import FitBase
 from slopewise.api.power import sigma_of
 from slopewise.api.printable import Printable
+from slopewise.api.saving import Destination, saved
 from slopewise.present.document import Document
 from slopewise.present.simulation import simulation_document
 from slopewise.regression import simulation
@@ -56,11 +57,11 @@ class Simulation(Printable):
         """The rejection rate that normal theory gives."""
         return self._outcome.power
 
-    def plot(self) -> "Figure":
+    def plot(self, *, path: Destination = None) -> "Figure":
         """The sampling distributions under the curves of theory, and the first slope intervals."""
         from slopewise.present.plots.simulation import simulation_plot
 
-        return simulation_plot(self._experiment, self._outcome, self.runs)
+        return saved(simulation_plot(self._experiment, self._outcome, self.runs), path)
 
     def _document(self) -> Document:
         return simulation_document(self._experiment, self._outcome, self.runs)

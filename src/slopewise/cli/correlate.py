@@ -1,6 +1,6 @@
 """``slopewise correlate``."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 import polars as pl
@@ -12,8 +12,15 @@ from slopewise.api.correlation import (
     correlation_summary,
     plot_correlation_matrix,
 )
-from slopewise.cli.options import alternative_option, choice, level_option
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.options import (
+    adjust_option,
+    alternative_option,
+    by_option,
+    choice,
+    level_option,
+    require_unused,
+)
+from slopewise.cli.output import Format, format_option, save_plot, show
 from slopewise.cli.source import source_options
 from slopewise.correlation.association import Method, TestMethod
 from slopewise.correlation.matrix import MatrixOptions
@@ -24,10 +31,6 @@ from slopewise.inference.records import Interval, Test
 from slopewise.present.correlation import correlation_document
 from slopewise.present.correlation_matrix import matrix_document
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_TYPED = click.core.ParameterSource.COMMANDLINE
 _OPEN_RANGE = click.FloatRange(-1, 1, min_open=True, max_open=True)
 
 
@@ -38,6 +41,7 @@ class Call(NamedTuple):
     r: float | None
     n: int | None
     method: Method
+    by: tuple[str, ...]
     adjust: Adjustment
     null: float
     test: TestMethod | None
@@ -55,14 +59,11 @@ class Call(NamedTuple):
 @click.option("-c", "--columns", metavar="COLUMN", multiple=True, help="Repeat to choose a matrix.")
 @click.option("-r", "--r", type=click.FloatRange(-1, 1), help="In place of data: Pearson's r.")
 @click.option("-n", "--n", type=click.IntRange(3), help="In place of data: the number of pairs.")
-@click.option("--method", type=choice(Method), default="pearson", show_default=True)
 @click.option(
-    "--adjust",
-    type=choice(Adjustment),
-    default="holm",
-    show_default=True,
-    help="For a matrix's p-values.",
+    "--method", type=choice(Method), default="pearson", show_default=True, help="Which correlation."
 )
+@by_option
+@adjust_option
 @click.option("--null", type=_OPEN_RANGE, default=0.0, help="The correlation to test, if not 0.")
 @click.option("--test", type=choice(TestMethod), help="Choose a rank correlation's p-value.")
 @level_option
@@ -83,28 +84,41 @@ def command(data: Source | None, **options: Any) -> None:
     if data is None:
         if call.r is None or call.n is None:
             raise click.UsageError("Give the data, or else both --r and --n.")
-        _refuse("summary figures", "x", "y", "columns", "adjust", "test", "plot")
+        require_unused(
+            "A correlation from summary figures",
+            "by",
+            "x",
+            "y",
+            "columns",
+            "adjust",
+            "test",
+            "plot",
+        )
         if call.method != "pearson":
             raise click.UsageError("Summary figures are for Pearson's r. Ranks need the data.")
         _show_pair(correlation_summary(r=call.r, n=call.n), None, call)
     elif call.x is None and call.y is None:
-        _refuse("a matrix", "r", "n", "null", "test", "explain")
+        require_unused("A matrix", "by", "r", "n", "null", "test", "explain")
         _show_matrix(data, call)
     elif call.x is None or call.y is None:
         raise click.UsageError("Give both -x and -y for a pair, or neither for every pair.")
+    elif call.by:
+        require_unused("--by", "r", "n", "columns", "null", "test", "explain", "plot")
+        _show_groups(data, call)
     else:
-        _refuse("a pair of columns", "r", "n", "columns", "adjust")
+        require_unused("A pair of columns", "r", "n", "columns", "adjust")
         if call.method == "pearson":
-            _refuse("Pearson's r", "test")
+            require_unused("Pearson's r", "test")
         _show_pair(correlate(data, x=call.x, y=call.y, method=call.method), data, call)
 
 
-def _refuse(subject: str, *names: str) -> None:
-    """Refuse those of these options that were given, rather than ignore them."""
-    context = click.get_current_context()
-    for option in context.command.params:
-        if option.name in names and context.get_parameter_source(option.name) is _TYPED:
-            raise click.UsageError(f"{option.opts[-1]} does not apply to {subject}.")
+def _show_groups(data: Source, call: Call) -> None:
+    from slopewise.present.groups import groups_document
+
+    options = MatrixOptions(call.method, call.adjust, call.level, call.alternative)
+    table = correlate(data, x=call.x, y=call.y, by=call.by, **options._asdict())
+    title = f"Pearson's r of {call.x} and {call.y}"
+    show(call.form, lambda: groups_document(table, title, call.level, call.adjust), table)
 
 
 def _show_pair(found: Correlation, data: Source | None, call: Call) -> None:
@@ -113,11 +127,10 @@ def _show_pair(found: Correlation, data: Source | None, call: Call) -> None:
     test = found.test(call.null, alternative=call.alternative, method=call.test)
     interval = found.interval(level=call.level, alternative=call.alternative)
     if call.plot is not None and data is not None:
-        _save(found.plot(), call.plot, data)
+        save_plot(found.plot(), call.plot, data)
     if call.explain:
         worked = found.explain(
             level=call.level,
-            alpha=1 - call.level,
             null=call.null,
             alternative=call.alternative,
             method=call.test,
@@ -150,11 +163,5 @@ def _show_matrix(data: Source, call: Call) -> None:
     options = MatrixOptions(call.method, call.adjust, call.level, call.alternative)
     table = correlation_matrix(data, call.columns or None, **options._asdict())
     if call.plot is not None:
-        _save(plot_correlation_matrix(table), call.plot, data)
+        save_plot(plot_correlation_matrix(table), call.plot, data)
     show(call.form, lambda: matrix_document(table, options), table)
-
-
-def _save(figure: "Figure", path: str, data: Source) -> None:
-    from slopewise.present.plots.canvas import save
-
-    save(figure, path, inputs=data.paths)

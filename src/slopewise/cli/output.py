@@ -1,15 +1,19 @@
 """Print a result in the format that was asked for."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 import polars as pl
 
 from slopewise.cli.options import choice
+from slopewise.data.table import Source
 from slopewise.present.document import Document
 from slopewise.present.export import as_csv, as_json
 from slopewise.present.render import as_markdown, as_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Format = Literal["text", "json", "csv", "markdown"]
 
@@ -36,3 +40,9 @@ def show(
         click.echo(as_csv(table), nl=False)
     else:
         click.echo((as_text if form == "text" else as_markdown)(document()))
+
+
+def save_plot(figure: "Figure", path: str, data: Source | None) -> None:
+    from slopewise.present.plots.canvas import save
+
+    save(figure, path, inputs=() if data is None else data.paths)

@@ -1,14 +1,10 @@
 """The options that the commands for planning a study share."""
 
-from typing import TYPE_CHECKING
 
 import click
 
 from slopewise.cli.model import ModelOptions
 from slopewise.cli.options import POSITIVE
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def require_no_model(model: ModelOptions) -> None:
@@ -16,12 +12,6 @@ def require_no_model(model: ModelOptions) -> None:
     named = model.y or model.x or model.formula or model.weights
     if named or not model.intercept or model.degree != 1 or model.std_errors != "classical":
         raise click.UsageError("-y, -x and the other options of a fit need the data.")
-
-
-def save_plot(figure: "Figure", path: str, model: ModelOptions) -> None:
-    from slopewise.present.plots.canvas import save
-
-    save(figure, path, inputs=() if model.data is None else model.data.paths)
 
 
 def parse_design(text: str) -> tuple[str, list[float]]:

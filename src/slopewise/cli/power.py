@@ -10,13 +10,12 @@ import polars as pl
 from slopewise.api import power as api
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import Format, format_option, save_plot, show
 from slopewise.cli.planning import (
     parse_design,
     plot_option,
     repeat_option,
     require_no_model,
-    save_plot,
     sigma_option,
 )
 from slopewise.correlation import power as for_correlation
@@ -118,7 +117,7 @@ def command(
         record = figures | (asked.test if asked.width is None else {"level": asked.level})
         table = pl.DataFrame([record])
     if plot is not None:
-        save_plot(api.plot_power(**curve, **asked.test), plot, model)
+        save_plot(api.plot_power(**curve, **asked.test), plot, model.data)
     show(form, lambda: document, table, None if record is None else lambda: record)
 
 

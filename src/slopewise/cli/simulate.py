@@ -8,13 +8,12 @@ import numpy as np
 from slopewise.api.simulate import simulate
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import choice, level_option
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import Format, format_option, save_plot, show
 from slopewise.cli.planning import (
     parse_design,
     plot_option,
     repeat_option,
     require_no_model,
-    save_plot,
     sigma_option,
 )
 from slopewise.regression.simulation import Errors
@@ -64,7 +63,7 @@ def command(
         x = model.fit()
     found = simulate(x=x, intercept=true_intercept, **options)
     if plot is not None:
-        save_plot(found.plot(), plot, model)
+        save_plot(found.plot(), plot, model.data)
     names = ("n", "runs", "rejection_rate", "power", "distributions", "coverage")
     show(
         form,

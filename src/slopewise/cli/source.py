@@ -12,6 +12,7 @@ from slopewise.data.files.options import Options
 from slopewise.data.table import Source
 from slopewise.errors import SlopewiseError
 
+_SECONDS_TO_CONNECT = 10
 _READING = {
     "sheet": ("NAME", "A workbook's sheet, by name or by number from 1."),
     "separator": ("MARK", "Between cells: one mark, or tab, or whitespace."),
@@ -34,7 +35,8 @@ _options = combined(
             help=purpose,
         )
         for name, (metavar, purpose) in _READING.items()
-    )
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster."),
 )
 
 
@@ -43,15 +45,39 @@ def source_options(*, required: bool = True) -> Decorator:
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def with_source(data: tuple[str, ...], **options: Any) -> Any:
-            reading = {name: options.pop(name) for name in _READING}
-            return command(data=_open(data, reading), **options)
+        def with_source(data: tuple[str, ...], scheduler: str | None, **options: Any) -> Any:
+            source = _open(data, {name: options.pop(name) for name in _READING})
+            return command(
+                data=source if scheduler is None else _spread(source, scheduler), **options
+            )
 
         # Several, since a shell expands a pattern before the command sees it.
         argument = click.argument("data", nargs=-1, required=required)
         return argument(_options(with_source))
 
     return decorate
+
+
+def _spread(source: Source | None, address: str) -> Source:
+    """Connect for as long as the command runs."""
+    if source is None:
+        raise click.UsageError("--scheduler needs files to read.")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise click.UsageError(
+            "--scheduler needs Dask. Install the extra: pip install '.[dask]'."
+        ) from None
+    from slopewise.data.clusters.on_dask import SpreadSource
+
+    spread = SpreadSource(source)
+    try:
+        click.get_current_context().with_resource(Client(address, timeout=_SECONDS_TO_CONNECT))
+    except (OSError, ValueError):
+        raise SlopewiseError(
+            f"No Dask scheduler answers at {address!r}. Check the address, and that it is running."
+        ) from None
+    return spread
 
 
 def _open(names: tuple[str, ...], reading: dict[str, Any]) -> Source | None:

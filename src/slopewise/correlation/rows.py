@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from slopewise.data.batch import Batch
 from slopewise.data.column import Column
+from slopewise.data.dataset import infinite_value
 from slopewise.data.local import in_threads
 from slopewise.data.table import MemoryTable, Table
 from slopewise.errors import SlopewiseError
@@ -27,7 +28,7 @@ def whole_columns(table: Table) -> list[Column]:
         )
     batches = [table.rows] if isinstance(table, MemoryTable) else table.batches()
     parts = [_checked(table.numbers, batch) for batch in batches]
-    return [_joined(column) for column in zip(*parts, strict=True)]
+    return [Column.joined(column) for column in zip(*parts, strict=True)]
 
 
 def present_in_both(x: Column, y: Column) -> Booleans | None:
@@ -43,10 +44,7 @@ def rankings(columns: Sequence[NDArray[Any]]) -> list[Ranking]:
 
 def refuse_infinity(name: str, values: NDArray[Any], batch: Batch) -> None:
     for row in np.flatnonzero(np.isinf(values))[:1]:
-        raise SlopewiseError(
-            f"{name!r} has an infinite value in {batch.place(batch.first_row + int(row))}. "
-            "Correct it, or make it missing to drop the row."
-        )
+        raise infinite_value(name, batch.place(batch.first_row + int(row)))
 
 
 def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
@@ -60,16 +58,3 @@ def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
         has_gaps = missing is not None and missing.any()
         columns.append(Column(column.values, missing if has_gaps else None, column.clock))
     return columns
-
-
-def _joined(parts: Sequence[Column]) -> Column:
-    parts = [part for part in parts if len(part.values)] or parts
-    if len(parts) == 1:
-        return parts[0]
-    missing = None
-    if any(part.missing is not None for part in parts):
-        missing = np.concatenate(
-            [np.zeros(len(p.values), bool) if p.missing is None else p.missing for p in parts]
-        )
-    clock = next((part.clock for part in parts if part.clock), None)
-    return Column(np.concatenate([part.values for part in parts]), missing, clock)

@@ -12,6 +12,8 @@ Summary = TypeVar("Summary")
 
 # Values in one batch. It is fixed, so that a result does not depend on the number of cores.
 BATCH_VALUES = 2**19
+# Up to this many rows are copied into a fit, and read again whenever that is of use.
+SMALL_ROWS = 100_000
 
 
 def batch_rows(columns: int) -> int:

@@ -45,6 +45,21 @@ class Column(NamedTuple):
         missing = None if self.missing is None else self.missing[rows]
         return Column(self.values[rows], missing, self.clock)
 
+    @staticmethod
+    def joined(parts: Sequence["Column"]) -> "Column":
+        """Consecutive parts as one column."""
+        parts = [part for part in parts if len(part.values)] or parts
+        if len(parts) == 1:
+            return parts[0]
+        missing = None
+        if any(part.missing is not None for part in parts):
+            gaps = [
+                np.zeros(len(p.values), bool) if p.missing is None else p.missing for p in parts
+            ]
+            missing = np.concatenate(gaps)
+        clock = next((part.clock for part in parts if part.clock), None)
+        return Column(np.concatenate([part.values for part in parts]), missing, clock)
+
     def copy(self) -> "Column":
         missing = None if self.missing is None else self.missing.copy()
         return Column(self.values.copy(), missing, self.clock)

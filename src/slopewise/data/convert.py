@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from slopewise.data.batch import SMALL_ROWS
 from slopewise.data.column import Clock, Column
 from slopewise.data.containers import as_text, is_missing, not_numbers, unboxed
 from slopewise.data.dates import DATE, TICKS_PER_DAY, TIME
 from slopewise.data.notation import Notation, Place, mostly_values
 from slopewise.data.survey import Survey
-from slopewise.data.table import SMALL_ROWS
 from slopewise.errors import SlopewiseError
 
 Kind = Literal["number", "text", "other"]

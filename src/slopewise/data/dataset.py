@@ -6,9 +6,7 @@ import numpy as np
 
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.column import Clock
-from slopewise.data.convert import to_column
 from slopewise.data.design import Design
-from slopewise.data.memory import MemorySource
 from slopewise.data.table import ExtendedTable, Source, Table
 from slopewise.data.weights import InverseX
 from slopewise.errors import SlopewiseError
@@ -116,10 +114,7 @@ class Dataset(NamedTuple):
 
         given = np.array([column.take(rows).floats() for column in batch.numbers])
         for i, j in np.argwhere(np.isinf(given).T)[:1]:
-            raise SlopewiseError(
-                f"{self.table.numbers[j]!r} has an infinite value in {place(i)}. "
-                "Correct it, or make it missing to drop the row."
-            )
+            raise infinite_value(self.table.numbers[j], place(i))
         weights = block.weights[rows] if block.weights.size else np.ones(len(rows))
         for i in np.flatnonzero(weights < 0)[:1]:
             raise SlopewiseError(
@@ -135,6 +130,13 @@ class Dataset(NamedTuple):
             )
 
 
+def infinite_value(name: str, place: str) -> SlopewiseError:
+    return SlopewiseError(
+        f"{name!r} has an infinite value in {place}. "
+        "Correct it, or make it missing to drop the row."
+    )
+
+
 def select_weighted(
     source: Source, numbers: list[str], labels: list[str], weights: Any
 ) -> tuple[Table, int | InverseX | None]:
@@ -143,7 +145,7 @@ def select_weighted(
         return source.select(numbers, labels), weights
     if isinstance(weights, str):
         return source.select([*numbers, weights], labels), len(numbers)
-    if isinstance(source, MemorySource):
-        source.require_aligned("weights", weights)
-    table = ExtendedTable(source.select(numbers, labels), "weights", to_column(weights, "weights"))
+    table = ExtendedTable(
+        source.select(numbers, labels), "weights", source.column_beside("weights", weights)
+    )
     return table, len(numbers)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.data.batch import Batch
+from slopewise.data.column import Column
 from slopewise.data.containers import is_instance
 from slopewise.data.convert import (
     SAMPLE_CELLS,
@@ -45,7 +46,10 @@ class MemorySource(Source):
 
     def kind(self, name: str) -> Kind:
         (name,), (values,) = self._find([name])
-        if is_instance(getattr(values, "dtype", None), "pandas", "CategoricalDtype"):
+        dtype = getattr(values, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+            return "number"
+        if is_instance(dtype, "pandas", "CategoricalDtype"):
             return "text"
         rows = getattr(values, "iloc", values)
         can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
@@ -62,12 +66,13 @@ class MemorySource(Source):
         rows = _checked(names, values, len(numbers), lambda row: row_number(first_row + row))
         return rows._replace(first_row=first_row)
 
-    def require_aligned(self, name: str, values: Any) -> None:
-        """Refuse further values for these rows, such as weights, if their index is another."""
+    def column_beside(self, name: str, values: Any) -> Column:
+        """Refuse the values if their index is not that of these rows."""
         columns = self._columns
         own = columns.items() if isinstance(columns, Mapping) else [("data", columns)]
         indexed = [pair for pair in own if is_instance(pair[1], "pandas", "Series", "DataFrame")]
         require_same_index([*indexed[:1], (name, values)])
+        return super().column_beside(name, values)
 
     def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
         """The names as they are spelled here, and their values."""

@@ -4,15 +4,14 @@ import itertools
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
-import numpy as np
 import polars as pl
 
-from slopewise.data.batch import Batch, batch_rows
+from slopewise.data.batch import SMALL_ROWS, Batch, batch_rows
 from slopewise.data.column import Column
 from slopewise.data.notation import Notation
 from slopewise.data.parts import Part, Piece, Pieces, Places, Shifted
 from slopewise.data.plan import Plan, settle
-from slopewise.data.table import SMALL_ROWS, MemoryTable, Table
+from slopewise.data.table import MemoryTable, Table
 from slopewise.errors import SlopewiseError
 
 
@@ -94,12 +93,6 @@ def joined(batches: list[Batch]) -> Batch:
         return batches[0]
     size = sum(batch.size for batch in batches)
     place = Places([batch.first_row for batch in batches], [batch.place for batch in batches])
-    numbers = map(_joined_column, zip(*(batch.numbers for batch in batches), strict=True))
+    numbers = map(Column.joined, zip(*(batch.numbers for batch in batches), strict=True))
     labels = [pl.concat(cells) for cells in zip(*(b.labels for b in batches), strict=True)]
     return Batch(tuple(numbers), tuple(labels), size, 0, place)
-
-
-def _joined_column(columns: Sequence[Column]) -> Column:
-    missing = [np.zeros(len(c.values), bool) if c.missing is None else c.missing for c in columns]
-    values = np.concatenate([column.values for column in columns])
-    return Column(values, np.concatenate(missing), columns[0].clock)

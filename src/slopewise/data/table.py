@@ -3,16 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from slopewise.data.batch import Batch, Reducer, Summary, batch_rows
+from slopewise.data.batch import SMALL_ROWS, Batch, Reducer, Summary, batch_rows
 from slopewise.data.column import Column
+from slopewise.data.convert import Kind, to_column
 from slopewise.data.local import reduce_locally
 from slopewise.data.progress import with_progress
 from slopewise.errors import SlopewiseError
-
-# Up to this many rows are copied into a fit, and read again whenever that is of use.
-SMALL_ROWS = 100_000
 
 
 class Source(ABC):
@@ -28,12 +26,16 @@ class Source(ABC):
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> "Table":
         """Find these columns, or refuse. No other column is ever touched."""
 
-    def column_names(self) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def column_names(self) -> list[str]: ...
 
-    def kind(self, name: str) -> Literal["number", "text", "other"]:
+    @abstractmethod
+    def kind(self, name: str) -> Kind:
         """What a column holds, judged from its type or its first rows. Dates are numbers."""
-        raise NotImplementedError
+
+    def column_beside(self, name: str, values: Any) -> Column:
+        """Further values for these rows, such as weights."""
+        return to_column(values, name)
 
 
 class Table(ABC):

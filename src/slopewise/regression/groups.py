@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from slopewise.correlation.pearson import Correlations
 from slopewise.data.batch import Batch, Reducer
 from slopewise.data.dataset import Dataset
 from slopewise.data.groups import Groups, group_of_rows, summarise_groups
 from slopewise.data.local import in_threads
 from slopewise.errors import require_choice
-from slopewise.inference.distributions import alpha_of, t_multiplier
+from slopewise.inference.distributions import Alternative, alpha_of, t_multiplier
 from slopewise.inference.multiplicity import Adjustment, adjusted
 from slopewise.inference.records import ratio
 from slopewise.inference.tables import result_table
@@ -29,6 +30,7 @@ STATUSES = (
     "fewer than 3 rows",
     "beyond the limits of magnitude",
     "x is constant",
+    "y is constant",  # which has a line, but no correlation
 )
 _GROUPS_AT_ONCE = 2**14
 
@@ -75,7 +77,7 @@ def statuses(moments: Moments, solution: Solution) -> Integers:
             (squares > 0) | (origin < SMALLEST) & (origin > 0)
         )
     faults = [np.isnan(moments.total_weight), moments.n < 3, is_extreme, solution.dependent > 0]
-    return np.select(faults, range(1, len(STATUSES)), 0)
+    return np.select(faults, range(1, len(faults) + 1), 0)
 
 
 def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
@@ -121,10 +123,26 @@ def group_table(dataset: Dataset, level: float, adjust: Adjustment) -> pl.DataFr
         *LineFigures._fields[:4],
         *("statistic", "p_value", "p_adjusted", "conf_low", "conf_high", "r_squared", "sigma"),
     )
-    return keyed_table(groups, {name: found[name] for name in names}, found["status"])
+    return _keyed_table(groups, {name: found[name] for name in names}, found["status"])
 
 
-def keyed_table(groups: Groups, results: dict[str, Floats], status: Integers) -> pl.DataFrame:
+def correlation_table(
+    dataset: Dataset, level: float, alternative: Alternative, adjust: Adjustment
+) -> pl.DataFrame:
+    groups, solution = solve_groups(dataset)
+    moments = groups.summary.moments
+    status = statuses(moments, solution)
+    status[(status == 0) & (solution.ssto == 0)] = STATUSES.index("y is constant")
+    with np.errstate(all="ignore"):
+        found = Correlations.of(moments, solution)
+        found = found._replace(r=np.where(status == 0, found.r, np.nan))
+        columns = found.columns(level, alternative)
+    return _keyed_table(
+        groups, {**columns, "p_adjusted": adjusted(columns["p_value"], adjust)}, status
+    )
+
+
+def _keyed_table(groups: Groups, results: dict[str, Floats], status: Integers) -> pl.DataFrame:
     """Results between the keys and n of each group, and its status and dropped rows."""
     moments = groups.summary.moments
     return result_table(

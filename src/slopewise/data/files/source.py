@@ -37,7 +37,7 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 
 class FileSource(Source):
     def __init__(self, files: Sequence[File], description: str, options: Options) -> None:
-        self._files, self.description, self._options = files, description, options
+        self.files, self.description, self.options = files, description, options
         self.paths = tuple(file.path for file in files if file.scratch is None)
 
     def __repr__(self) -> str:
@@ -49,28 +49,28 @@ class FileSource(Source):
     @cached_property
     def _first(self) -> Reader:
         """Kept while columns are being chosen, which may ask about each of hundreds."""
-        return _reader(self._files[0], self._options)
+        return _reader(self.files[0], self.options)
 
     def column_names(self) -> list[str]:
         return self._first.column_names()
 
     def kind(self, name: str) -> Kind:
         cells = self._first.sample(name)
-        return self._options.notation.kind(cells) or kind_of(cells, name)
+        return self.options.notation.kind(cells) or kind_of(cells, name)
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         reader = self._first
         del self._first  # The file may have changed by the next time.
         first = reader.part([*numbers, *labels])
-        others = [_reader(file, self._options).part_like(first) for file in self._files[1:]]
+        others = [_reader(file, self.options).part_like(first) for file in self.files[1:]]
         rows = first.expected_rows()
         if rows is not None:
-            rows = rows * sum(file.size for file in self._files) // max(self._files[0].size, 1)
-        table = table_of([first, *others], len(numbers), self._options.notation, rows)
+            rows = rows * sum(file.size for file in self.files) // max(self.files[0].size, 1)
+        table = table_of([first, *others], len(numbers), self.options.notation, rows)
         if isinstance(table, LoadedTable):
             if not table.rows.size:
                 raise SlopewiseError(f"{self.description} has a header but no rows of data.")
-            if first.is_text and self._options.footer is None:
+            if first.is_text and self.options.footer is None:
                 refuse_unlabelled_total(table.rows)
         return table
 

@@ -70,11 +70,11 @@ def _data(source: Source) -> str:
     if not (isinstance(source, FileSource) and source.paths):
         return "data"
     is_list = source.description.endswith(f" and {len(source.paths) - 1:,} more")
-    paths = repr([file.name for file in source._files] if is_list else source.description)
+    paths = repr([file.name for file in source.files] if is_list else source.description)
     options = [
         f"{field.name}={value!r}"
-        for field in dataclasses.fields(source._options)
-        if (value := getattr(source._options, field.name)) != field.default
+        for field in dataclasses.fields(source.options)
+        if (value := getattr(source.options, field.name)) != field.default
     ]
     return f"sw.read({paths}, {', '.join(options)})" if options else paths
 

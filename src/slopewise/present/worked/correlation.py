@@ -1,6 +1,5 @@
 """The worked solution of a correlation: the estimate, the test and the interval."""
 
-import itertools
 import math
 
 from slopewise.correlation.association import Association
@@ -24,7 +23,7 @@ from slopewise.present.document import Grid, Heading, Paragraph
 from slopewise.present.numbers import aligned, digits_to_resolve, number, p_equals, percent
 from slopewise.present.worked.decisions import decision, hypotheses, limit_quantities
 from slopewise.present.worked.formula import Formula, Quantity, function, sqrt
-from slopewise.present.worked.steps import Solution, Statement, Step
+from slopewise.present.worked.steps import Solution, Statement, Step, numbered
 
 MOST_ROWS_LISTED = 50
 
@@ -48,8 +47,7 @@ def correlation_solution(pair: Pair, test: Test, interval: Interval, alpha: floa
         *_test(association, test, alpha, claim),
         *_interval(association, test, interval),
     ]
-    numbers = itertools.count(1)
-    return [Heading(f"{next(numbers)}. {b.text}") if isinstance(b, Heading) else b for b in blocks]
+    return numbered(blocks)
 
 
 def _r(association: Association) -> Quantity:

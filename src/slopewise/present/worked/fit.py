@@ -1,13 +1,11 @@
 """The worked solution of a fit, in the order of a textbook."""
 
-import itertools
 
-from slopewise.present.document import Heading
 from slopewise.present.worked import estimation
 from slopewise.present.worked.coefficients import coefficient_inference
 from slopewise.present.worked.figures import Figures, LineFigures, Question
 from slopewise.present.worked.new_points import at_new_points
-from slopewise.present.worked.steps import Solution
+from slopewise.present.worked.steps import Solution, numbered
 from slopewise.present.worked.variance import analysis_of_variance
 from slopewise.regression.model import Model
 
@@ -27,5 +25,4 @@ def fit_solution(model: Model, question: Question) -> Solution:
         *at_new_points(figures, question),
         *analysis_of_variance(figures, question.alpha),
     ]
-    numbers = itertools.count(1)
-    return [Heading(f"{next(numbers)}. {b.text}") if isinstance(b, Heading) else b for b in blocks]
+    return numbered(blocks)

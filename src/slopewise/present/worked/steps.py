@@ -6,6 +6,7 @@
 'SSE = SSTO − SSR = 1000.123456 − 999.987654 = 0.135802'
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -60,3 +61,8 @@ class Step(NamedTuple):
 
 
 Solution = list[Heading | Paragraph | Grid | Statement | Step]
+
+
+def numbered(blocks: Solution) -> Solution:
+    numbers = itertools.count(1)
+    return [Heading(f"{next(numbers)}. {b.text}") if isinstance(b, Heading) else b for b in blocks]

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from slopewise.data.column import stack
-from slopewise.data.convert import to_column
+from slopewise.data.column import Column
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.quadratic_forms import probability_negative
@@ -125,22 +124,19 @@ def durbin_watson(model: Model, alternative: Alternative, order_by: Any) -> Test
 
 def _order(model: Model, order_by: Any, positions: Integers) -> Integers:
     """The stable order of the fitted rows by a column of the source, or by values."""
+    source = model.require_rows("order_by").source
     if isinstance(order_by, str):
-        table = model.require_rows("order_by").source.select([order_by])
-        columns = [batch.numbers[0] for batch in table.batches()]
+        column = Column.joined([batch.numbers[0] for batch in source.select([order_by]).batches()])
     else:
-        columns = [to_column(order_by, "order_by")]
-    parts = [stack([column]) for column in columns]
-    high = np.concatenate([high[0] for high, _ in parts])
-    low = np.concatenate([low[0] if low.size else np.zeros_like(high[0]) for high, low in parts])
-    if len(high) != model.n + model.n_dropped:
+        column = source.column_beside("order_by", order_by)
+    if len(column.values) != model.n + model.n_dropped:
         raise SlopewiseError(
-            f"order_by has {len(high):,} values and the data has {model.n + model.n_dropped:,} "
+            f"order_by has {len(column.values):,} values and the data has {model.n + model.n_dropped:,} "
             "rows. Give one value for each row."
         )
-    for row in positions[np.isnan(high[positions])][:1]:
+    for row in positions[np.isnan(column.floats()[positions])][:1]:
         raise SlopewiseError(f"order_by is missing in row {row}. Fill it in, or drop that row.")
-    return np.lexsort((low[positions], high[positions]))
+    return np.argsort(column.values[positions], kind="stable")
 
 
 def _exact_tails(eigenvalues: Floats, statistic: float) -> tuple[float, float]:
