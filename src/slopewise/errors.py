@@ -1,4 +1,4 @@
-"""The one exception and the one warning, and the checks of options that every layer shares."""
+"""Refusals and warnings, and the checks of options that every layer shares."""
 
 import math
 from collections.abc import Iterable
@@ -11,6 +11,10 @@ SMALLEST_PROBABILITY = 1e-50
 
 class SlopewiseError(ValueError):
     """A refusal. The message names the cause and the remedy."""
+
+
+class OptionError(SlopewiseError):
+    """A refusal of the call, whatever the data. On the command line its exit status is 2."""
 
 
 class SlopewiseWarning(UserWarning):
@@ -35,29 +39,29 @@ def require_choice(name: str, value: object, choices: Any) -> None:
     """Refuse a value that is not a member of the ``Literal`` type ``choices``."""
     allowed = choices.__args__
     if not isinstance(value, str) or value not in allowed:
-        raise SlopewiseError(f"{name} must be {listed(allowed, 'or')}, not {value!r}.")
+        raise OptionError(f"{name} must be {listed(allowed, 'or')}, not {value!r}.")
 
 
 def require_finite(name: str, value: object) -> None:
     if not (isinstance(value, float | Real) and math.isfinite(value)):
-        raise SlopewiseError(f"{name} must be a finite number, not {value!r}.")
+        raise OptionError(f"{name} must be a finite number, not {value!r}.")
 
 
 def require_positive(name: str, value: float) -> None:
     require_finite(name, value)
     if value <= 0:
-        raise SlopewiseError(f"{name} must be greater than 0, not {value!r}.")
+        raise OptionError(f"{name} must be greater than 0, not {value!r}.")
 
 
 def require_probability(name: str, value: float) -> None:
     require_finite(name, value)
     if not 0 < value < 1:
         hint = f" For {value:g}%, give {value / 100:g}." if 1 < value < 100 else ""
-        raise SlopewiseError(f"{name} must lie between 0 and 1, not {value!r}.{hint}")
+        raise OptionError(f"{name} must lie between 0 and 1, not {value!r}.{hint}")
     if value < SMALLEST_PROBABILITY:
-        raise SlopewiseError(f"{name} is {value:g}, and the limit is {SMALLEST_PROBABILITY:g}.")
+        raise OptionError(f"{name} is {value:g}, and the limit is {SMALLEST_PROBABILITY:g}.")
 
 
 def require_count(name: str, value: int, least: int = 1) -> None:
     if not (isinstance(value, int | Integral) and value >= least):
-        raise SlopewiseError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}.")

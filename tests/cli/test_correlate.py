@@ -78,7 +78,7 @@ def test_explain(run):
 def test_plot(run, tmp_path, call):
     assert "Pearson's r" in words(run(*call, "--plot", tmp_path / "r.png"))
     assert (tmp_path / "r.png").read_bytes().startswith(b"\x89PNG")
-    assert run(*call, "--plot", tmp_path / "r.txt").exit_code == 1
+    assert run(*call, "--plot", tmp_path / "r.txt").exit_code == 2
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,9 @@ def test_plot(run, tmp_path, call):
     [
         (("correlate",), 2, "Give the data"),
         ((*TREES, "-x", "Girth"), 2, "both -x and -y"),
-        ((*TREES, "--explain"), 2, "--explain does not apply to a matrix"),
-        ((*PAIR, "--adjust", "bh"), 2, "--adjust does not apply"),
-        ((*PAIR, "--test", "exact"), 2, "--test does not apply to Pearson's r"),
+        ((*TREES, "--explain"), 2, "A matrix takes no --explain"),
+        ((*PAIR, "--adjust", "bh"), 2, "takes no --adjust"),
+        ((*PAIR, "--test", "exact"), 2, "Pearson's r takes no --test"),
         ((*PAIR, "--explain", "--format", "csv"), 2, "text or markdown"),
         (("correlate", "--r", 0.5, "--n", 9, "--method", "kendall"), 2, "Ranks need the data"),
         ((*TREES, "-x", "Girth", "-y", "Mass"), 1, "'Mass'"),

@@ -47,7 +47,7 @@ class Line(Printable):
         """The rows and the line, with that of least squares for comparison."""
         from slopewise.present.plots.estimators import other_line_plot
 
-        return saved(other_line_plot(self._line, ax), path, self._line.model.dataset)
+        return saved(other_line_plot(self._line, ax), path, self._line.least_squares.dataset)
 
     def _document(self, level: float = 0.95) -> Document:
         return line_document(self._line, level, self._notes(level))

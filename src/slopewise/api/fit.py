@@ -8,7 +8,7 @@ from slopewise.api.fit_display import Display
 from slopewise.api.fit_estimates import Estimates
 from slopewise.api.fit_predictions import Predictions
 from slopewise.data.specify import specify
-from slopewise.errors import SlopewiseError
+from slopewise.errors import OptionError
 from slopewise.regression.least_squares import least_squares
 from slopewise.regression.model import StdErrors
 from slopewise.regression.robust import with_std_errors
@@ -62,6 +62,9 @@ def fit(
     >>> round(trees.slope.estimate, 4), [round(end, 4) for end in trees.slope.interval()]
     (0.1846, [0.1662, 0.2031])
     """
+    if intercept not in (True, False):
+        raise OptionError(f"intercept must be True or False, not {intercept!r}.")
+    intercept = bool(intercept)
     if formula is None:
         dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
     elif y is None and x is None:
@@ -71,7 +74,7 @@ def fit(
             data, formula, weights=weights, intercept=intercept, degree=degree
         )
     else:
-        raise SlopewiseError("Give a formula, or else y and x, but not both.")
+        raise OptionError("Give a formula, or else y and x, but not both.")
     return Fit(with_std_errors(least_squares(dataset), std_errors, lags))
 
 

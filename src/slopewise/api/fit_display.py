@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from slopewise.api.fit_base import FitBase
 from slopewise.api.printable import Printable
 from slopewise.api.saving import Destination, saved
-from slopewise.errors import SlopewiseError, require_count, require_probability
+from slopewise.errors import OptionError, require_count, require_probability
 from slopewise.inference.distributions import Alternative, alpha_of
 from slopewise.present.document import Document
 from slopewise.present.plots.kinds import Kind
@@ -131,7 +131,7 @@ class Display(FitBase, Printable):
 
         target = Path(path)
         if target.suffix.lower() not in (".html", ".htm"):
-            raise SlopewiseError(
+            raise OptionError(
                 f"{str(path)!r} must end in .html. For a PDF, print the page from a browser."
             )
         question = Question(level=level, alpha=alpha_of(level), at=at, weights=weights)

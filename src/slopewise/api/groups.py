@@ -6,8 +6,9 @@ import polars as pl
 
 from slopewise.api.saving import Destination, saved
 from slopewise.data.specify import specify
+from slopewise.errors import require_choice, require_probability
 from slopewise.inference.multiplicity import Adjustment
-from slopewise.regression.groups import group_table
+from slopewise.regression.groups import group_table, solve_groups
 from slopewise.regression.parallel_lines import compare_lines_table
 
 if TYPE_CHECKING:
@@ -35,7 +36,11 @@ def fit_groups(
     >>> lines.select("by", "slope", "status").rows()
     [('a', 2.0, 'ok'), ('b', None, 'fewer than 3 rows')]
     """
-    return group_table(specify(data, y=y, x=x, by=by, weights=weights), level, adjust)
+    require_probability("level", level)
+    require_choice("adjust", adjust, Adjustment)
+    return group_table(
+        *solve_groups(specify(data, y=y, x=x, by=by, weights=weights)), level, adjust
+    )
 
 
 def compare_lines(

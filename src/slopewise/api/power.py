@@ -8,7 +8,7 @@ import polars as pl
 from slopewise.api.fit_base import FitBase
 from slopewise.api.saving import Destination, saved
 from slopewise.correlation import power as for_correlation
-from slopewise.errors import SlopewiseError
+from slopewise.errors import SlopewiseError, require_count
 from slopewise.inference.distributions import Alternative
 from slopewise.regression import power as for_slope
 from slopewise.regression.power import Growth, Plan, read_levels
@@ -27,6 +27,7 @@ def slope_power(
     x: Any = None,
     n: int | None = None,
     ss_x: float | None = None,
+    sd_x: float | None = None,
     null: float = 0,
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
@@ -36,13 +37,20 @@ def slope_power(
     That is P(|t*| > t(1 − α/2; n − 2)) for a noncentral t with δ = (β₁ − β₁₀)·√SS_X/σ.
     It assumes independent normal errors of standard deviation ``sigma``.
 
-    The design is ``x``, the planned level of each row; or ``n`` and ``ss_x``. ``x`` may also be
-    a fit, whose design is used, and whose s stands in for a ``sigma`` that is not given.
+    The design is ``x``, the planned level of each row; or ``n`` with ``ss_x`` or ``sd_x``. ``x``
+    may also be a fit, whose design is used, and whose s stands in for a missing ``sigma``.
 
     >>> round(slope_power(slope=1.5, sigma=50, n=25, ss_x=19800), 4)
     0.9812
     """
-    return for_slope.power_at(plan(x, n, ss_x), slope, sigma_of(x, sigma), null, alpha, alternative)
+    if sd_x is None:
+        design = plan(x, n, ss_x)
+    elif n is not None and x is None and ss_x is None:
+        require_count("n", n, least=3)
+        design = growth(None, sd_x).at(n)
+    else:
+        raise SlopewiseError("With sd_x, give n and neither x nor ss_x.")
+    return for_slope.power_at(design, slope, sigma_of(x, sigma), null, alpha, alternative)
 
 
 def slope_sample_size(

@@ -68,14 +68,16 @@ def command(
     each = math.inf if mean else m or 1
     y: Any = list(value)
     replicates: Any = each
-    keys = []
+    keys: list[pl.Series] = []
+    counted: dict[str, pl.Series] = {}
     if unknowns is not None:
         y, names = _read(unknowns, unknowns_sheet, column or measured_column(fit._model), sample)
         if names is not None:
             names, y, counts = averaged(fit._model, names, y)
-            keys, replicates = [names, counts], each * counts.clip(1).to_numpy().astype(float)
+            keys, counted = [names], {"readings": counts}
+            replicates = each * counts.clip(1).to_numpy().astype(float)
     found = fit.inverse_predict(y, m=replicates, weights=value_weight or None, **options)
-    table = result_table(found.to_dict(), keys)
+    table = result_table(counted | found.to_dict(), keys)
     show(form, lambda: calibration_document(fit._model, table, each, **options), table)
 
 

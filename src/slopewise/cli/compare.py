@@ -8,12 +8,13 @@ import polars as pl
 
 from slopewise.api.compare import compare
 from slopewise.api.fit import Fit
-from slopewise.api.groups import compare_lines, plot_lines
+from slopewise.api.saving import saved
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import PROBABILITY, by_option, require_unused
 from slopewise.cli.output import Format, format_option, show
 from slopewise.present.export import fields_of
 from slopewise.present.groups import comparison_document, lines_document
+from slopewise.regression.parallel_lines import compare_lines_table
 
 
 def _hypothesis(
@@ -70,11 +71,14 @@ def command(
         require_unused("--full", "formula")
         model = dataclasses.replace(model, formula=full)
     if by:
-        line = model.line("--by") | {"by": by, "weights": model.weights}
-        table = compare_lines(**line)
+        dataset = model.grouped(by)
+        table = compare_lines_table(dataset)
         if plot is not None:
-            plot_lines(**line, path=plot)
-        title = f"Lines of {line['y']} on {line['x']}, by {' and '.join(by)}"
+            from slopewise.present.plots.lines import lines_plot
+
+            saved(lines_plot(dataset, None), plot, dataset)
+        x, y = dataset.table.numbers[:2]
+        title = f"Lines of {y} on {x}, by {' and '.join(dataset.table.labels)}"
         show(form, lambda: lines_document(table, title, alpha), table)
         return
     require_unused("A comparison without --by", "plot")

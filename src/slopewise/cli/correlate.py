@@ -24,12 +24,14 @@ from slopewise.cli.output import Format, format_option, save_plot, show
 from slopewise.cli.source import source_options
 from slopewise.correlation.association import Method, TestMethod
 from slopewise.correlation.matrix import MatrixOptions
+from slopewise.data.specify import specify
 from slopewise.data.table import Source
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.multiplicity import Adjustment
 from slopewise.inference.records import Interval, Test
 from slopewise.present.correlation import correlation_document
 from slopewise.present.correlation_matrix import matrix_document
+from slopewise.regression.groups import correlation_table
 
 _OPEN_RANGE = click.FloatRange(-1, 1, min_open=True, max_open=True)
 
@@ -104,6 +106,8 @@ def command(data: Source | None, **options: Any) -> None:
         raise click.UsageError("Give both -x and -y for a pair, or neither for every pair.")
     elif call.by:
         require_unused("--by", "r", "n", "columns", "null", "test", "explain", "plot")
+        if call.method != "pearson":
+            raise click.UsageError("--by gives Pearson's r only.")
         _show_groups(data, call)
     else:
         require_unused("A pair of columns", "r", "n", "columns", "adjust")
@@ -115,9 +119,9 @@ def command(data: Source | None, **options: Any) -> None:
 def _show_groups(data: Source, call: Call) -> None:
     from slopewise.present.groups import groups_document
 
-    options = MatrixOptions(call.method, call.adjust, call.level, call.alternative)
-    table = correlate(data, x=call.x, y=call.y, by=call.by, **options._asdict())
-    title = f"Pearson's r of {call.x} and {call.y}"
+    dataset = specify(data, y=call.y, x=call.x, by=call.by)
+    table = correlation_table(dataset, call.level, call.alternative, call.adjust)
+    title = f"Pearson's r of {' and '.join(dataset.table.numbers)}"
     show(call.form, lambda: groups_document(table, title, call.level, call.adjust), table)
 
 

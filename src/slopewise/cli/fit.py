@@ -3,10 +3,12 @@
 from typing import Literal
 
 import click
+import polars as pl
 
 from slopewise.api.fit import Fit
 from slopewise.cli.model import ModelOptions, model_options
 from slopewise.cli.options import (
+    PROBABILITY,
     adjust_option,
     alternative_option,
     by_option,
@@ -17,19 +19,23 @@ from slopewise.cli.options import (
 from slopewise.cli.output import Format, format_option, show
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.multiplicity import Adjustment
-from slopewise.inference.records import Test
-from slopewise.present.summary import fit_document
+from slopewise.present.summary import SlopeTest, fit_document
+from slopewise.regression.coefficients import CoefficientFamily
 
 Method = Literal["least-squares", "deming", "theil-sen"]
 
 _FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
-_SINGLE_FIT = ("null", "alternative", "checks")
+_SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks")
 
 
 @click.command("fit")
 @model_options()
 @click.option("--null", type=float, help="Also test the slope against this value.")
 @alternative_option
+@click.option("--alpha", type=PROBABILITY, help="Of that test.  [default: 1 - level]")
+@click.option(
+    "--simultaneous", type=choice(CoefficientFamily), help="Make the intervals hold together."
+)
 @click.option(
     "--checks/--no-checks",
     default=None,
@@ -51,6 +57,8 @@ def command(
     model: ModelOptions,
     null: float | None,
     alternative: Alternative,
+    alpha: float | None,
+    simultaneous: CoefficientFamily | None,
     checks: bool | None,
     by: tuple[str, ...],
     adjust: Adjustment,
@@ -82,35 +90,52 @@ def command(
         return
     require_unused("A fit without --by", "adjust")
     fit = model.fit()
-    is_tested = null is not None or alternative != "two-sided"
-    test = fit.slope.test(null or 0, alternative=alternative) if is_tested else None
+    slope = None
+    if null is not None or alternative != "two-sided" or alpha is not None:
+        if form == "csv" or fit._model.df_regression != 1:
+            raise click.UsageError(
+                "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
+                "For other terms, use slopewise compare --null TERM=VALUE."
+            )
+        slope = SlopeTest(
+            fit.slope.test(null or 0, alternative=alternative),
+            fit.slope.interval(level=level, alternative=alternative),
+            alpha or 1 - level,
+        )
+    table = fit.coefficients(level=level, simultaneous=simultaneous)
     show(
         form,
-        lambda: fit_document(fit._model, level, checks=checks, test=test),
-        fit.coefficients(level=level),
-        lambda: _record(fit, level, checks, test),
+        lambda: fit_document(
+            fit._model, level, checks=checks, simultaneous=simultaneous, slope=slope
+        ),
+        table,
+        lambda: _record(fit, table, level, checks, slope),
     )
 
 
-def _record(fit: Fit, level: float, checks: bool | None, test: Test | None) -> dict[str, object]:
+def _record(
+    fit: Fit, coefficients: pl.DataFrame, level: float, checks: bool | None, slope: SlopeTest | None
+) -> dict[str, object]:
     is_checked = fit._model.has_rows_at_hand if checks is None else checks
     return {
         **{name: getattr(fit, name) for name in _FIGURES},
         "level": level,
-        "coefficients": fit.coefficients(level=level),
+        "coefficients": coefficients,
         "anova": fit.anova(),
         "checks": fit.check() if is_checked else [],
-        **({} if test is None else {"slope_test": test}),
+        **({} if slope is None else {"slope_test": slope.test, "slope_interval": slope.interval}),
     }
 
 
 def _show_groups(
     model: ModelOptions, by: tuple[str, ...], adjust: Adjustment, level: float, form: Format
 ) -> None:
-    from slopewise.api.groups import fit_groups
     from slopewise.present.groups import groups_document
+    from slopewise.regression.groups import group_table, solve_groups
 
-    line = model.line("--by")
-    table = fit_groups(**line, by=by, weights=model.weights, level=level, adjust=adjust)
-    title = f"The slope of {line['y']} on {line['x']}"
+    dataset = model.grouped(by)
+    groups, solution = solve_groups(dataset)
+    table = group_table(groups, solution, level, adjust)
+    x, y = dataset.table.numbers[:2]
+    title = f"The slope of {y} on {x}" + ", per day" * (groups.summary.clocks[0] is not None)
     show(form, lambda: groups_document(table, title, level, adjust), table)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from slopewise import __version__
-from slopewise.errors import SlopewiseError
+from slopewise.errors import OptionError, SlopewiseError
 from slopewise.present.render import printable
 
 # Each is the attribute `command` of the module of its name, imported only when it is run.
@@ -43,8 +43,14 @@ class Commands(click.Group):
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(printable(str(error))) from None
         except SlopewiseError as error:
             raise click.ClickException(printable(str(error))) from None
+        except BrokenPipeError:  # Click ends quietly, as when the output goes to head
+            raise
+        except OSError as error:
+            raise click.ClickException(f"Input or output failed: {error}.") from None
         except MemoryError:
             raise click.ClickException("This machine ran out of memory.") from None
 

@@ -10,6 +10,8 @@ import click
 from slopewise.api.fit import Fit, fit
 from slopewise.cli.options import Command, Decorator, choice, combined
 from slopewise.cli.source import source_options
+from slopewise.data.dataset import Dataset
+from slopewise.data.specify import specify
 from slopewise.data.table import Source
 from slopewise.data.weights import InverseX, inverse_x
 from slopewise.regression.model import StdErrors
@@ -56,6 +58,9 @@ class ModelOptions:
                 "and none of --formula, --degree, --no-intercept and --std-errors."
             )
         return {"data": self.data, "y": self.y, "x": self.x[0]}
+
+    def grouped(self, by: tuple[str, ...]) -> Dataset:
+        return specify(**self.line("--by"), by=by, weights=self.weights)
 
 
 def _weights(context: click.Context, option: click.Parameter, text: str | None) -> object:

@@ -1,6 +1,5 @@
 """The options that the commands for planning a study share."""
 
-
 import click
 
 from slopewise.cli.model import ModelOptions

@@ -9,7 +9,13 @@ import polars as pl
 
 from slopewise.api import power as api
 from slopewise.cli.model import ModelOptions, model_options
-from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
+from slopewise.cli.options import (
+    POSITIVE,
+    PROBABILITY,
+    alternative_option,
+    level_option,
+    require_unused,
+)
 from slopewise.cli.output import Format, format_option, save_plot, show
 from slopewise.cli.planning import (
     parse_design,
@@ -56,7 +62,11 @@ class Question:
 @click.command("power")
 @model_options(required=False)
 @click.option("--slope", type=float, help="The true slope to detect.")
-@click.option("--rho", type=float, help="The true correlation to detect, in place of a slope.")
+@click.option(
+    "--rho",
+    type=click.FloatRange(-1, 1),
+    help="The true correlation to detect, in place of a slope.",
+)
 @sigma_option
 @click.option(
     "--design",
@@ -102,6 +112,10 @@ def command(
         raise click.UsageError("Give each --design a name of its own.")
     if model.data is None:
         require_no_model(model)
+    if asked.width is None:
+        require_unused("A question of power", "level")
+    elif plot is None:
+        require_unused("--width", "alpha", "alternative", "null")
     _require_one_question(asked, model, len(designs), repeat)
     curve: dict[str, Any]
     record = None

@@ -14,7 +14,7 @@ _NULL_KEY = np.iinfo(np.int64).min + 0x5107E
 
 
 def tidied(labels: pl.Series) -> pl.Series:
-    """Trim spaces, spell accents one way, and make an empty label or NaN null. Enums keep their order."""
+    """Trim spaces, spell accents one way, and make an empty label or NaN null."""
     if labels.dtype in (pl.String, pl.Categorical):
         return labels.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None)
     return labels.fill_nan(None) + 0.0 if labels.dtype.is_float() else labels

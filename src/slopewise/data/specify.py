@@ -6,7 +6,7 @@ from slopewise.data.arguments import named_columns, one_name
 from slopewise.data.dataset import Dataset, select_weighted
 from slopewise.data.design import Design, PolynomialDesign
 from slopewise.data.weights import InverseX
-from slopewise.errors import SlopewiseError, require_count
+from slopewise.errors import OptionError, SlopewiseError, require_count
 
 MAX_DEGREE = 20
 MAX_TERMS = 1000
@@ -58,9 +58,9 @@ def require_weights_apply(dataset: Dataset) -> None:
 def _polynomial(line: Dataset, degree: int) -> Dataset:
     require_count("degree", degree)
     if degree > MAX_DEGREE:
-        raise SlopewiseError(f"degree is {degree}, and the limit is {MAX_DEGREE}.")
+        raise OptionError(f"degree is {degree}, and the limit is {MAX_DEGREE}.")
     if len(line.design.variables) != 1:
-        raise SlopewiseError(
+        raise OptionError(
             "degree= needs exactly one predictor. With several, use a formula such as "
             "'y ~ a + I(a**2) + b'."
         )

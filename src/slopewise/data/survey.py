@@ -125,7 +125,7 @@ class Survey:
         agree = all(read[order].equals(read[self._orders[0]]) for order in self._orders)
         if not (self.is_settled or self._doubt or agree):
             choices = " or ".join(option("date_format", forms.get(o)) for o in self._orders)
-            remedy = f"Give {choices}" if self.notation.has_options else "Convert it to dates first"
+            remedy = f"Give {choices}" if self.notation.has_options else "Write them as 2024-01-31"
             self._doubt = (
                 f"{cells.name!r} has {cell!r} in {where}, which is ambiguous: every date fits "
                 f"both {self._orders[0]}-first and {self._orders[1]}-first. {remedy}."

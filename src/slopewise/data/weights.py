@@ -27,8 +27,8 @@ class InverseX:
             row = int(undefined[0])
             raise SlopewiseError(
                 f"The rule {self} gives no positive, finite weight to x = {x[row]:g} in "
-                f"{batch.place(batch.first_row + row)}. Leave that row out, or give the weights "
-                "as numbers."
+                f"{batch.place(batch.first_row + row)}. Delete that row, or give a column of "
+                "weights, with 0 for any row to leave out."
             )
         return weights
 

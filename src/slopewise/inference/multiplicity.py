@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from slopewise.errors import SlopewiseError, require_choice
+from slopewise.errors import OptionError, require_choice
 from slopewise.inference.distributions import Alternative, alpha_of, f_critical, t_multiplier
 from slopewise.numerics.arrays import Floats
 
@@ -25,7 +25,7 @@ def multiplier(
     if family is None or family == "bonferroni":
         return t_multiplier(alpha / size if family else alpha, df, alternative)
     if alternative != "two-sided":
-        raise SlopewiseError(
+        raise OptionError(
             f"{family!r} limits are two-sided. For one-sided bounds on a family, "
             "use simultaneous='bonferroni'."
         )

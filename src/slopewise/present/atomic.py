@@ -8,12 +8,14 @@ from pathlib import Path
 
 from slopewise.errors import SlopewiseError
 
+_STDIN = Path("/dev/stdin")  # which a shell may have redirected from the file
+
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str], *, inputs: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Give a scratch path that takes the place of ``path`` once the block ends without error."""
     target = Path(path).resolve()
-    if target.exists() and any(given.exists() and target.samefile(given) for given in inputs):
+    if target.is_file() and any(p.exists() and target.samefile(p) for p in (*inputs, _STDIN)):
         raise SlopewiseError(f"{str(path)!r} is the data itself. Write to another path.")
     if target.exists() and not target.is_file():
         raise SlopewiseError(f"{str(path)!r} is not an ordinary file. Write to another path.")

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from slopewise.errors import SlopewiseError
+from slopewise.errors import OptionError
 from slopewise.present.atomic import replacing
 from slopewise.present.render import printable
 
@@ -57,7 +57,7 @@ def write_tables(tables: Iterable[pl.DataFrame], path: Path, *, inputs: tuple[Pa
     """Write the consecutive parts of a table as one file, holding only one at a time."""
     ending = path.suffix.lower()
     if ending not in (".csv", ".parquet"):
-        raise SlopewiseError(f"{str(path)!r} must end in .csv or .parquet.")
+        raise OptionError(f"{str(path)!r} must end in .csv or .parquet.")
     with replacing(path, inputs=inputs) as scratch:
         if ending == ".csv":
             with scratch.open("w", encoding="utf-8", newline="") as file:

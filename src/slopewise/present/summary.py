@@ -1,15 +1,16 @@
 """The summary of a fit."""
 
 import math
+from typing import NamedTuple
 
 from slopewise.data.design import PolynomialDesign
-from slopewise.inference.records import Test
+from slopewise.inference.records import Interval, Test
 from slopewise.present.checks import check_table, checks_document
 from slopewise.present.document import Document, Grid, Heading, Paragraph
 from slopewise.present.numbers import counted, digits_to_resolve, number, percent
 from slopewise.present.tables import anova_grid, coefficient_grid, statistic_in_words
 from slopewise.regression.anova import anova_table, overall_f_test
-from slopewise.regression.coefficients import coefficient_table
+from slopewise.regression.coefficients import CoefficientFamily, coefficient_table
 from slopewise.regression.model import Model
 from slopewise.regression.residuals import five_numbers
 
@@ -19,21 +20,34 @@ _STD_ERRORS = {
 }
 
 
+class SlopeTest(NamedTuple):
+    test: Test
+    interval: Interval
+    alpha: float
+
+
 def fit_document(
-    model: Model, level: float = 0.95, *, checks: bool | None = None, test: Test | None = None
+    model: Model,
+    level: float = 0.95,
+    *,
+    checks: bool | None = None,
+    simultaneous: CoefficientFamily | None = None,
+    slope: SlopeTest | None = None,
 ) -> Document:
     """Unless told, it has the checks only where they cost no pass over large data."""
     return [
         Heading(equation(model)),
         Paragraph(rows_used(model)),
         *_residuals(model),
-        Heading("Coefficients"),
-        coefficient_grid(coefficient_table(model, level), level),
+        Heading(
+            "Coefficients" + ", with limits that hold together (Bonferroni)" * bool(simultaneous)
+        ),
+        coefficient_grid(coefficient_table(model, level, simultaneous), level),
         Heading("Analysis of variance"),
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
         *map(Paragraph, [*meaning(model, level), *notes(model)]),
-        *([] if test is None else [Paragraph(_slope_test(test, 1 - level))]),
+        *([] if slope is None else [Paragraph(_slope_test(*slope))]),
         *_checks(model, checks),
     ]
 
@@ -174,14 +188,23 @@ def _equation_digits(model: Model) -> int:
     return digits_to_resolve(float(reach), (model.ssto / model.n) ** 0.5)
 
 
-def _slope_test(test: Test, alpha: float) -> str:
+def _slope_test(test: Test, interval: Interval, alpha: float) -> str:
     relation = {"two-sided": "≠", "less": "<", "greater": ">"}[test.alternative]
     decision = "is rejected" if test.rejects(alpha=alpha) else "is not rejected"
-    return (
+    bounds = {
+        "less": f"at most {number(interval.high)}",
+        "greater": f"at least {number(interval.low)}",
+    }
+    text = (
         f"Test of slope = {test.null:.15g} against slope {relation} {test.null:.15g}: "
         f"{statistic_in_words(test)}. At the {percent(alpha)} level the critical value is "
         f"{number(test.critical_value(alpha=alpha), 4)}, and the hypothesis {decision}."
     )
+    if test.alternative in bounds:
+        text += (
+            f" With {percent(interval.level)} confidence the slope is {bounds[test.alternative]}."
+        )
+    return text
 
 
 def _checks(model: Model, wanted: bool | None) -> Document:

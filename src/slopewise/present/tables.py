@@ -24,7 +24,7 @@ def grid_of(
 ) -> Grid:
     """Any table of results under its own column names. The first ``labels`` columns are keys."""
     others = max(digits - 1, 4)
-    if {"estimate", "std_error"} <= set(table.columns):
+    if {"estimate", "std_error"} <= set(table.columns) and table["estimate"].dtype.is_float():
         digits += (
             max(map(digits_to_resolve, table["estimate"], table["std_error"]), default=DIGITS)
             - DIGITS

@@ -11,7 +11,6 @@ from slopewise.data.batch import Batch, Reducer
 from slopewise.data.dataset import Dataset
 from slopewise.data.groups import Groups, group_of_rows, summarise_groups
 from slopewise.data.local import in_threads
-from slopewise.errors import require_choice
 from slopewise.inference.distributions import Alternative, alpha_of, t_multiplier
 from slopewise.inference.multiplicity import Adjustment, adjusted
 from slopewise.inference.records import ratio
@@ -103,10 +102,10 @@ def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
     return groups, solution
 
 
-def group_table(dataset: Dataset, level: float, adjust: Adjustment) -> pl.DataFrame:
+def group_table(
+    groups: Groups, solution: Solution, level: float, adjust: Adjustment
+) -> pl.DataFrame:
     alpha = alpha_of(level)
-    require_choice("adjust", adjust, Adjustment)
-    groups, solution = solve_groups(dataset)
     moments = groups.summary.moments
 
     def infer(part: slice) -> dict[str, Any]:

@@ -87,9 +87,9 @@ class Model:
         names = self.design.coefficient_names
         if term in names:
             return names.index(term)
-        unspaced = [name.replace(" ", "") for name in names]  # I(x**2) is I(x ** 2)
-        if isinstance(term, str) and unspaced.count(term.replace(" ", "")) == 1:
-            return unspaced.index(term.replace(" ", ""))
+        *loose, wanted = (str(name).replace(" ", "").casefold() for name in (*names, term))
+        if loose.count(wanted) == 1:  # I(x**2) is I(x ** 2)
+            return loose.index(wanted)
         raise SlopewiseError(f"There is no term {term!r}. The terms are {listed(names)}.")
 
     @property

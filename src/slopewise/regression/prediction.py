@@ -102,7 +102,8 @@ def new_weights(model: Model, points: Points, weights: Any) -> Floats:
     if weights is None:
         raise SlopewiseError(
             "The fit is weighted, so the spread of a new observation depends on its weight. "
-            "Give that as weights=, or fit with a rule such as sw.inverse_x(power=2)."
+            "Give that as weights= (--at-weight, or calibrate's --value-weight), or fit with a "
+            "rule such as sw.inverse_x(power=2) (--weights 1/x^2)."
         )
     if isinstance(weights, InverseX):
         return weights.weights(points.batch)

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from slopewise.errors import SlopewiseError, require_choice, require_count
+from slopewise.errors import OptionError, SlopewiseError, require_choice, require_count
 from slopewise.numerics.lags import LagProducts
 from slopewise.regression.influence import leverages
 from slopewise.regression.model import Model, StdErrors
@@ -20,7 +20,7 @@ def with_std_errors(model: Model, kind: StdErrors, lags: int | None = None) -> M
     Σzz'e² and its lagged products, under Bartlett's weights.
     """
     if lags is not None and kind != "hac":
-        raise SlopewiseError("lags is for Newey-West errors. Give it with std_errors='hac'.")
+        raise OptionError("lags is for Newey-West errors. Give it with std_errors='hac'.")
     if kind == "classical":
         return model
     require_choice("std_errors", kind, StdErrors)

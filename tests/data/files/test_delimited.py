@@ -183,7 +183,7 @@ def test_notations_of_numbers(column, options, values, write):
         ("x,y,x\n1,2,3\n", "'x' is the name of columns 1 and 3"),
         ("x,why\n1,2\n", "no column 'y'.*The columns are 'x' and 'why'"),
         ("x,y (cm)\n1,2\n", r"Did you mean 'y \(cm\)'"),
-        ("x,y,n\n1,2,a\n3,4,b\n4,6,Total\n", "Line 4 .* 'Total' row"),
+        ("x,y,n\n1,2,a\n3,4,b\n4,6,Total\n", "Line 4 .* labelled 'Total'"),
         (bytes(range(256)), "not UTF-8 text, nor in another format"),
         ("", "is empty"),
         ("\n \n", "is empty"),
@@ -215,7 +215,7 @@ def test_totals_are_never_fitted_silently(footer, rows, write):
 
 def test_subtotals_and_totals_without_a_label(write):
     rows = "".join(f"a,{i},{i * i}\n" for i in range(1, 31))
-    with refused("Line 32 .*'Subtotal' row"):
+    with refused("Line 32 .*labelled 'Subtotal'"):
         cells(write(f"n,x,y\n{rows}Subtotal,5,6\n{rows}"))
     with refused("Line 32 .* the sum of the rows above it.*footer=1"):
         cells(write(f"n,x,y\n{rows},465,9455\n"))

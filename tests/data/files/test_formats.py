@@ -115,7 +115,7 @@ def test_errors_and_totals_in_a_sheet(book):
     with refused("'y' has '#DIV/0!' in row 6 of sheet 'S'"):
         cells(book(S=[[], *TABLE, [5, "#DIV/0!"]]))
     path = book(S=[*(["a", *row] for row in TABLE), ["Total", 7, -1.25]])
-    with refused("Row 5 of sheet 'S' .* 'Total' row"):
+    with refused("Row 5 of sheet 'S' .* labelled 'Total'"):
         cells(path)
     assert cells(sw.read(path, footer=1)) == CLEAN
 

@@ -1,8 +1,8 @@
 """Parquet and Arrow files, whose columns have types."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -22,7 +22,13 @@ _GROUP_VALUES = 2**23
 
 def _scan(*files: File) -> pl.LazyFrame:
     paths = [file.path for file in files]
-    return pl.scan_parquet(paths, glob=False, hive_partitioning=False, extra_columns="ignore")
+    scan = functools.partial(pl.scan_parquet, paths, glob=False, extra_columns="ignore")
+    frame = scan(hive_partitioning=False)
+    # Writers of partitioned data move a column into folder names such as sensor=12.
+    keys = [folder.partition("=")[0] for folder in paths[0].parent.parts if "=" in folder]
+    if keys and not set(keys) & set(frame.collect_schema()):
+        return scan(hive_partitioning=True, hive_schema=dict.fromkeys(keys, pl.String))
+    return frame
 
 
 def _row_count(file: File) -> int:
@@ -31,7 +37,7 @@ def _row_count(file: File) -> int:
 
 
 class ParquetReader(Reader):
-    @cached_property
+    @functools.cached_property
     def _schema(self) -> pl.Schema:
         with self.file.reading():
             return _scan(self.file).collect_schema()
@@ -118,7 +124,7 @@ class _RowOfFiles:
 class ArrowReader(Reader):
     """PyArrow reads both of Arrow's layouts, and passes over types that Polars does not have."""
 
-    @cached_property
+    @functools.cached_property
     def _names(self) -> list[str]:
         import pyarrow as pa
 

@@ -119,7 +119,9 @@ def files_named(name: str) -> list[File]:
     except (OSError, ValueError):
         return _matching(name, str(path))
     if stat.S_ISDIR(status.st_mode):
-        example = str(path / "*.csv")
+        inside = next((p for p in path.rglob("*.*") if p.is_file() and p.suffix != ".crc"), None)
+        depth = "" if inside is None or inside.parent == path else "**"
+        example = str(path / depth / f"*{inside.suffix if inside else '.csv'}")
         raise SlopewiseError(
             f"{name!r} is a folder. Give a file in it, or a pattern such as {example!r}."
         )

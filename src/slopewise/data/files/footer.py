@@ -61,11 +61,13 @@ def _refuse_totals(rows: Sequence[Row], count: int) -> None:
     if first < count and labels[first] not in labels[:first]:
         if any(any(map(is_value, row.cells)) for row in rows[first:count]):
             remedy = f"Leave it out with {option('footer', len(rows) - first)}"
-            raise BadLine(rows[first].offset, _complaint(f"a {labels[first]!r} row", remedy))
+            raise BadLine(
+                rows[first].offset, _complaint(f"a row labelled {labels[first]!r}", remedy)
+            )
         return
     for row in rows[:count]:
         if _TOTAL.fullmatch(label := _label(row)) and any(map(is_value, row.cells)):
-            raise BadLine(row.offset, _complaint(f"a {label!r} row", "Delete such rows"))
+            raise BadLine(row.offset, _complaint(f"a row labelled {label!r}", "Delete such rows"))
 
 
 def _complaint(what: str, remedy: str) -> str:

@@ -19,7 +19,7 @@ from slopewise.data.files.header import (
 from slopewise.data.files.reader import Reader
 from slopewise.data.files.sheet import Sheet
 from slopewise.data.names import column_number, folded
-from slopewise.data.notation import option
+from slopewise.data.notation import is_value, option
 from slopewise.data.parts import Part, Piece, Pieces
 from slopewise.errors import SlopewiseError, listed
 
@@ -65,7 +65,9 @@ class WorkbookReader(Reader):
         if not (candidates := fitting or found):
             raise SlopewiseError(f"{self.file.name} is empty.")
         if len(candidates) > 1:
-            candidates = [pair for pair in candidates if has_table(pair[0].head)] or candidates
+            # A sheet of notes may name the columns too, but has no values under them.
+            with_data = [p for p in candidates if _has_values(*p, wanted if fitting else ())]
+            candidates = with_data or candidates
         is_misnamed = not fitting and not all(name.isdigit() for name in wanted)
         return candidates[:1] if is_misnamed and not candidates[0][1].is_data else candidates
 
@@ -96,6 +98,14 @@ class WorkbookReader(Reader):
         raise SlopewiseError(
             f"There is no sheet {sheet!r} in {self.file.name}. The sheets are {listed(names)}."
         )
+
+
+def _has_values(sheet: Sheet, header: Header, wanted: Sequence[str]) -> bool:
+    named = {folded(name) for name in wanted}
+    positions = [i for i, name in enumerate(header.names) if folded(name) in named]
+    below = (row.cells for row in sheet.head if row.offset > header.row.offset)
+    cells = (row[i] for row in below for i in positions if i < len(row))
+    return any(map(is_value, cells)) or has_table(sheet.head)
 
 
 def _worksheet(file: File, book: Any, name: str) -> Sheet | None:

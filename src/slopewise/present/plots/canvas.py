@@ -34,7 +34,7 @@ from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len
 
 from slopewise.data.column import Clock
-from slopewise.errors import SlopewiseError
+from slopewise.errors import OptionError, SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, range_of
 from slopewise.present.atomic import replacing
@@ -188,7 +188,7 @@ def save(figure: Figure, path: str | os.PathLike[str], *, inputs: tuple[Path, ..
     """Write PNG, SVG or PDF, by the path's ending: whole or not at all, and never over an input."""
     ending = Path(path).suffix.lower()
     if ending not in FORMATS:
-        raise SlopewiseError(f"{str(path)!r} must end in .png, .svg or .pdf.")
+        raise OptionError(f"{str(path)!r} must end in .png, .svg or .pdf.")
     with replacing(path, inputs=inputs) as scratch:
         figure.savefig(scratch, format=ending[1:], dpi=DPI)
 

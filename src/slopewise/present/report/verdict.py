@@ -120,7 +120,7 @@ def _effects(model: Model) -> list[str]:
         return []
     effects = [
         f"{'falls' if slope < 0 else 'rises'} by {number(abs(slope), 4)} "
-        f"per {'day' if clock else 'unit'} of {term}"
+        f"per {'day' if clock else f'unit of {term}'}"
         for term, slope, clock in zip(
             design.terms, model.estimates[design.intercept :].tolist(), model.clocks, strict=False
         )

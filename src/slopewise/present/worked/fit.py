@@ -1,6 +1,5 @@
 """The worked solution of a fit, in the order of a textbook."""
 
-
 from slopewise.present.worked import estimation
 from slopewise.present.worked.coefficients import coefficient_inference
 from slopewise.present.worked.figures import Figures, LineFigures, Question

@@ -131,8 +131,8 @@ def _order(model: Model, order_by: Any, positions: Integers) -> Integers:
         column = source.column_beside("order_by", order_by)
     if len(column.values) != model.n + model.n_dropped:
         raise SlopewiseError(
-            f"order_by has {len(column.values):,} values and the data has {model.n + model.n_dropped:,} "
-            "rows. Give one value for each row."
+            f"order_by has {len(column.values):,} values and the data has "
+            f"{model.n + model.n_dropped:,} rows. Give one value for each row."
         )
     for row in positions[np.isnan(column.floats()[positions])][:1]:
         raise SlopewiseError(f"order_by is missing in row {row}. Fill it in, or drop that row.")
