@@ -62,7 +62,7 @@ def test_the_data_is_never_overwritten(run, tmp_path, command, name):
         (["explain", "--summary", "r=0.5"], 2),
         (["explain", "--summary", "n=5,r=0.5"], 1),
         (["explain", *TREES, "--at", "tall"], 1),
-        (["explain", *TREES, "--null", "nan"], 1),
+        (["explain", *TREES, "--null", "nan"], 2),
         (["plot", *TREES], 2),
         (["plot", *TREES, "-x", "Height", "--kind", "region", "-o", "a.png"], 1),
         (["report", *TREES, "-o", "absent/a.html"], 1),

@@ -3,6 +3,7 @@ import pytest
 
 import slopewise as sw
 from scripts.simulate_checks import ERRORS, autocorrelated, concerns
+from slopewise.errors import listed
 from tests.support import X, Y, close
 
 
@@ -127,3 +128,82 @@ def test_any_small_fit_can_be_printed(random):
         assert len(fit.unusual()) <= len(fit.diagnostics())
         printed += 1
     assert printed > 400
+
+
+@pytest.mark.parametrize(
+    ("n", "faults"),
+    [
+        (50, dict.fromkeys([5, 17, 24, 30, 41], -999)),
+        (50, {3: 9999, 20: 81}),
+        (1000, dict.fromkeys(range(7, 1000, 40), -99999)),
+    ],
+)
+def test_outliers_that_hide_each_other(n, faults, random):
+    x = np.arange(float(n))
+    y = 1 + 2 * x + random.normal(size=n)
+    y[list(faults)] = list(faults.values())
+    found = findings(sw.fit(x=x, y=y))
+    assert list(found) == ["outliers"]
+    assert listed(faults, limit=10) in found["outliers"]
+
+
+def test_bad_values_of_x_that_hide_each_other(random):
+    x = np.arange(50.0)
+    y = 1 + 2 * x + random.normal(size=50)
+    x[[5, 30]] = -999
+    found = findings(sw.fit(x=x, y=y))
+    assert list(found) == ["influence"]
+    assert "rows 5 and 30" in found["influence"]
+
+
+def rate(make_fit, concern=None, runs=60):
+    found = [findings(make_fit()) for _ in range(runs)]
+    return np.mean([concern in each if concern else bool(each) for each in found])
+
+
+def test_a_wide_fan_is_not_a_curve(random):
+    def fan():
+        x = random.lognormal(size=2000)
+        return sw.fit(x=x, y=x * random.normal(1, 0.3, 2000))
+
+    assert rate(fan, "linearity") <= 0.15
+    assert rate(fan, "constant_variance", 10) == 1
+
+
+def test_spread_that_grows_at_both_ends(random):
+    x = np.linspace(-5, 5, 300)
+    assert (
+        "middle and the ends"
+        in findings(sw.fit(x=x, y=x + x * random.normal(size=300)))["constant_variance"]
+    )
+
+
+def test_clean_data_of_unusual_design(random):
+    pairs = {"subject": np.repeat(range(20), 2), "time": [0, 1] * 20}
+    levels = np.array([1.0, 10, 20, 50, 100, 200, 500, 1000])
+    designs = [
+        lambda: sw.fit(pairs | {"y": random.normal(size=40)}, "y ~ time + C(subject)"),
+        lambda: sw.fit(
+            x=levels, y=levels * random.normal(2, 0.1, 8), weights=sw.inverse_x(power=2)
+        ),
+        lambda: sw.fit(x=random.lognormal(0, 2, 30), y=random.normal(size=30)),
+    ]
+    assert max(rate(design, runs=200) for design in designs) <= 0.1
+
+
+@pytest.mark.parametrize("x", [np.linspace(-5, 5, 60), np.linspace(1, 10, 60)])
+def test_a_missing_intercept(x, random):
+    found = findings(sw.fit(x=x, y=50 + 2 * x + random.normal(size=60), intercept=False))
+    assert list(found) == ["linearity"]
+    assert "intercept=True" in found["linearity"]
+
+
+def test_a_response_that_is_constant_but_for_rounding():
+    fit = sw.fit(x=np.arange(30), y=[0.1 + 0.2] * 15 + [0.3] * 15)
+    assert "constant to within rounding" in str(fit)
+    assert not findings(fit)
+
+
+def test_a_fill_value_among_categories(random):
+    data = {"x": np.arange(30), "g": ["a", "b"] * 15, "y": [*random.normal(size=29), 1e18]}
+    assert "Row 29" in findings(sw.fit(data, "y ~ x * g"))["outliers"]

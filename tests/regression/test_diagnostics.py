@@ -55,9 +55,12 @@ def test_durbin_watson(r):
 
 
 def test_box_cox(r):
+    if not r["intercept"]:
+        with refused("needs a model with an intercept"):
+            fitted(r).box_cox()
+        return
     power = fitted(r).box_cox()
-    if r["intercept"]:
-        close(power.estimate, r["power"], atol=1e-6)
+    close(power.estimate, r["power"], atol=1e-6)
     if r["profile"]:
         close(power.profile([-1, 0, 0.5, 2]), r["profile"])
     drop = power.profile(power.estimate) - power.profile(list(power.interval()))
@@ -137,6 +140,16 @@ def test_what_assumes_constant_variance_refuses_robust_errors():
     for ask in (lambda: fit.predict(1), fit.sigma_interval, lambda: sw.compare(sw.fit(y=Y), fit)):
         with refused("assumes independent errors of constant variance"):
             ask()
+
+
+def test_curvature_uses_the_fits_standard_errors():
+    line, curve = (sw.fit(x=X, y=Y, degree=degree, std_errors="hc3") for degree in (1, 2))
+    close(line.curvature_test().p_value, curve["x^2"].test().p_value)
+
+
+def test_brown_forsythe_needs_rows_on_both_sides():
+    with refused("at least 3 rows on each side"):
+        sw.fit(x=X[:4], y=Y[:4]).brown_forsythe()
 
 
 def test_compare(trees):

@@ -115,7 +115,7 @@ def _solve(
                 figures[g, SSR] = ssr[0] if figures[g, SSE] > 0 else ssto
                 figures[g, SSTO] = ssto
                 figures[g, NOISE_FLOOR] = NOISE * (cancelled * magnifier + extent / 64)
-                figures[g, ROUNDING] = rounding
+                figures[g, ROUNDING] = max(rounding, length[y] * precision[y - 1] / 16)  # an ulp
                 figures[g, IS_INEXACT] = pivot < _SMALLEST_EXACT_SSE * cancelled * cancelled
             elif pivot > max(rounding * rounding, SMALLEST_PIVOT * cancelled * cancelled):
                 magnifier = max(magnifier, cancelled / np.sqrt(pivot))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.data.design import PolynomialDesign
+from slopewise.errors import listed
 from slopewise.inference.tables import result_table
 from slopewise.present.document import Document, Grid, Heading, Paragraph
 from slopewise.present.numbers import digits_to_resolve, number, p_equals
@@ -110,6 +111,11 @@ def _finding(model: Model, check: Check, order: str) -> str:
 
 def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
     design = model.design
+    if check.method == "intercept":
+        return (
+            f"The data miss the origin{evidence}, so slopes and predictions are biased. "
+            "Fit with intercept=True."
+        )
     remedy = "Add a squared term to the formula"
     if design.terms == design.variables[:1] or isinstance(design, PolynomialDesign):
         remedy = f"Fit with degree={len(design.terms) + 1 + ('cubic' in check.method)}"
@@ -126,7 +132,9 @@ def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
 
 def _spread(model: Model, check: Check, order: str, evidence: str) -> str:
     trend = "changes with the predictors"
-    if model.df_regression == 1:
+    if model.df_regression == 1 and not check.effect:
+        trend = f"differs between the middle and the ends of {model.design.terms[0]}"
+    elif model.df_regression == 1:
         trend = f"{'grows' if check.effect > 0 else 'shrinks'} with {model.design.terms[0]}"
     remedy = "Fit with std_errors='hc3'"
     if check.remedied is not None and not math.isnan(check.remedied.std_error):
@@ -162,26 +170,33 @@ def _neighbours(model: Model, check: Check, order: str, evidence: str) -> str:
 
 
 def _outliers(model: Model, check: Check, order: str, evidence: str) -> str:
-    *others, last = map(str, sorted(check.rows))
-    rows = f"Rows {', '.join(others)} and {last}" if others else f"Row {last}"
+    rows, verb = _rows(check).capitalize(), "lie" if check.rows[1:] else "lies"
     resistant = ", or use sw.theil_sen" * (model.df_regression == 1)
     return (
-        f"{rows} (counting from 0) {'lie' if others else 'lies'} far from the fit{evidence}, "
+        f"{rows} {verb} far from the fit{evidence}, "
         f"which widens every interval. {_without(model, check)}"
         f"Look for a mistake with unusual(){resistant}."
     )
 
 
 def _influence(model: Model, check: Check, order: str, evidence: str) -> str:
-    row = f"row {check.rows[0]} (counting from 0)"
+    row = _rows(check)
     if check.method == "leverage":
         seen = (
             f"The fit rests on {row}, which is far from all others (leverage {check.effect:.3g})."
         )
+    elif check.rows[1:]:
+        seen = f"The fit is steered by {row}, which are far from the others{evidence}."
     else:
         seen = f"The fit is steered by {row} (Cook's distance {number(check.statistic, 3)})."
     without = _without(model, check) or "Without it the model cannot be fitted. "
-    return f"{seen} {without}Verify it with unusual(), or collect more rows near it."
+    return f"{seen} {without}Look for a mistake with unusual(), or collect more rows out there."
+
+
+def _rows(check: Check) -> str:
+    return (
+        f"row{'s' * (len(check.rows) > 1)} {listed(sorted(check.rows), limit=10)} (counting from 0)"
+    )
 
 
 def _without(model: Model, check: Check) -> str:

@@ -99,7 +99,7 @@ def share(value: float) -> str:
 def meaning(model: Model, level: float) -> list[str]:
     """What the slope says, in the user's names."""
     design = model.design
-    if model.ssto == 0 or isinstance(design, PolynomialDesign):
+    if model.is_constant or isinstance(design, PolynomialDesign):
         return []
     if len(design.terms) > 1:
         return [
@@ -134,6 +134,11 @@ def notes(model: Model) -> list[str]:
         found.append(
             f"{design.response} is constant, so there is no variation to explain: "
             "tests of the slope, R² and r are undefined."
+        )
+    elif model.is_constant:
+        found.append(
+            f"{design.response} is constant to within rounding: the slope, its test and R² "
+            "measure only how the numbers were stored."
         )
     elif model.sse == 0:
         found.append(

@@ -60,6 +60,12 @@ class BoxCox:
 def box_cox(model: Model) -> BoxCox:
     from scipy.optimize import minimize_scalar
 
+    if not model.design.intercept:
+        raise SlopewiseError(
+            "Box-Cox shifts the response, so it needs a model with an intercept. "
+            "Fit with intercept=True."
+        )
+
     def columns(rows: Residuals) -> Floats:
         for i in np.flatnonzero(rows.observed <= 0)[:1]:
             raise SlopewiseError(

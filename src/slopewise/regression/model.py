@@ -167,6 +167,11 @@ class Model:
         return bool(math.sqrt(self.sse) <= self.solution.figures[0, ROUNDING])
 
     @property
+    def is_constant(self) -> bool:
+        """Whether the response varies by no more than its rounding."""
+        return bool(math.sqrt(self.ssto) <= self.solution.figures[0, ROUNDING])
+
+    @property
     def noise_floor(self) -> float:
         """Residuals shorter than this are an artefact of the arithmetic."""
         return float(self.solution.figures[0, NOISE_FLOOR])

@@ -8,10 +8,17 @@ import functools
 import math
 from typing import Any, get_args
 
-from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import chi_squared_critical
 from slopewise.regression.checks import verdicts
-from slopewise.regression.checks.linearity import Curve, curves, replicate_test, smooth_share
+from slopewise.regression.checks.linearity import (
+    Curve,
+    curves,
+    lifted,
+    replicate_test,
+    robust_test,
+    smooth_share,
+)
+from slopewise.regression.checks.strays import STANDS_ALONE, find_strays, without
 from slopewise.regression.checks.survey import Survey, survey
 from slopewise.regression.checks.verdicts import (
     ALPHA,
@@ -22,15 +29,12 @@ from slopewise.regression.checks.verdicts import (
     Verdict,
 )
 from slopewise.regression.influence import high_leverage
-from slopewise.regression.least_squares import least_squares
 from slopewise.regression.model import Model, StdErrors
 from slopewise.regression.robust import with_std_errors
 
 _SORTED = 0.8  # the autocorrelation of a predictor by which the rows are sorted, at least
 _SMOOTH = 0.93  # the share of SSE beyond which a bend is no accident of correlated errors
 _MOSTLY_CURVE = 0.5  # or beyond which what is left of a curve would pass for other faults
-_FAN_INFLATION = 2.0  # what unequal spread does to the test of a bend, at worst
-_STANDS_ALONE = 3.0  # how far an outlier must lead to be more than the tail of the errors
 _FEWEST_REPLICATES = 4
 
 
@@ -40,31 +44,35 @@ def assess(model: Model, order_by: Any = None) -> list[Check]:
     if model.is_perfect:
         return [Check(name, "perfect fit", "none") for name in get_args(Name)]
     look = functools.partial(survey, order_by=order_by, terms=model.df_regression)
-    seen = look(model)
-    outliers, influence = verdicts.outliers(seen), verdicts.influence(seen)
-    linearity, curve = _linearity(model)
-
+    outliers, influence, trimmed, seen = find_strays(model, look)
     strays = [check for check in (outliers, influence) if check.concern]
-    trimmed = _without(model, {row for check in strays for row in check.rows})
+    linearity, whole_curve = _linearity(model)
+    straight, curve = model, whole_curve
     if trimmed is not None and trimmed.is_perfect:
         linearity = linearity.explained_by(*strays)
     elif trimmed is not None:
-        linearity, curve = _linearity_without(trimmed, linearity, strays)
-        seen = look(trimmed)
+        (linearity, curve), straight = _linearity_without(trimmed, linearity, strays), trimmed
     if linearity.concern and curve is not None and not curve.model.is_perfect:
         bent = look(curve.model)
-        linearity = _against_the_errors(model, linearity, bent)
+        linearity = _against_a_fan(
+            model, _against_drift(straight, linearity, bent), whole_curve, bent
+        )
         seen = bent if linearity.concern else seen
 
     errors = _errors(seen, linearity, curve)
     if trimmed is not None and trimmed.is_perfect:
         errors = [check.explained_by(*strays) for check in errors]
-    if outliers.effect < _STANDS_ALONE:
-        outliers = outliers.explained_by(linearity, *errors[:2])
+    variance, normality, _ = errors
+    is_far_out = influence.effect > high_leverage(model)
+    is_one_cause = bool(set(influence.rows) & set(outliers.rows))
+    if outliers.effect < STANDS_ALONE:
+        outliers = outliers.explained_by(linearity, variance, normality)
+    elif is_far_out and is_one_cause:
+        outliers = outliers.explained_by(variance)
     if influence.method != "leverage":
-        influence = influence.explained_by(linearity)
-    if influence.effect <= high_leverage(model) and influence.rows[0] in outliers.rows:
-        influence = influence.explained_by(outliers, *errors[:2])
+        influence = influence.explained_by(linearity, variance)
+    if is_one_cause and not is_far_out:
+        influence = influence.explained_by(outliers, normality)
     return [_with_remedy(model, check) for check in (linearity, *errors, outliers, influence)]
 
 
@@ -85,8 +93,13 @@ def _errors(seen: Survey, linearity: Check, curve: Curve | None) -> list[Check]:
 
 
 def _linearity(model: Model) -> tuple[Check, Curve | None]:
-    """The quadratic's verdict, unless only an S-shape or the replicates show a departure."""
+    """The quadratic's verdict, unless an intercept, an S-shape or the replicates show more."""
     bends = curves(model)
+    offset = lifted(model)
+    if offset is not None and (not bends or offset.share > bends[0].share):
+        check = verdicts.linearity(offset.test, FALLBACK_ALPHA)
+        if check.concern:
+            return check, offset
     if not bends:
         verdict: Verdict = "too few rows" if model.df_error < 2 else "not testable"
         return Check("linearity", verdict, "quadratic term"), None
@@ -118,16 +131,23 @@ def _linearity_without(
     return (linearity if again.p_value <= 4 * ALPHA else linearity.explained_by(*strays)), curve
 
 
-def _against_the_errors(model: Model, linearity: Check, bent: Survey) -> Check:
-    """Correlated errors wander along a sorted x, and unequal ones shake its ends, like a bend."""
+def _against_drift(model: Model, linearity: Check, bent: Survey) -> Check:
+    """Correlated errors wander along a sorted x, like a bend."""
     rho = bent.neighbours.autocorrelation * bent.neighbours.smoothness(bent.model)
     independence = verdicts.independence(bent)
-    if independence.concern and not _survives(linearity, _inflation(rho), FALLBACK_ALPHA):
-        is_smooth = linearity.effect >= _SMOOTH or smooth_share(model) >= _SMOOTH
-        return linearity if is_smooth else linearity.explained_by(independence)
-    if linearity.effect < _MOSTLY_CURVE and not _survives(linearity, _FAN_INFLATION):
-        return linearity.explained_by(verdicts.constant_variance(bent))
-    return linearity
+    if not independence.concern or _survives(linearity, _inflation(rho), FALLBACK_ALPHA):
+        return linearity
+    is_smooth = linearity.effect >= _SMOOTH or smooth_share(model) >= _SMOOTH
+    return linearity if is_smooth else linearity.explained_by(independence)
+
+
+def _against_a_fan(model: Model, linearity: Check, curve: Curve | None, bent: Survey) -> Check:
+    """Unequal errors shake the ends, like a bend. Trimming would bias them, so all rows count."""
+    variance = verdicts.constant_variance(bent)
+    if curve is None or not variance.concern or linearity.effect >= _SMOOTH:
+        return linearity
+    is_real = robust_test(model, curve, "hc3").p_value <= FALLBACK_ALPHA
+    return linearity if is_real else linearity.explained_by(variance)
 
 
 def _inflation(rho: float) -> float:
@@ -139,15 +159,6 @@ def _survives(check: Check, inflation: float, alpha: float = ALPHA) -> bool:
     """Whether a test would still reject if its statistic varied that many times more."""
     squared_z = max(chi_squared_critical(max(check.p_value, 1e-300), 1), check.statistic)
     return squared_z > inflation * chi_squared_critical(alpha, 1)
-
-
-def _without(model: Model, rows: set[int]) -> Model | None:
-    if not rows:
-        return None
-    try:
-        return least_squares(model.require_rows("the checks")._replace(left_out=tuple(rows)))
-    except SlopewiseError:  # the rest of the rows do not determine the model
-        return None
 
 
 def _with_remedy(model: Model, check: Check) -> Check:
@@ -164,7 +175,7 @@ def _with_remedy(model: Model, check: Check) -> Check:
         if check.name == "constant_variance":
             remedied = with_std_errors(model, "hc3")
     elif check.rows:
-        remedied = _without(model, set(check.rows))
+        remedied = without(model, check.rows)
     return check._replace(
         remedied=None if remedied is None else remedied.coefficient(model.leading)
     )

@@ -1,5 +1,6 @@
 """Is the mean straight? Tests against a curve, and against the spread of replicates."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,14 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.data.batch import Batch
+from slopewise.data.column import DOUBLE_PRECISION
 from slopewise.data.design import Design, PolynomialDesign
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.project import project
-from slopewise.numerics.solve import solve_independent
-from slopewise.regression.model import Model
+from slopewise.numerics.solve import solve, solve_independent
+from slopewise.regression.hypotheses import test_coefficients
+from slopewise.regression.model import Model, StdErrors
 from slopewise.regression.residuals import Residuals, per_row
+from slopewise.regression.robust import with_std_errors
 
 # With more terms than this, only the square of the fitted value is tried.
 _MOST_SQUARES = 20
@@ -53,6 +57,8 @@ class BentDesign(Design):
 
     def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
         high, low = self._model.design.matrix(batch)
+        if not self._kept:
+            return high, low
         with np.errstate(all="ignore"):
             added = self._added(high, low)[self._kept]
         if low.size:
@@ -73,7 +79,8 @@ class BentDesign(Design):
                 powers.append(powers[-1] * z[0])
             return np.array(powers)
         # Each row of the transform is a coordinate's recipe, so its inverse rebuilds the terms.
-        recipes = np.linalg.inv(model.solution.transform[0, 0, 1:, 1:])[:, :-1]
+        # Transposed it needs no pivoting, which a huge response would upset.
+        recipes = np.linalg.inv(model.solution.transform[0, 0, 1:, 1:].T).T[:, :-1]
         recipes = np.vstack([recipes[-1:], recipes[: self._squares]])
         lengths = np.linalg.norm(recipes, axis=1, keepdims=True)
         squares: Floats = (recipes / np.where(lengths > 0, lengths, 1) @ z) ** 2
@@ -103,11 +110,38 @@ def curves(model: Model) -> list[Curve]:
             )
             method = ("quadratic term", "quadratic and cubic terms")[len(found)]
             method = method if model.df_regression == 1 else "added curvature terms"
-            extra = max(model.sse - full.sse, 0.0)
-            found.append(
-                Curve(full, general_linear_test(extra, len(added), full.sse, full.df_error, method))
-            )
+            found.append(_curve(model, full, method))
     return found
+
+
+def lifted(model: Model) -> Curve | None:
+    """A model through the origin with an intercept added, if the rows allow one."""
+    if model.design.intercept or model.df_error < 2:
+        return None
+    solution = solve(model.moments, np.full(model.p + 1, DOUBLE_PRECISION))
+    if solution.dependent[0]:
+        return None
+    design = BentDesign(model, ())
+    design.intercept = True
+    dataset = model.require_rows("the checks")._replace(design=design)
+    return _curve(model, Model(design, model.moments, solution, dataset, model.clocks), "intercept")
+
+
+def robust_test(model: Model, curve: Curve, kind: StdErrors) -> Test:
+    """Wald's test of the added terms, which does not assume constant variance."""
+    full = with_std_errors(curve.model, kind, model.lags if kind == "hac" else None)
+    added = (
+        np.eye(full.p)[model.p :] if full.df_regression > model.df_regression else np.eye(1, full.p)
+    )
+    test = test_coefficients(full, added)
+    return dataclasses.replace(test, method=f"{curve.test.method}, {test.method}")
+
+
+def _curve(model: Model, full: Model, method: str) -> Curve:
+    extra = max(model.sse - full.sse, 0.0)
+    return Curve(
+        full, general_linear_test(extra, full.p - model.p, full.sse, full.df_error, method)
+    )
 
 
 def smooth_share(model: Model) -> float:
@@ -126,7 +160,8 @@ def smooth_share(model: Model) -> float:
 def curvature_test(model: Model) -> Test:
     model.require_error("a test of curvature")
     for curve in curves(model):
-        return curve.test
+        is_classical = model.std_errors == "classical"
+        return curve.test if is_classical else robust_test(model, curve, model.std_errors)
     raise SlopewiseError(
         "A curve cannot be tested: that takes more distinct values of the predictors than the "
         "model has coefficients, and a row to spare."
@@ -136,6 +171,7 @@ def curvature_test(model: Model) -> Test:
 def lack_of_fit(model: Model) -> Test:
     """SSE = SSLF + SSPE, where the pure error is the spread among rows with the same predictors."""
     model.require_error("a test of lack of fit")
+    model.require_constant_variance("The test of lack of fit")
     test = replicate_test(model)
     if test is None:
         raise SlopewiseError(

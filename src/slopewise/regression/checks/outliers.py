@@ -14,7 +14,7 @@ from slopewise.regression.influence import influence_of, worst_first
 from slopewise.regression.model import Model
 from slopewise.regression.residuals import Residuals, reduce_residuals
 
-MOST_OUTLIERS = 10
+MOST_OUTLIERS = 100
 
 
 class Row(NamedTuple):
@@ -38,15 +38,13 @@ class Extremes(NamedTuple):
         figures = (measures.deleted, measures.leverage, measures.cooks_distance)
 
         def top(severity: Floats, limit: int) -> list[Row]:
-            return [
-                Row(int(positions[i]), *(float(figure[i]) for figure in figures))
-                for i in worst_first(np.fmax(severity, -1.0), limit)
-                if severity[i] >= 0
-            ]
+            worst = worst_first(np.fmax(severity, -1.0), limit)
+            worst = worst[severity[worst] >= 0]
+            return list(map(Row, *(values[worst].tolist() for values in (positions, *figures))))
 
         return Extremes(
             top(np.abs(measures.deleted), MOST_OUTLIERS + 1),
-            top(measures.leverage, 1),
+            top(measures.leverage, MOST_OUTLIERS + 1),
             top(measures.cooks_distance, 1),
             float((measures.leverage**2).sum()),
         )
@@ -55,7 +53,9 @@ class Extremes(NamedTuple):
         by_residual = sorted(self.by_residual + other.by_residual, key=lambda r: -abs(r.deleted))
         return Extremes(
             by_residual[: MOST_OUTLIERS + 1],
-            sorted(self.by_leverage + other.by_leverage, key=lambda r: -r.leverage)[:1],
+            sorted(self.by_leverage + other.by_leverage, key=lambda r: -r.leverage)[
+                : MOST_OUTLIERS + 1
+            ],
             sorted(self.by_distance + other.by_distance, key=lambda r: -r.cooks_distance)[:1],
             self.squared_leverages + other.squared_leverages,
         )

@@ -28,11 +28,13 @@ class Spread(NamedTuple):
     """Of the sign of its slope on the first term."""
 
     @staticmethod
-    def summarise(model: Model, rows: Residuals, terms: int) -> Moments:
+    def summarise(model: Model, rows: Residuals, terms: int, *, squared: bool = False) -> Moments:
+        """Against the first ``terms`` terms and, if ``squared``, the square of the one there is."""
         squares = (rows.weighted / math.sqrt(model.sse / model.n)) ** 2
-        moments = moments_of(
-            np.vstack([rows.coordinates[model.design.intercept :][:terms], squares])
-        )
+        columns = [*rows.coordinates[model.design.intercept :][:terms]]
+        if squared:
+            columns.append(columns[0] ** 2 * model.moments.total_weight[0])
+        moments = moments_of(np.array([*columns, squares]))
         assert moments is not None
         return moments
 
@@ -79,9 +81,9 @@ def brown_forsythe(model: Model) -> Test:
 
     x, residuals = per_row(model, purpose, columns)
     is_low = x <= np.median(x)
-    if is_low.all():
+    if not 3 <= is_low.sum() <= model.n - 3:
         raise SlopewiseError(
-            "Brown-Forsythe needs rows above the median of the predictor, and there are none. "
+            "Brown-Forsythe needs at least 3 rows on each side of the predictor's median. "
             "Use breusch_pagan() instead."
         )
     low, high = (np.abs(part - np.median(part)) for part in (residuals[is_low], residuals[~is_low]))

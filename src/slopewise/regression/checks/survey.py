@@ -15,7 +15,9 @@ _Parts = tuple[Moments, Shape, Neighbours, Extremes]
 
 class Survey(NamedTuple):
     model: Model
-    spread: Spread
+    spreads: list[Spread]
+    """Against the terms, and for a line also against its square."""
+
     shape: Shape
     neighbours: Neighbours
     extremes: Extremes
@@ -26,7 +28,7 @@ def survey(model: Model, order_by: Any, terms: int) -> Survey:
 
     def summarise(rows: Residuals) -> _Parts:
         return (
-            Spread.summarise(model, rows, terms),
+            Spread.summarise(model, rows, terms, squared=terms == 1),
             Shape.of(model, rows),
             Neighbours.of(model, vectors_of(model, rows)),
             Extremes.of(model, rows),
@@ -38,4 +40,5 @@ def survey(model: Model, order_by: Any, terms: int) -> Survey:
     spread, shape, in_order, extremes = reduce_residuals(model, "the checks", summarise, merge)
     if order_by is not None:
         in_order = neighbours(model, order_by)
-    return Survey(model, Spread.of(spread), shape, in_order, extremes)
+    spreads = [spread.select([1, 3]), spread] if terms == 1 else [spread]
+    return Survey(model, list(map(Spread.of, spreads)), shape, in_order, extremes)

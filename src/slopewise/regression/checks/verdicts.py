@@ -1,18 +1,21 @@
 """From one test to one verdict.
 
-A concern needs both a small p-value and an effect that matters. The levels add up to less than
-10%, which therefore bounds the chance of any false alarm.
+A concern needs both a small p-value and an effect that matters. The levels add up to about 10%,
+and the tests overlap, so false alarms are rarer than that.
 """
 
+import dataclasses
+import itertools
 import math
 from typing import Literal, NamedTuple
 
-from slopewise.inference.records import Estimate, Test
+from slopewise.inference.records import Estimate, Test, chi_squared_test
 from slopewise.regression.checks import normality
 from slopewise.regression.checks.linearity import explained_share
-from slopewise.regression.checks.outliers import MOST_OUTLIERS, bonferroni_test, row_p_value
+from slopewise.regression.checks.outliers import MOST_OUTLIERS, Row, bonferroni_test, row_p_value
 from slopewise.regression.checks.survey import Survey
 from slopewise.regression.influence import INFLUENTIAL_DISTANCE
+from slopewise.regression.model import Model
 
 Name = Literal[
     "linearity", "constant_variance", "normality", "independence", "outliers", "influence"
@@ -29,7 +32,7 @@ Verdict = Literal[
 ]
 
 ALPHA = 0.0125
-FALLBACK_ALPHA = 0.004  # for the second and third tests of linearity
+FALLBACK_ALPHA = 0.004  # for any further test within a check
 FEWEST_DF = 6
 
 # The least effects that matter.
@@ -38,7 +41,7 @@ VARIANCE_VARIATION = 0.2
 SKEWNESS, EXCESS_KURTOSIS = 0.5, 1.0
 AUTOCORRELATION = 0.1
 OUTLIER_SHARE, GROSS_OUTLIER = 0.01, 30.0
-DECISIVE_LEVERAGE = 0.97
+DECISIVE_LEVERAGE = 0.995
 
 
 class Check(NamedTuple):
@@ -73,23 +76,36 @@ def linearity(test: Test, alpha: float) -> Check:
 
 
 def constant_variance(seen: Survey) -> Check:
-    spread = seen.spread
-    test = spread.test(studentized=True)
-    if not spread.df:
+    """The effect is signed by the trend with the first term, and is 0 for a bow tie."""
+    model, (trend, *bow_tie) = seen.model, seen.spreads
+    test = trend.test(studentized=True)
+    if not trend.df:
         return Check("constant_variance", "not testable", test.method)
-    effect = math.copysign(spread.variation, spread.trend)
-    return _judged("constant_variance", test, effect, spread.variation >= VARIANCE_VARIATION)
+    if trend.df > 1:  # the residuals of a small category mirror each other, and count as fewer
+        statistic = test.statistic * model.df_error / model.n
+        test = chi_squared_test(statistic, trend.df, f"{test.method}, scaled by df/n")
+    effect = math.copysign(trend.variation, trend.trend)
+    check = _judged("constant_variance", test, effect, trend.variation >= VARIANCE_VARIATION)
+    for spread in bow_tie:
+        test = dataclasses.replace(spread.test(studentized=True), method="White")
+        matters = spread.variation >= VARIANCE_VARIATION
+        other = _judged("constant_variance", test, 0.0, matters, FALLBACK_ALPHA)
+        check = other if other.concern and not check.concern else check
+    return check
 
 
 def normal_errors(seen: Survey) -> Check:
     """The effect is the skewness if that matters, else ±∞ for tails too heavy or too light."""
-    if seen.model.df_error < normality.FEWEST_ROWS:
+    model = seen.model
+    if model.df_error < normality.FEWEST_ROWS:
         return Check("normality", "too few rows", "Shapiro-Francia")
     skewness, kurtosis = seen.shape.skewness, seen.shape.excess_kurtosis
     is_skewed = abs(skewness) >= max(SKEWNESS, math.sqrt(max(kurtosis, 0)) / 2.5)
     matters = abs(skewness) >= SKEWNESS or abs(kurtosis) >= EXCESS_KURTOSIS
     effect = skewness if is_skewed else math.copysign(math.inf, kurtosis)
-    return _judged("normality", seen.shape.test(), effect, matters)
+    # With many coefficients the residuals are far from independent, which the test supposes.
+    alpha = ALPHA ** (model.n / model.df_error) if model.p > 2 else ALPHA
+    return _judged("normality", seen.shape.test(), effect, matters, alpha)
 
 
 def independence(seen: Survey) -> Check:
@@ -104,13 +120,21 @@ def outliers(seen: Survey) -> Check:
     model, ranked = seen.model, seen.extremes.by_residual
     if not ranked:
         return Check("outliers", "too few rows", "Bonferroni outlier test")
-    found = [row for row in ranked[:MOST_OUTLIERS] if bonferroni_test(model, row).p_value <= ALPHA]
-    size = math.hypot(*(row.deleted for row in found))
-    matters = size >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
+    is_significant = (
+        bonferroni_test(model, row).p_value <= ALPHA for row in ranked[:MOST_OUTLIERS]
+    )
+    found = ranked[: sum(itertools.takewhile(bool, is_significant))]
     others = [abs(row.deleted) for row in ranked[len(found) :]]
     lead = abs(ranked[0].deleted) / max(*others, 1.0) if others else math.inf
-    check = _judged("outliers", bonferroni_test(model, ranked[0]), lead, matters)
+    check = _judged(
+        "outliers", bonferroni_test(model, ranked[0]), lead, outliers_matter(model, found)
+    )
     return check._replace(rows=tuple(row.position for row in found or ranked[:1]))
+
+
+def outliers_matter(model: Model, rows: list[Row]) -> bool:
+    size = math.hypot(*(row.deleted for row in rows))
+    return size >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
 
 
 def influence(seen: Survey) -> Check:
@@ -121,14 +145,15 @@ def influence(seen: Survey) -> Check:
     """
     model, extremes = seen.model, seen.extremes
     lever = extremes.by_leverage[0]
-    has_rows_to_spare = model.df_error >= max(FEWEST_DF, 3 * model.p)
-    if lever.leverage == 1 or (lever.leverage > DECISIVE_LEVERAGE and has_rows_to_spare):
+    # A heavy weight gives leverage by design.
+    is_telling = model.df_error >= max(FEWEST_DF, 3 * model.p) and not model.is_weighted
+    if lever.leverage == 1 or (lever.leverage > DECISIVE_LEVERAGE and is_telling):
         leverage = lever.leverage
         return Check(
             "influence", "concern", "leverage", leverage, math.nan, leverage, (lever.position,)
         )
     row = extremes.by_distance[0]
-    is_off = row_p_value(model, row) <= 2 * ALPHA * row.leverage**2 / extremes.squared_leverages
+    is_off = row_p_value(model, row) <= ALPHA * row.leverage**2 / extremes.squared_leverages
     verdict: Verdict = (
         "concern" if is_off and row.cooks_distance > INFLUENTIAL_DISTANCE else "no sign"
     )
