@@ -5,11 +5,13 @@ folder is a scratch one, for any files that it needs.
 """
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 import tempfile
 from pathlib import Path
 
+import slopewise
 from benchmarks import suites
 from benchmarks.harness import best_times, duration
 from slopewise.numerics import runner
@@ -20,6 +22,7 @@ parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(names))
 parser.add_argument("-k", default="", help="run only the jobs whose names hold these words")
 arguments = parser.parse_args()
 
+compileall.compile_dir(Path(slopewise.__file__).parent, quiet=1)  # as installing does
 runner.PRICE_OF_COMPILING = 0.0  # as in a process that has been at work for a while
 print("| Job | Slopewise | Peer | Peer's time | Ratio | Target |\n|:--|--:|:--|--:|--:|--:|")
 for name in arguments.suites or names:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SLOPEWISE = Path(sys.executable).with_name("slopewise")
+_SETTLING = 0.15  # seconds for which the other side's BLAS threads may go on spinning
 
 
 class Race(NamedTuple):
@@ -52,6 +53,7 @@ def best_times(race, rounds=5, patience=6.0):
 def _seconds(function, loops):
     if isinstance(function, Reported):
         return function.seconds()
+    time.sleep(_SETTLING)
     start = time.perf_counter()
     for _ in range(loops):
         function()

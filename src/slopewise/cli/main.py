@@ -1,5 +1,7 @@
 """The entry point: find the command, and turn every failure into one line and an exit status."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -78,4 +80,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a narrow encoding may lack σ or ²
+    # Importing makes many objects and no garbage, and searching them takes a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     slopewise(prog_name="slopewise")

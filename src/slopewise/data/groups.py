@@ -22,6 +22,8 @@ from slopewise.numerics.scatter import GroupSums
 _MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
 _FEWEST_SHARED_ROWS = 50_000
 
+_Read = tuple[Batch, Codes, int, Block, tuple[Integers, Moments] | None]
+
 
 class Groups(NamedTuple):
     keys: pl.DataFrame
@@ -67,33 +69,46 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     """Number the groups in one thread, while others sum the batches that are numbered."""
     names = dataset.table.labels
-    index, sums, few = GroupIndex(len(names)), GroupSums(), Moments.empty(2, 0)
+    index, sums, large = GroupIndex(len(names)), GroupSums(), Moments.empty(2, 0)
+    scattered = 0  # groups that `sums` may hold. `large` holds the batches that were sorted.
 
     def number(batch: Batch) -> tuple[Batch, Codes, int]:
         return batch, index.encode(batch.labels), index.size
 
-    def read(numbered: tuple[Batch, Codes, int]) -> tuple[Batch, Codes, int, Block, Moments | None]:
+    def read(numbered: tuple[Batch, Codes, int]) -> _Read:
         batch, codes, size = numbered
         block = dataset.unchecked(batch)
-        return batch, codes, size, block, moments_by_sorting(codes, size, *block[:3])
+        return batch, codes, size, block, moments_by_sorting(codes, *block[:3])
 
     precision = [0.0, 0.0]
     clocks: list[Clock | None] = []
-    for batch, codes, size, block, moments in in_threads(read, in_threads(number, batches, 1)):
+    for batch, codes, size, block, summed in in_threads(read, in_threads(number, batches, 1)):
         precision = list(map(max, precision, dataset.design.precision(batch)))
         clocks = clocks or [column.clock for column in batch.numbers]
-        sums.reserve(size)
-        if moments is None:
+        if summed is None:
+            sums.reserve(size)
             _scatter(sums, codes, block)
+            scattered = size
         else:
-            moments.take_in(few, np.arange(len(few.n)))
-            few = moments
-    keys, targets = _sorted(
-        pl.DataFrame(dict(zip(names, map(tidied, index.labels()), strict=True)))
-    )
-    total = sums.moments(targets)
-    total.take_in(few, targets[: len(few.n)])
+            if size > len(large.n):
+                large = large.regroup(np.arange(len(large.n)), 2 * size)
+            large.take_in(summed[1], summed[0])
+    labels = dict(zip(names, map(tidied, index.labels()), strict=True))
+    keys, targets = _sorted(pl.DataFrame(labels))
+    total = large.take(slice(len(targets))).regroup(targets[: len(large.n)], len(keys))
+    _finish(sums, targets[:scattered], total)
     return Groups(keys, Summary(total, precision, clocks))
+
+
+def _finish(sums: GroupSums, targets: Integers, total: Moments) -> None:
+    """Each thread fills a range of the result."""
+
+    def fill(start: int) -> None:
+        groups = np.flatnonzero((targets >= start) & (targets < start + step))
+        sums.finish(groups, targets[groups], total)
+
+    step = max(-(-len(total.n) // cores()), _FEWEST_SHARED_ROWS)
+    list(in_threads(fill, range(0, len(total.n), step)))
 
 
 def _scatter(sums: GroupSums, codes: Codes, block: Block) -> None:

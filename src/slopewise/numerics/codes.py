@@ -4,12 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slopewise.numerics.arrays import Integers
+from slopewise.numerics.primitives import prefetch
 from slopewise.numerics.runner import helper, kernel
 
 Codes = NDArray[np.int32]
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_SLOTS = 2**12
+_AHEAD = 24
 
 
 class Codebook:
@@ -32,7 +34,7 @@ class Codebook:
             self._slots = larger
 
 
-@kernel(lambda keys, start, *_: 3 * (len(keys) - start))
+@kernel(lambda keys, start, *_: 3 * (len(keys) - start), borrows=True)
 def _encode(
     keys: Integers,
     start: int,
@@ -44,6 +46,8 @@ def _encode(
 ) -> tuple[int, int]:
     """Encode until the table is half full. Give the position reached and the new size."""
     for row in range(start, len(keys)):
+        if len(slots) > _FIRST_SLOTS and row + _AHEAD < len(keys):
+            prefetch(slots, _home(slots, keys[row + _AHEAD]), 0)
         slot = _find(slots, keys[row])
         if slots[slot, 1] == 0:
             if 2 * size >= len(slots):
@@ -64,10 +68,16 @@ def _move(slots: Integers, larger: Integers) -> None:
 
 
 @helper
+def _home(slots: Integers, key: int) -> np.uint64:
+    """Fibonacci hashing (Knuth), which spreads consecutive keys evenly."""
+    half = np.uint64(32)
+    return (((np.uint64(key) * _GOLDEN) >> half) * np.uint64(len(slots))) >> half
+
+
+@helper
 def _find(slots: Integers, key: int) -> np.uint64:
-    """The key's slot, or the free one that it should take. Fibonacci hashing (Knuth)."""
-    count, half = np.uint64(len(slots)), np.uint64(32)
-    slot = (((np.uint64(key) * _GOLDEN) >> half) * count) >> half
+    """The key's slot, or the free one that it should take."""
+    slot = _home(slots, key)
     while slots[slot, 1] != 0 and slots[slot, 0] != key:
-        slot = (slot + np.uint64(1)) & (count - np.uint64(1))
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot

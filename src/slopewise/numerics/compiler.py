@@ -9,7 +9,9 @@ from types import CodeType
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba import extending
+from numba.core import cgutils
 
 from slopewise.numerics import primitives
 
@@ -66,6 +68,21 @@ def _bit_cast(source: Any, target: Any) -> Any:
     return extending.intrinsic(lambda context, value: (target(source), emit))
 
 
+def _prefetch(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        element = cgutils.get_item_pointer(
+            context, builder, signature.args[0], array, arguments[1:]
+        )
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        options = map(cgutils.int32_t, (0, 3, 1))  # to read, into every level of the data cache
+        builder.call(fetch, [builder.bitcast(element, cgutils.voidptr_t), *options])
+
+    return numba.void(matrix, numba.intp, numba.intp), emit
+
+
+_fetch = extending.intrinsic(_prefetch)
 _fused = extending.intrinsic(_fma)
 _to_bits = _bit_cast(numba.float64, numba.int64)
 _from_bits = _bit_cast(numba.int64, numba.float64)
@@ -73,3 +90,6 @@ _from_bits = _bit_cast(numba.int64, numba.float64)
 extending.overload(primitives.product_plus)(lambda a, b, c: lambda a, b, c: _fused(a, b, c))
 extending.overload(primitives.to_bits)(lambda value: lambda value: _to_bits(value))
 extending.overload(primitives.from_bits)(lambda bits: lambda bits: _from_bits(bits))
+extending.overload(primitives.prefetch, jit_options={"_nrt": False})(
+    lambda matrix, row, column: lambda matrix, row, column: _fetch(matrix, row, column)
+)

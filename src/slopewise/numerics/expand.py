@@ -7,7 +7,7 @@ from slopewise.numerics.runner import kernel
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 
 
-@kernel(lambda values, *_: 5 * values.size)
+@kernel(lambda values, *_: 5 * values.size, borrows=True)
 def split_integers(
     values: Integers, offset: float, divisor: float, high: Floats, low: Floats
 ) -> None:

@@ -1,6 +1,10 @@
 """Operations that are one machine instruction in a compiled kernel and spelled out here."""
 
 import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 _DOUBLE = struct.Struct("d")
 _INTEGER = struct.Struct("q")
@@ -30,3 +34,7 @@ def to_bits(value: float) -> int:
 def from_bits(bits: int) -> float:
     value: float = _DOUBLE.unpack(_INTEGER.pack(bits))[0]
     return value
+
+
+def prefetch(matrix: NDArray[Any], row: int | np.integer, column: int) -> None:
+    """Ask for an element that will soon be needed, so that several cache misses overlap."""

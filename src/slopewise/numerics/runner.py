@@ -29,10 +29,13 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
-def kernel(cost: Callable[..., float]) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def kernel(
+    cost: Callable[..., float], *, borrows: bool = False
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Mark a hot loop. ``cost`` takes its arguments and guesses its interpreted microseconds.
 
-    Kernels take positional arguments. An array that a kernel writes to must be contiguous.
+    Kernels take positional arguments. An array that a kernel writes to must be contiguous. If it
+    ``borrows`` its first argument, that is a user's array, which is only read and is not copied.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -53,10 +56,18 @@ def kernel(cost: Callable[..., float]) -> Callable[[Callable[P, R]], Callable[P,
 
                     compiled = compiled or compile_kernel(function, _helpers)
             # For a read-only or a strided array, Numba would compile all over again.
-            return compiled(
-                *[a.copy() if isinstance(a, np.ndarray) and not a.flags.carray else a for a in args]
-            )
+            own = args[1:] if borrows else args
+            plain = [
+                a.copy() if isinstance(a, np.ndarray) and not a.flags.carray else a for a in own
+            ]
+            return compiled(_read_only(args[0]), *plain) if borrows else compiled(*plain)
 
         return run
 
     return decorate
+
+
+def _read_only(values: Any) -> Any:
+    view = np.require(values, requirements=["C", "A"]).view()
+    view.flags.writeable = False
+    return view

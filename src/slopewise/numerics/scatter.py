@@ -8,6 +8,7 @@ from slopewise.numerics import double_double as dd
 from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers
 from slopewise.numerics.codes import Codes
 from slopewise.numerics.moments import DROPPED, ROWS, SQUARED_WEIGHTS, Moments, absorb, centre
+from slopewise.numerics.primitives import prefetch
 from slopewise.numerics.runner import helper, kernel
 
 # A group's running record. What plain rows touch comes first, to share two cache lines.
@@ -15,7 +16,9 @@ from slopewise.numerics.runner import helper, kernel
 _N, _X0, _Y0, _LEAST, _GREATEST, _X, _Y, _XX, _XY, _YY = 0, 1, 2, 3, 4, 5, 7, 9, 11, 13
 _W, _X0_LOW, _Y0_LOW, _WW, _DROPPED, _IMPOSSIBLE = 15, 17, 18, 19, 20, 21
 _RECORD = 24
-_PIECE = 1024
+_PIECE = 4096
+_AHEAD = 12
+_LINE = 8  # doubles in a cache line
 
 
 class GroupSums:
@@ -31,7 +34,10 @@ class GroupSums:
 
     def reserve(self, groups: int) -> None:
         if groups > len(self._records):
-            records = np.zeros((max(groups, 4 * len(self._records)), _RECORD))
+            size = max(groups, 4 * len(self._records)) * _RECORD
+            memory = np.zeros(size + _LINE)
+            start = -memory.ctypes.data // memory.itemsize % _LINE
+            records = memory[start : start + size].reshape(-1, _RECORD)
             records[: len(self._records)] = self._records
             self._records = records
 
@@ -48,15 +54,13 @@ class GroupSums:
         self._weighted |= weights.size > 0
         _scatter(codes, high, low, weights, shard, shards, self._records)
 
-    def moments(self, targets: Integers) -> Moments:
-        """Moments in which group g has the place ``targets[g]``. Groups may share one.
+    def finish(self, groups: Integers, targets: Integers, total: Moments) -> None:
+        """Add each of the groups to its target in ``total``. Several may share one.
 
         They hold no range of y and no Σlog w. Where there was an infinite value or a negative
         weight, the total weight is NaN.
         """
-        total = Moments.empty(2, int(targets.max(initial=-1)) + 1)
-        _finish(self._records, targets, self._weighted, Moments.empty(2), total)
-        return total
+        _finish(self._records, groups, targets, self._weighted, Moments.empty(2), total)
 
 
 def moments_by_group(
@@ -66,7 +70,9 @@ def moments_by_group(
     sums = GroupSums()
     sums.reserve(groups)
     sums.add(codes.astype(np.int32, copy=False), high, low, weights)
-    return sums.moments(np.arange(groups))
+    total = Moments.empty(2, groups)
+    sums.finish(np.arange(groups), np.arange(groups), total)
+    return total
 
 
 @kernel(lambda codes, *_: 20 * len(codes))
@@ -86,13 +92,9 @@ def _scatter(
         for position in range(start, min(start + _PIECE, len(codes))):
             mine[count] = position
             count += (codes[position] >> 3) & (shards - 1) == shard
-        # Touching the records first lets their cache misses overlap.
-        for i in range(count if len(records) > 4 * _PIECE else 0):
-            g = np.uint32(codes[mine[i]])
-            records[g, _N] += 0.0
-            records[g, _XX] += 0.0
-            records[g, _YY + 1] += 0.0
         for i in range(count):
+            if i + _AHEAD < count:
+                _fetch(records, codes[mine[i + _AHEAD]], has_low or weighted)
             row = mine[i]
             g, x, y = np.uint32(codes[row]), high[0, row], high[1, row]
             weight = weights[row] if weighted else 1.0
@@ -126,6 +128,14 @@ def _scatter(
 
 
 @helper
+def _fetch(records: Floats, g: int, whole: bool) -> None:
+    prefetch(records, g, 0)
+    prefetch(records, g, _LINE)
+    if whole:
+        prefetch(records, g, 2 * _LINE)
+
+
+@helper
 def _product(a: dd.Pair, b: dd.Pair) -> dd.Pair:
     """Not normalised, since a running sum does not need it to be."""
     high, low = dd.two_product(a[0], b[0])
@@ -141,10 +151,17 @@ def _increase(records: Floats, g: np.uint32, field: int, value: dd.Pair) -> None
 
 @kernel(lambda records, targets, *_: 100 * len(targets))
 def _finish(
-    records: Floats, targets: Integers, weighted: bool, one: Moments, total: Moments
+    records: Floats,
+    groups: Integers,
+    targets: Integers,
+    weighted: bool,
+    one: Moments,
+    total: Moments,
 ) -> None:
     sums, tallies = one.sums, one.tallies
-    for g in range(len(targets)):
+    for place, g in enumerate(groups):
+        if place + _AHEAD < len(groups):
+            _fetch(records, groups[place + _AHEAD], True)
         n = records[g, _N]
         tallies[0, ROWS] = n + records[g, _IMPOSSIBLE]
         tallies[0, DROPPED] = records[g, _DROPPED]
@@ -164,4 +181,4 @@ def _finish(
         dd.put(sums, 0, 1, 0, (records[g, _X0], records[g, _X0_LOW]))
         dd.put(sums, 0, 2, 0, (records[g, _Y0], records[g, _Y0_LOW]))
         centre(sums, 0)
-        absorb(total, targets[g], one, 0)
+        absorb(total, targets[place], one, 0)

@@ -111,8 +111,8 @@ def group_table(
     def infer(part: slice) -> dict[str, Any]:
         lines = line_figures(moments.take(part), solution.take(part))
         df = moments.n[part] - 2
-        distinct, which = np.unique(df, return_inverse=True)  # quantiles are slow, and df few
-        t = t_multiplier(alpha, distinct)[which]
+        distinct = np.unique(df)  # quantiles are slow, and these are few
+        t = t_multiplier(alpha, distinct)[np.searchsorted(distinct, df)]
         return lines._asdict() | t_inference(lines.slope, lines.slope_std_error, df, t)
 
     parts = list(in_threads(infer, _parts(moments)))
