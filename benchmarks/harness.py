@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SLOPEWISE = Path(sys.executable).with_name("slopewise")
-_SETTLING = 0.15  # seconds for which the other side's BLAS threads may go on spinning
+_SETTLING = 0.1  # seconds for which the other side's BLAS threads may go on spinning
 
 
 class Race(NamedTuple):
@@ -36,7 +36,7 @@ def python(script):
     return process(sys.executable, "-c", script)
 
 
-def best_times(race, rounds=5, patience=6.0):
+def best_times(race, rounds=4, patience=4.0):
     """The best seconds for a call of each side, after a call to warm up."""
     sides = (race.ours, race.peer)
     first = [_seconds(side, 1) for side in sides]

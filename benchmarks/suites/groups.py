@@ -5,6 +5,8 @@ from functools import partial
 import duckdb
 import numpy as np
 import polars as pl
+import statsmodels.formula.api as smf
+from scipy.stats import linregress
 
 import slopewise as sw
 from benchmarks.harness import Race, fastest
@@ -16,9 +18,20 @@ def with_polars(frame):
     return frame.group_by("g").agg(**figures)
 
 
+def with_scipy(frame):
+    return [
+        linregress(part["x"].to_numpy(), part["y"].to_numpy()) for part in frame.partition_by("g")
+    ]
+
+
 def with_duckdb(arrow):
     figures = "regr_slope(y, x), regr_intercept(y, x), regr_r2(y, x), regr_count(y, x)"
     return duckdb.from_arrow(arrow).aggregate(f"g, {figures}", "g").to_arrow_table()
+
+
+def with_dummies(frame):
+    one, parallel, own = (smf.ols(f"y ~ x{more}", frame).fit() for more in ("", "+C(g)", "*C(g)"))
+    return own.compare_f_test(parallel), parallel.compare_f_test(one), own.compare_f_test(one)
 
 
 def races(folder):
@@ -42,5 +55,13 @@ def races(folder):
             "Polars `group_by`": partial(with_polars, frame),
             "DuckDB `regr_*`": partial(with_duckdb, frame.to_arrow()),
         }
+        if n < 10**7:  # where time is all overhead, the peer is one that does the same job
+            peers = {"a `linregress` loop": partial(with_scipy, frame)}
         ours = partial(sw.fit_groups, frame, y="y", x="x", by="g")
         yield Race(f"fit_groups, {n:,} rows, {groups:,} {kind} keys", ours, *fastest(peers), target)
+    for n in 30, 10**4, 10**6:
+        x, y = random.normal(size=(2, n))
+        frame = pl.DataFrame({"g": np.arange(n) % 3, "x": x, "y": y})
+        ours = partial(sw.compare_lines, frame, y="y", x="x", by="g")
+        peer = partial(with_dummies, frame.to_pandas())
+        yield Race(f"compare_lines, {n:,} rows", ours, "statsmodels", peer, 2)

@@ -29,7 +29,7 @@ def alone(fit):
 def test_each_group_equals_its_own_fit(weights, offset, noise, monkeypatch):
     monkeypatch.setattr(partition, "FEWEST_ROWS", 1)  # so the last batch, which is clean, is sorted
     monkeypatch.setattr(batch, "BATCH_VALUES", 1)
-    monkeypatch.setattr(groups, "_FEWEST_SHARED_ROWS", 1)
+    monkeypatch.setattr(groups, "_WORTH_A_THREAD", 1)
     random, n = np.random.default_rng(10), 12_000
     u = random.integers(0, 1000, n)
     y = np.where(

@@ -20,9 +20,7 @@ from slopewise.numerics.partition import moments_by_sorting
 from slopewise.numerics.scatter import GroupSums
 
 _MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
-_FEWEST_SHARED_ROWS = 50_000
-
-_Read = tuple[Batch, Codes, int, Block, tuple[Integers, Moments] | None]
+_WORTH_A_THREAD = 10_000  # groups
 
 
 class Groups(NamedTuple):
@@ -66,56 +64,66 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
     return found.to_series(-1).fill_null(-1).to_numpy()
 
 
+class _Rows(NamedTuple):
+    """A batch on its way through the stages of ``_fold``."""
+
+    batch: Batch
+    codes: Codes
+    groups: int
+    """How many have been seen so far."""
+
+    summed: tuple[Integers, Moments] | None = None
+    unsummed: Block | None = None
+
+
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
-    """Number the groups in one thread, while others sum the batches that are numbered."""
+    """A pipeline: number the groups, sum a batch of large ones, or else add it to each shard."""
     names = dataset.table.labels
-    index, sums, large = GroupIndex(len(names)), GroupSums(), Moments.empty(2, 0)
-    scattered = 0  # groups that `sums` may hold. `large` holds the batches that were sorted.
+    index, bits = GroupIndex(len(names)), min(cores(), _MOST_SHARDS).bit_length() - 1
+    shards = [GroupSums(shard, bits) for shard in range(2**bits)]
 
-    def number(batch: Batch) -> tuple[Batch, Codes, int]:
-        return batch, index.encode(batch.labels), index.size
+    def number(batch: Batch) -> _Rows:
+        return _Rows(batch, index.encode(batch.labels), index.size)
 
-    def read(numbered: tuple[Batch, Codes, int]) -> _Read:
-        batch, codes, size = numbered
-        block = dataset.unchecked(batch)
-        return batch, codes, size, block, moments_by_sorting(codes, *block[:3])
+    def read(rows: _Rows) -> _Rows:
+        block = dataset.unchecked(rows.batch)
+        summed = moments_by_sorting(rows.codes, *block[:3])
+        return rows._replace(summed=summed, unsummed=block if summed is None else None)
 
-    precision = [0.0, 0.0]
+    def scatter(shard: GroupSums, rows: _Rows) -> _Rows:
+        if rows.unsummed is not None:
+            shard.add(rows.codes, rows.groups, *rows.unsummed[:3])
+        return rows
+
+    stages = in_threads(read, in_threads(number, batches, threads=1))
+    for shard in shards:
+        stages = in_threads(functools.partial(scatter, shard), stages, threads=1)
+
+    precision, summed = [0.0, 0.0], Moments.empty(2, 0)
     clocks: list[Clock | None] = []
-    for batch, codes, size, block, summed in in_threads(read, in_threads(number, batches, 1)):
-        precision = list(map(max, precision, dataset.design.precision(batch)))
-        clocks = clocks or [column.clock for column in batch.numbers]
-        if summed is None:
-            sums.reserve(size)
-            _scatter(sums, codes, block)
-            scattered = size
-        else:
-            if size > len(large.n):
-                large = large.regroup(np.arange(len(large.n)), 2 * size)
-            large.take_in(summed[1], summed[0])
+    for rows in stages:
+        precision = list(map(max, precision, dataset.design.precision(rows.batch)))
+        clocks = clocks or [column.clock for column in rows.batch.numbers]
+        if rows.summed is not None:
+            if rows.groups > len(summed.n):
+                summed = summed.regroup(np.arange(len(summed.n)), 2 * rows.groups)
+            summed.take_in(rows.summed[1], rows.summed[0])
     labels = dict(zip(names, map(tidied, index.labels()), strict=True))
     keys, targets = _sorted(pl.DataFrame(labels))
-    total = large.take(slice(len(targets))).regroup(targets[: len(large.n)], len(keys))
-    _finish(sums, targets[:scattered], total)
+    total = summed.take(slice(len(targets))).regroup(targets[: len(summed.n)], len(keys))
+    _finish(shards, targets, total)
     return Groups(keys, Summary(total, precision, clocks))
 
 
-def _finish(sums: GroupSums, targets: Integers, total: Moments) -> None:
+def _finish(shards: list[GroupSums], targets: Integers, total: Moments) -> None:
     """Each thread fills a range of the result."""
 
     def fill(start: int) -> None:
-        groups = np.flatnonzero((targets >= start) & (targets < start + step))
-        sums.finish(groups, targets[groups], total)
+        for shard in shards:
+            shard.finish(targets, total, range(start, start + step))
 
-    step = max(-(-len(total.n) // cores()), _FEWEST_SHARED_ROWS)
+    step = max(-(-len(total.n) // cores()), _WORTH_A_THREAD)
     list(in_threads(fill, range(0, len(total.n), step)))
-
-
-def _scatter(sums: GroupSums, codes: Codes, block: Block) -> None:
-    shards = 2 ** (min(cores(), _MOST_SHARDS).bit_length() - 1)
-    shards = shards if len(codes) >= _FEWEST_SHARED_ROWS else 1
-    add = functools.partial(sums.add, codes, *block[:3], shards=shards)
-    list(in_threads(add, range(shards)))
 
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:

@@ -22,56 +22,49 @@ _LINE = 8  # doubles in a cache line
 
 
 class GroupSums:
-    """Running sums for each group.
+    """Running sums for a shard of the groups: those whose last ``bits`` bits are ``shard``.
 
-    A shard is a subset of the groups, so shards can run at once, and each group still sees its
-    rows in order however many there are.
+    Shards can run at once, and each group still sees its rows in order however many there are.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, shard: int = 0, bits: int = 0) -> None:
+        self._shard, self._bits = shard, bits
         self._records = np.zeros((0, _RECORD))
         self._weighted = False
 
-    def reserve(self, groups: int) -> None:
-        if groups > len(self._records):
-            size = max(groups, 4 * len(self._records)) * _RECORD
+    def add(self, codes: Codes, groups: int, high: Floats, low: Floats, weights: Floats) -> None:
+        """Add this shard's rows. ``groups`` exceeds every code."""
+        self._reserve((groups >> self._bits) + 1)
+        self._weighted |= weights.size > 0
+        _scatter(codes, high, low, weights, self._shard, self._bits, self._records)
+
+    def finish(self, targets: Integers, total: Moments, wanted: range) -> None:
+        """Add each group g to group ``targets[g]`` of ``total``, if that is in the wanted range.
+
+        They bring no range of y and no Σlog w. Where there was an infinite value or a negative
+        weight, the total weight is NaN.
+        """
+        own = targets[self._shard :: 1 << self._bits][: len(self._records)]
+        records = np.flatnonzero((own >= wanted.start) & (own < wanted.stop))
+        _finish(self._records, records, own[records], self._weighted, Moments.empty(2), total)
+
+    def _reserve(self, count: int) -> None:
+        if count > len(self._records):
+            size = max(count, 4 * len(self._records)) * _RECORD
             memory = np.zeros(size + _LINE)
             start = -memory.ctypes.data // memory.itemsize % _LINE
             records = memory[start : start + size].reshape(-1, _RECORD)
             records[: len(self._records)] = self._records
             self._records = records
 
-    def add(
-        self,
-        codes: Codes,
-        high: Floats,
-        low: Floats,
-        weights: Floats,
-        shard: int = 0,
-        shards: int = 1,
-    ) -> None:
-        """Add the rows whose groups are in one of a power of 2 of shards."""
-        self._weighted |= weights.size > 0
-        _scatter(codes, high, low, weights, shard, shards, self._records)
-
-    def finish(self, groups: Integers, targets: Integers, total: Moments) -> None:
-        """Add each of the groups to its target in ``total``. Several may share one.
-
-        They hold no range of y and no Σlog w. Where there was an infinite value or a negative
-        weight, the total weight is NaN.
-        """
-        _finish(self._records, groups, targets, self._weighted, Moments.empty(2), total)
-
 
 def moments_by_group(
     codes: Codes, groups: int, high: Floats, low: Floats = NO_MATRIX, weights: Floats = NO_VECTOR
 ) -> Moments:
     """The Moments of the rows x and y of ``high + low``, for group numbers 0 to ``groups`` − 1."""
-    sums = GroupSums()
-    sums.reserve(groups)
-    sums.add(codes.astype(np.int32, copy=False), high, low, weights)
-    total = Moments.empty(2, groups)
-    sums.finish(np.arange(groups), np.arange(groups), total)
+    sums, total = GroupSums(), Moments.empty(2, groups)
+    sums.add(codes.astype(np.int32, copy=False), groups, high, low, weights)
+    sums.finish(np.arange(groups), total, range(groups))
     return total
 
 
@@ -82,7 +75,7 @@ def _scatter(
     low: Floats,
     weights: Floats,
     shard: int,
-    shards: int,
+    bits: int,
     records: Floats,
 ) -> None:
     has_low, weighted = low.size > 0, weights.size > 0
@@ -91,12 +84,12 @@ def _scatter(
         count = 0
         for position in range(start, min(start + _PIECE, len(codes))):
             mine[count] = position
-            count += (codes[position] >> 3) & (shards - 1) == shard
+            count += codes[position] & ((1 << bits) - 1) == shard
         for i in range(count):
             if i + _AHEAD < count:
-                _fetch(records, codes[mine[i + _AHEAD]], has_low or weighted)
+                _fetch(records, codes[mine[i + _AHEAD]] >> bits, has_low or weighted)
             row = mine[i]
-            g, x, y = np.uint32(codes[row]), high[0, row], high[1, row]
+            g, x, y = np.uint32(codes[row] >> bits), high[0, row], high[1, row]
             weight = weights[row] if weighted else 1.0
             if not (abs(x) + abs(y) < math.inf and 0 < weight < math.inf):
                 impossible = math.isinf(x) or math.isinf(y) or weight < 0 or math.isinf(weight)
