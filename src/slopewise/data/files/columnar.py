@@ -11,7 +11,7 @@ from slopewise.data.batch import batch_rows
 from slopewise.data.convert import SAMPLE_CELLS
 from slopewise.data.files.file import File
 from slopewise.data.files.reader import Reader
-from slopewise.data.lazy import lazy_pieces, only
+from slopewise.data.lazy import only
 from slopewise.data.names import find_columns
 from slopewise.data.parts import Lines, Part, Piece, Pieces
 
@@ -68,11 +68,25 @@ class _Parquet(Part):
         return _row_count(self.file)
 
     def pieces(self, numbers: int = 0) -> Pieces:
-        with self.file.reading():
+        """PyArrow streams a file of any size in constant memory, where Polars reads far ahead."""
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        with self.file.reading(pa.ArrowException):
             frame = _scan(self.file)
             every = frame.collect_schema().names()
             names = [every[i] for i in find_columns(self.names, every, self.file.name)]
-            yield from lazy_pieces(frame, names, self.file.name)
+            types = only(frame, names).clear().collect()
+            with parquet.ParquetFile(self.file.path, pre_buffer=False, buffer_size=2**20) as stored:
+                inside = [name for name in types.columns if name in stored.schema_arrow.names]
+                from_folders = only(frame, list({*names} - {*inside})).head(1).collect()
+                first = 0
+                for rows in stored.iter_batches(batch_rows(len(names)), columns=inside):
+                    found = {name: pl.Series(name, rows[name]) for name in inside}
+                    found |= {key.name: key.new_from_index(0, len(rows)) for key in from_folders}
+                    columns = [found[name].cast(types[name].dtype) for name in names]
+                    yield Piece(columns, Lines("row", self.file.name, first))
+                    first += len(rows)
 
     @classmethod
     def pieces_of_all(cls, parts: Sequence[Any], numbers: int) -> Pieces:
