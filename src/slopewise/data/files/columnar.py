@@ -98,10 +98,11 @@ class _Parquet(Part):
 
 
 def _groups(parts: Sequence[_Parquet]) -> Iterator[list[_Parquet]]:
+    """The first file stands alone, since choosing the columns reads its group once more."""
     group: list[_Parquet] = []
     size = 0
     for part in parts:
-        if group and size + part.file.size > _GROUP_BYTES:
+        if group and (group[0] is parts[0] or size + part.file.size > _GROUP_BYTES):
             yield group
             group, size = [], 0
         group.append(part)
@@ -111,7 +112,7 @@ def _groups(parts: Sequence[_Parquet]) -> Iterator[list[_Parquet]]:
 
 def _together(files: list[File], names: list[str]) -> Piece | None:
     """All the rows of small files. None leaves it to each file to be read, or refused, alone."""
-    if files[0].size > _GROUP_BYTES:
+    if files[0].size > _GROUP_BYTES // 4:
         return None
     limit = _GROUP_VALUES // len(names)
     try:
