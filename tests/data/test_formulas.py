@@ -63,6 +63,7 @@ def test_names_dots_and_dates():
         ("y ~ x/w", "does not divide"),
         ("y ~ x - w", "To subtract"),
         ("y ~ x + y", "also among the terms"),
+        ("y ~ x + I(Y**2)", "also among the terms"),
         ("y ~ x | g", "formula"),
         ("y ~ log(x - 2)", r"'log\(x - 2\)' is undefined or infinite in row 0, where x = 1"),
         ("y ~ I(1 / (x - 3))", "undefined or infinite in row 2"),

@@ -64,6 +64,7 @@ def test_box_cox(r):
     if r["profile"]:
         close(power.profile([-1, 0, 0.5, 2]), r["profile"])
     drop = power.profile(power.estimate) - power.profile(list(power.interval()))
+    assert power.suggested in power.interval()
     close(drop, [stats.chi2.ppf(0.95, 1) / 2] * 2)
 
 

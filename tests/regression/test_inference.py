@@ -164,6 +164,7 @@ def test_impossible_summary_figures(change, message):
         (lambda: sw.fit(x=X, y=Y).mean_response(1, simultaneous="scheffe"), "working-hotelling"),
         (lambda: sw.fit(x=X, y=Y).test([[0, 1], [0, 2]]), "not independent"),
         (lambda: sw.fit(x=X, y=Y).test([1, 2, 3]), "a column for each of"),
+        (lambda: sw.fit(x=X, y=Y, degree=3).predict(1e200), "limit of magnitude"),
         (lambda: sw.fit(x="a", y="b"), "no data was given"),
     ],
 )

@@ -19,6 +19,8 @@ from slopewise.numerics.solve import NOISE_FLOOR, ROUNDING, SSE, SSR, SSTO, Solu
 
 StdErrors = Literal["classical", "hc3", "hac"]
 
+_CHEAP_PASS = 5e8  # products: about a second
+
 
 @dataclass(slots=True, eq=False)
 class Model:
@@ -179,7 +181,8 @@ class Model:
     @property
     def has_rows_at_hand(self) -> bool:
         """Whether another pass over the rows costs next to nothing."""
-        return self.dataset is not None and self.dataset.table.is_small
+        is_small = self.dataset is not None and self.dataset.table.is_small
+        return is_small and self.n * self.p**2 <= _CHEAP_PASS
 
     @property
     def is_weighted(self) -> bool:

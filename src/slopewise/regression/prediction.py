@@ -16,6 +16,7 @@ from slopewise.inference.records import limits
 from slopewise.inference.tables import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.project import project
+from slopewise.regression.least_squares import LARGEST
 from slopewise.regression.model import Model
 
 MeanFamily = Literal["bonferroni", "working-hotelling"]
@@ -44,7 +45,12 @@ def grid(model: Model) -> Points:
 
 def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
     """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
-    return model.evaluate(project(model.solution, *model.design.matrix_at(points.batch)))
+    high, low = model.design.matrix_at(points.batch)
+    if (np.abs(high) > LARGEST).any():
+        raise SlopewiseError(
+            f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
+        )
+    return model.evaluate(project(model.solution, high, low))
 
 
 def mean_response(

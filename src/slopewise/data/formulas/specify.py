@@ -21,9 +21,10 @@ from slopewise.data.formulas.expressions import (
 )
 from slopewise.data.formulas.parse import Category, Factor, Formula, parse_formula
 from slopewise.data.labels import tidied, warn_of_case
+from slopewise.data.names import folded
 from slopewise.data.sources import open_source
 from slopewise.data.specify import MAX_TERMS, require_term_count, require_weights_apply, specify
-from slopewise.data.table import Table
+from slopewise.data.table import Source, Table
 from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.accumulate import moments_of
 from slopewise.numerics.arrays import Floats
@@ -51,7 +52,9 @@ def specify_formula(
     expressions = [value for value in values if not isinstance(value, Category)]
     variables = list(dict.fromkeys(name for value in expressions for name in columns_in(value)))
     outcomes = [name for name in dict.fromkeys(columns_in(response)) if name not in variables]
-    if not outcomes:
+    if {*map(folded, outcomes)} <= {*map(folded, variables)} and not _are_distinct(
+        source, outcomes, variables
+    ):
         raise SlopewiseError(
             f"The response {formula.response.label!r} is also among the terms. Remove it from them."
         )
@@ -77,6 +80,12 @@ def specify_formula(
     dataset = Dataset(source, table, design, weights)
     require_weights_apply(dataset)
     return dataset
+
+
+def _are_distinct(source: Source, outcomes: list[str], variables: list[str]) -> bool:
+    """Whether names that differ only in case, such as y and Y, are different columns."""
+    spelled = source.select([*outcomes, *variables]).numbers
+    return not {*spelled[: len(outcomes)]} <= {*spelled[len(outcomes) :]}
 
 
 def _limits_and_levels(table: Table, count: int) -> _Seen:
