@@ -62,6 +62,12 @@ def require_probability(name: str, value: float) -> None:
         raise OptionError(f"{name} is {value:g}, and the limit is {SMALLEST_PROBABILITY:g}.")
 
 
+def require_correlation(name: str, value: float) -> None:
+    require_finite(name, value)
+    if not -1 < value < 1:
+        raise OptionError(f"{name} must lie strictly between -1 and 1, not {value!r}.")
+
+
 def require_count(name: str, value: int, least: int = 1) -> None:
     if not (isinstance(value, int | Integral) and value >= least):
         raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}.")

@@ -88,12 +88,6 @@ def test_departures_that_matter_and_one_that_does_not():
     assert found["autocorrelated"].coverage["departs"].all()
 
 
-def test_long_runs_are_summed_alone_to_the_same_effect(monkeypatch):
-    together = sw.simulate(**TRUTH, runs=20)
-    monkeypatch.setattr(simulation, "_LONG_RUN", 1)
-    close(sw.simulate(**TRUTH, runs=20).draws, together.draws, 1e-14)
-
-
 def test_the_seed_alone_decides(monkeypatch):
     first = sw.simulate(**TRUTH, runs=30_000)
     monkeypatch.setattr(local, "cores", lambda: 5)

@@ -10,6 +10,7 @@ from slopewise.correlation.pair import Pair
 from slopewise.correlation.pearson import Pearson
 from slopewise.errors import (
     SlopewiseError,
+    require_correlation,
     require_count,
     require_finite,
     require_positive,
@@ -40,12 +41,11 @@ class Normal(NamedTuple):
 
     @staticmethod
     def given(mean_x: float, mean_y: float, sd_x: float, sd_y: float, rho: float) -> "Normal":
-        for name, value in (("mean_x", mean_x), ("mean_y", mean_y), ("rho", rho)):
+        for name, value in (("mean_x", mean_x), ("mean_y", mean_y)):
             require_finite(name, value)
         require_positive("sd_x", sd_x)
         require_positive("sd_y", sd_y)
-        if not -1 < rho < 1:
-            raise SlopewiseError(f"rho must lie strictly between -1 and 1, not {rho!r}.")
+        require_correlation("rho", rho)
         rho = float(rho)
         return Normal(
             float(mean_x), float(mean_y), float(sd_x), float(sd_y), rho, (1 - rho) * (1 + rho)

@@ -84,7 +84,7 @@ def t_test(association: Association, alternative: Alternative, method: str) -> T
     )
 
 
-def line_figures(moments: Moments, solution: Solution) -> tuple[int, float, float, float]:
+def pair_figures(moments: Moments, solution: Solution) -> tuple[int, float, float, float]:
     """n, r, 1 − r² and the covariance of the one group."""
     n, r, unexplained = (figure.item() for figure in Correlations.of(moments, solution))
     return int(n), r, unexplained, moments.product(1, 2).item() / (n - 1)
@@ -99,7 +99,7 @@ class Pearson(Association):
 
     @staticmethod
     def of(moments: Moments, solution: Solution) -> "Pearson":
-        return Pearson(*line_figures(moments, solution), moments)
+        return Pearson(*pair_figures(moments, solution), moments)
 
     @staticmethod
     def from_figures(r: float, n: int) -> "Pearson":

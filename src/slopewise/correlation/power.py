@@ -5,7 +5,11 @@ import math
 import numpy as np
 
 from slopewise.correlation.fisher import z_limits, z_std_error
-from slopewise.errors import SlopewiseError, require_count, require_finite, require_positive
+from slopewise.errors import (
+    require_correlation,
+    require_count,
+    require_positive,
+)
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.power import (
     PowerCurves,
@@ -22,7 +26,7 @@ def power_at(rho: float, n: int, alpha: float, alternative: Alternative) -> floa
 
     Given x, it is the test of a slope, with δ = ρ/√(1 − ρ²) · √χ²(n − 1). This averages over χ².
     """
-    _require_correlation(rho)
+    require_correlation("rho", rho)
     require_count("n", n, 3)
     roots, weights = _chi_quadrature(n - 1)
     powers = t_power(rho / math.sqrt((1 - rho) * (1 + rho)) * roots, n - 2, alpha, alternative)
@@ -30,7 +34,7 @@ def power_at(rho: float, n: int, alpha: float, alternative: Alternative) -> floa
 
 
 def curves(rho: float, n: int, alpha: float, alternative: Alternative) -> PowerCurves:
-    _require_correlation(rho)
+    require_correlation("rho", rho)
     require_count("n", n, 3)
     reach = min(max(math.tanh(6 / math.sqrt(n - 2)), 1.1 * abs(rho)), 0.999)
     values = curve_values(0.0, reach, rho, alternative)
@@ -45,13 +49,13 @@ def interval_width(rho: float, n: int, level: float) -> float:
 
 
 def size_for_power(power: float, rho: float, alpha: float, alternative: Alternative) -> int:
-    _require_correlation(rho)
+    require_correlation("rho", rho)
     require_detectable("rho", rho, 0, power, alternative)
     return smallest_size(lambda n: power_at(rho, n, alpha, alternative) >= power, 3)
 
 
 def size_for_width(width: float, rho: float, level: float) -> int:
-    _require_correlation(rho)
+    require_correlation("rho", rho)
     require_positive("width", width)
     return smallest_size(lambda n: interval_width(rho, n, level) <= width, 4)
 
@@ -67,9 +71,3 @@ def _chi_quadrature(df: int) -> tuple[Floats, Floats]:
     weights = np.exp(half * (v - np.expm1(v)))
     kept = weights > 1e-17
     return math.sqrt(df) * np.exp(v[kept] / 2), weights[kept] / weights[kept].sum()
-
-
-def _require_correlation(rho: float) -> None:
-    require_finite("rho", rho)
-    if not -1 < rho < 1:
-        raise SlopewiseError(f"rho must lie strictly between -1 and 1, not {rho!r}.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from slopewise.correlation import fisher
-from slopewise.correlation.pearson import line_figures, t_test
+from slopewise.correlation.pearson import pair_figures, t_test
 from slopewise.correlation.permutation import Null, Ties, spearman_null
 from slopewise.correlation.rank import RankCorrelation
 from slopewise.inference.distributions import Alternative, Values
@@ -33,7 +33,7 @@ class Spearman(RankCorrelation):
     def of(x: Ranking, y: Ranking) -> "Spearman":
         moments = moments_of(average_ranks([x, y]))
         assert moments is not None
-        return Spearman(*line_figures(moments, solve(moments, np.zeros(2))), x, y, moments)
+        return Spearman(*pair_figures(moments, solve(moments, np.zeros(2))), x, y, moments)
 
     @property
     def ranks(self) -> Floats:

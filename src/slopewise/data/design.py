@@ -45,6 +45,11 @@ class Design:
             return self.terms
         return (INTERCEPT, *(term + "_" if term == INTERCEPT else term for term in self.terms))
 
+    @property
+    def is_line(self) -> bool:
+        """Whether the one term is the one variable, as it stands."""
+        return len(self.terms) == 1 and self.terms == self.variables
+
     def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
         """A basis of the terms and then the response, as high and low rows."""
         return stack(batch.numbers[: len(self.variables) + 1])

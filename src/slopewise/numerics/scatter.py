@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from slopewise.numerics import double_double as dd
-from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers
+from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.codes import Codes
 from slopewise.numerics.moments import DROPPED, ROWS, SQUARED_WEIGHTS, Moments, absorb, centre
 from slopewise.numerics.primitives import prefetch
@@ -56,16 +56,6 @@ class GroupSums:
             records = memory[start : start + size].reshape(-1, _RECORD)
             records[: len(self._records)] = self._records
             self._records = records
-
-
-def moments_by_group(
-    codes: Codes, groups: int, high: Floats, low: Floats = NO_MATRIX, weights: Floats = NO_VECTOR
-) -> Moments:
-    """The Moments of the rows x and y of ``high + low``, for group numbers 0 to ``groups`` − 1."""
-    sums, total = GroupSums(), Moments.empty(2, groups)
-    sums.add(codes.astype(np.int32, copy=False), groups, high, low, weights)
-    sums.finish(np.arange(groups), total, range(groups))
-    return total
 
 
 @kernel(lambda codes, *_: 20 * len(codes))

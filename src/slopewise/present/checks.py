@@ -117,7 +117,7 @@ def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
             "Fit with intercept=True."
         )
     remedy = "Add a squared term to the formula"
-    if design.terms == design.variables[:1] or isinstance(design, PolynomialDesign):
+    if design.is_line or isinstance(design, PolynomialDesign):
         remedy = f"Fit with degree={len(design.terms) + 1 + ('cubic' in check.method)}"
     seen = (
         "The means of the replicates miss the fit"

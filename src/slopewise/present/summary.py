@@ -116,7 +116,7 @@ def meaning(model: Model, level: float) -> list[str]:
     if not design.terms:
         return [f"The mean of {design.response} is {number(size, digits)}{limits}."]
     (term,) = design.terms
-    is_time = design.variables == design.terms and model.clocks[0] is not None
+    is_time = design.is_line and model.clocks[0] is not None
     if design.categories:
         return []
     direction = "falls" if last.estimate < 0 else "rises" if last.estimate > 0 else "changes"

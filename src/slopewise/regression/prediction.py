@@ -128,8 +128,7 @@ def _for_each_point(name: str, given: Any, points: Points) -> Floats:
 
 def _error_from_x(model: Model, points: Points, at_std_error: Any) -> Floats:
     """An independent error in Xₕ adds s²{Xₕ}·(b₁² + s²{b₁}) to the variance (Feldstein, 1971)."""
-    design = model.design
-    if len(design.terms) != 1 or design.terms != design.variables:
+    if not model.design.is_line:
         raise SlopewiseError("at_std_error is for a straight line in one untransformed predictor.")
     slope = math.hypot(model.estimates[-1], model.errors[-1])
     return slope * _for_each_point("at_std_error", at_std_error, points)

@@ -13,7 +13,7 @@ from slopewise.regression.model import Model
 
 def require_invertible(model: Model) -> None:
     design = model.design
-    if len(design.terms) != 1 or design.terms != design.variables or design.categories:
+    if not design.is_line:
         has = f"the terms {listed(design.terms)}" if design.terms else "no predictor"
         raise SlopewiseError(
             f"Inverse prediction needs a straight line in one variable, and this model has {has}. "

@@ -20,10 +20,8 @@ from slopewise.errors import (
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.multiplicity import multiplier
 from slopewise.inference.tables import result_table
-from slopewise.numerics.accumulate import moments_of
-from slopewise.numerics.arrays import Floats
-from slopewise.numerics.moments import Moments
-from slopewise.numerics.scatter import moments_by_group
+from slopewise.numerics.accumulate import moments_of_runs
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats
 from slopewise.numerics.solve import solve
 from slopewise.regression.groups import line_figures
 from slopewise.regression.least_squares import LARGEST, SMALLEST
@@ -40,8 +38,6 @@ INTERVALS = ("intercept", "slope", "mean response", "prediction", "band")
 MAX_DRAWS = 10**10
 MOST_KEPT = 10**6
 _DRAWS_AT_ONCE = 2**17
-# From this many rows, a run is summed faster alone than as one of many groups.
-_LONG_RUN = 4000
 # Errors smaller than this beside the line would be lost in rounding y.
 _LEAST_NOISE = 1e-11
 _SURPRISING = 0.001
@@ -158,8 +154,7 @@ def simulate(experiment: Experiment, runs: int, seed: int) -> Outcome:
 def levels_of(model: Model) -> Floats:
     """The x of a fit, whose line is to be taken for the truth."""
     design = model.design
-    plain = design.intercept and len(design.terms) == 1 and design.terms == design.variables
-    if not plain or model.is_weighted:
+    if not (design.intercept and design.is_line) or model.is_weighted:
         raise SlopewiseError(
             "A simulation copies a plain straight line: one x, an intercept and no weights. "
             "For any other, give the levels of x themselves."
@@ -194,7 +189,8 @@ def _sample_and_fit(
     rows[0] = truth.x
     errors *= truth.sigma
     np.add(truth.means, errors, out=rows[1])
-    moments = _moments_by_run(rows)
+    moments = moments_of_runs(rows.reshape(2, -1), NO_MATRIX, NO_VECTOR, n * np.arange(1, runs + 1))
+    assert moments is not None
     solution = solve(moments, np.zeros(2))
     lines = line_figures(moments, solution)
 
@@ -216,15 +212,6 @@ def _sample_and_fit(
     ]
     values = [lines.intercept, lines.slope, studentized, solution.sse / df, solution.ssr]
     return np.array([*values, lines.slope - margin, lines.slope + margin]), np.sum(verdicts, axis=1)
-
-
-def _moments_by_run(rows: Floats) -> Moments:
-    _, runs, n = rows.shape
-    if n < _LONG_RUN:
-        groups = np.repeat(np.arange(runs, dtype=np.int32), n)
-        return moments_by_group(groups, runs, rows.reshape(2, -1))
-    each = (moments_of(rows[:, run]) or Moments.empty(2) for run in range(runs))
-    return Moments(*map(np.concatenate, zip(*each, strict=True)))
 
 
 def _draw(truth: Experiment, runs: int, random: np.random.Generator) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """Reducers on Dask: over a Dask frame's partitions, or over a set of files."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dask
@@ -11,6 +11,7 @@ from slopewise.data.clusters.partitions import FAN_IN, ClusterTable, Job, Outcom
 from slopewise.data.convert import Kind
 from slopewise.data.memory import MemorySource
 from slopewise.data.names import find_columns
+from slopewise.data.parts import Shifted
 from slopewise.data.table import Source, Table
 from slopewise.errors import SlopewiseError
 
@@ -79,14 +80,10 @@ def _of_frame(job: Job, partition: int, frame: Any) -> Outcome:
 def _of_file(job: Job, partition: int, table: Table) -> Outcome:
     def batches(offset: int) -> Iterator[Batch]:
         for batch in table.batches():
-            place = functools.partial(_earlier, batch.place, offset)
+            place = Shifted(batch.place, offset)
             yield batch._replace(first_row=batch.first_row + offset, place=place)
 
     return job.of_batches(partition, batches)
-
-
-def _earlier(place: Callable[[int], str], offset: int, row: int) -> str:
-    return place(row - offset)
 
 
 def _as_a_tree(job: Job, outcomes: list[Any]) -> Outcome:

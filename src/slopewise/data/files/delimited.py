@@ -57,9 +57,8 @@ class DelimitedReader(Reader):
             # Most files start with their header, and need no more thought.
             for separator in [s for s in self._possible if s in first_line and s != WHITESPACE]:
                 if named_header([Row(0, split(first_line, separator))], wanted):
-                    return separator, named_header(self._rows(separator), wanted) or self._by_shape[
-                        1
-                    ]
+                    header = named_header(self._rows(separator), wanted)
+                    return separator, header or self._by_shape[1]
             for separator in self._likely:
                 if header := named_header(self._rows(separator), wanted):
                     return separator, header

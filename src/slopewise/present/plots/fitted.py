@@ -97,7 +97,7 @@ def _title(model: Model, room: int) -> str:
     """The equation; if that is too long, a line's in x and y; and failing that, no equation."""
     design, text = model.design, equation(model)
     titles = [text]
-    if len(design.terms) == 1 and design.terms == design.variables:
+    if design.is_line:
         titles.append(f"y{text.removeprefix(design.response).removesuffix(design.terms[0])}x")
     fitting = (title for title in titles if cell_len(printable(title)) <= room)
     return next(fitting, f"{design.response}, observed and fitted")
