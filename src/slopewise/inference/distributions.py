@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, cast
 from scipy import special
 
 from slopewise.errors import require_choice, require_probability
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, Integers
 
 Alternative = Literal["two-sided", "less", "greater"]
 Values = TypeVar("Values", float, Floats)
@@ -47,6 +47,11 @@ def chi_squared_p_value(statistic: float, df: float) -> float:
 def chi_squared_critical(alpha: float, df: float) -> float:
     """χ²(1 − α; df)."""
     return float(special.chdtri(df, alpha))
+
+
+def normal_scores(ranks: Integers, n: int) -> Floats:
+    """Blom's approximation to the expected order statistics of n standard normals."""
+    return special.ndtri((ranks - 3 / 8) / (n + 1 / 4))
 
 
 def alpha_of(level: float) -> float:

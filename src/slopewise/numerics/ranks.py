@@ -80,9 +80,8 @@ def _has_keys(values: NDArray[Any]) -> bool:
 def _keys(values: NDArray[Any]) -> Integers:
     """64-bit integers that sort and tie as the values do."""
     if values.dtype.kind == "f":
-        bits: Integers = np.add(values, 0.0, dtype=np.float64).view(
-            np.int64
-        )  # the sum turns -0 into 0
+        # The sum turns -0 into 0.
+        bits: Integers = np.add(values, 0.0, dtype=np.float64).view(np.int64)
         flips = bits >> 63
         flips &= 2**63 - 1
         bits ^= flips

@@ -56,10 +56,16 @@ def anova_grid(anova: pl.DataFrame) -> Grid:
     return grid_of(table, null="")._replace(header=header)
 
 
-def statistic_in_words(test: Test) -> str:
-    """Such as ``F(1, 29) = 419.36, p = 8.644e-19``."""
+def symbol_and_dfs(test: Test) -> tuple[str, str]:
+    """Such as ``("F", "1, 29")``, or ``("z", "")``."""
     symbol = {"normal": "z", "chi-squared": "χ²"}.get(test.distribution, test.distribution)
     dfs = ", ".join(f"{df:.12g}" for df in (test.df_numerator, test.df) if df is not None)
+    return symbol, dfs
+
+
+def statistic_in_words(test: Test) -> str:
+    """Such as ``F(1, 29) = 419.36, p = 8.644e-19``."""
+    symbol, dfs = symbol_and_dfs(test)
     name = f"{symbol}({dfs})" if dfs else symbol
     return f"{name} = {number(test.statistic, 5)}, {p_equals(test.p_value)}"
 

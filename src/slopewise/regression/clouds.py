@@ -74,8 +74,7 @@ def clouds(model: Model, pairs: Sequence[Pair], singled_out: Sequence[int]) -> d
 
     def summarise(rows: Residuals) -> tuple[Floats, Floats]:
         measures = Measures(model, rows)
-        weights = rows.block.weights if rows.block.weights.size else np.ones(rows.size)
-        columns = [*(measures[name] for name in names), weights, measures["row"]]
+        columns = [*(measures[name] for name in names), rows.weights, measures["row"]]
         kept = np.flatnonzero(np.isin(rows.rows, singled_out)) if is_dense else slice(None)
         least = [np.fmin.reduce(column, initial=math.inf) for column in columns]
         greatest = [np.fmax.reduce(column, initial=-math.inf) for column in columns]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from slopewise.inference.distributions import alpha_of
+from slopewise.inference.distributions import alpha_of, normal_scores
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.binning import MOST_POINTS, range_of
 from slopewise.regression.clouds import PURPOSE, Cloud, clouds
@@ -36,15 +36,11 @@ def probability_plot(model: Model, singled_out: Sequence[int], level: float) -> 
     """
     order_statistics = _all if model.n <= MOST_POINTS else _some
     n, rows, ranks, residuals = order_statistics(model, singled_out)
-    x = _scores(ranks, n)
+    x = normal_scores(ranks, n)
     cloud = Cloud(rows, x, residuals, np.ones(len(x)), range_of(x), range_of(residuals))
     ranks = _spaced_ranks(n)
     low, high = _lower_limits(ranks, n, level), -_lower_limits(n + 1 - ranks, n, level)
-    return ProbabilityPlot(cloud, _scores(ranks, n), low, high)
-
-
-def _scores(ranks: Integers, n: int) -> Floats:
-    return special.ndtri((ranks - 3 / 8) / (n + 1 / 4))
+    return ProbabilityPlot(cloud, normal_scores(ranks, n), low, high)
 
 
 def _lower_limits(ranks: Integers, n: int, level: float) -> Floats:

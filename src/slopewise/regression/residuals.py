@@ -61,6 +61,11 @@ class Residuals(NamedTuple):
         return fitted
 
     @property
+    def weights(self) -> Floats:
+        """Ones, if the fit has none."""
+        return self.block.weights if self.block.weights.size else np.ones(self.size)
+
+    @property
     def weighted(self) -> Floats:
         """√w·(Y − Ŷ), which has the same variance in every row."""
         return self.scaled(self.raw)

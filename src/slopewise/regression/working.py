@@ -61,7 +61,7 @@ def slope_weights(model: Model) -> SlopeWeights:
     inverse_root = model.solution.transform[0, 0, 1, 1]  # 1/√SS_X
 
     def terms(rows: Residuals) -> Floats:
-        w = rows.block.weights if rows.block.weights.size else np.ones(rows.size)
+        w = rows.weights
         k = w * rows.coordinates[-1] * inverse_root
         return np.array([rows.rows, w, rows.block.high[0], rows.observed, k, k * rows.observed])
 

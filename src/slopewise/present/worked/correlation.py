@@ -23,9 +23,7 @@ from slopewise.present.document import Grid, Heading, Paragraph
 from slopewise.present.numbers import aligned, digits_to_resolve, number, p_equals, percent
 from slopewise.present.worked.decisions import decision, hypotheses, limit_quantities
 from slopewise.present.worked.formula import Formula, Quantity, function, sqrt
-from slopewise.present.worked.steps import Solution, Statement, Step, numbered
-
-MOST_ROWS_LISTED = 50
+from slopewise.present.worked.steps import MOST_ROWS_LISTED, Solution, Statement, Step, numbered
 
 # The estimate and the parameter.
 _SYMBOLS = {"pearson": ("r", "ρ"), "spearman": ("rₛ", "ρₛ"), "kendall": ("τ_b", "τ")}

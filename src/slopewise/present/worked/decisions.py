@@ -9,6 +9,7 @@ from slopewise.inference.distributions import Alternative
 from slopewise.inference.records import Interval, Test
 from slopewise.present.document import Paragraph
 from slopewise.present.numbers import digits_to_resolve, number, p_value
+from slopewise.present.tables import symbol_and_dfs
 from slopewise.present.worked.formula import Formula, Quantity
 from slopewise.present.worked.steps import Solution, Statement, Step
 
@@ -28,8 +29,8 @@ def hypotheses(parameter: str, null: float, alternative: Alternative = "two-side
 def critical_value(test: Test, alpha: float) -> Quantity:
     """Under a name such as ``t(0.975; 29)``. It is also the multiplier of the matching interval."""
     area = {"two-sided": 1 - alpha / 2, "less": alpha, "greater": 1 - alpha}[test.alternative]
-    dfs = ", ".join(f"{df:.12g}" for df in (test.df_numerator, test.df) if df is not None)
-    name = f"{_letter(test)}({area:.12g}{'; ' * bool(dfs)}{dfs})"
+    letter, dfs = symbol_and_dfs(test)
+    name = f"{letter}({area:.12g}{'; ' * bool(dfs)}{dfs})"
     return Quantity(name, test.critical_value(alpha=alpha))
 
 
@@ -40,7 +41,8 @@ def decision(test: Test, statistic: Quantity, alpha: float, claim: str) -> Solut
     """
     if math.isnan(test.p_value):
         return [Paragraph("The statistic is undefined, so there is no test.")]
-    critical, letter = critical_value(test, alpha), _letter(test)
+    critical = critical_value(test, alpha)
+    letter, _ = symbol_and_dfs(test)
     name, observed = statistic.name, statistic.shown()
     beyond = "≤" if test.alternative == "less" else "≥"
     tail = f"P({letter} {beyond} {observed})"
@@ -76,7 +78,3 @@ def limit_quantities(interval: Interval) -> tuple[Quantity, Quantity]:
     low, high = interval
     digits = digits_to_resolve(max(abs(low), abs(high)), high - low)
     return Quantity("lower", low, digits), Quantity("upper", high, digits)
-
-
-def _letter(test: Test) -> str:
-    return {"normal": "z", "chi-squared": "χ²"}.get(test.distribution, test.distribution)

@@ -8,10 +8,8 @@ from slopewise.present.numbers import DIGITS, aligned
 from slopewise.present.summary import equation, notes, rows_used
 from slopewise.present.worked.figures import Figures, LineFigures
 from slopewise.present.worked.formula import Quantity, sqrt
-from slopewise.present.worked.steps import Solution, Statement, Step
+from slopewise.present.worked.steps import MOST_ROWS_LISTED, Solution, Statement, Step
 from slopewise.regression.working import slope_weights
-
-MOST_ROWS_LISTED = 50
 
 
 def the_model(f: Figures) -> Solution:

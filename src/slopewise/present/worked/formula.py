@@ -31,9 +31,6 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 }
 _FUNCTIONS: dict[str, tuple[Callable[[float], float], str, str]] = {
     "sqrt": (math.sqrt, "√({})", r"\sqrt{{{}}}"),
-    "abs": (abs, "|{}|", r"\left\vert {}\right\vert "),
-    "ln": (math.log, "ln({})", r"\ln\left({}\right)"),
-    "exp": (math.exp, "exp({})", r"\exp\left({}\right)"),
     "tanh": (math.tanh, "tanh({})", r"\tanh\left({}\right)"),
     "atanh": (math.atanh, "atanh({})", r"\mathrm{{atanh}}\left({}\right)"),
 }
@@ -124,7 +121,7 @@ def sqrt(argument: Formula) -> Formula:
 
 
 def function(name: str, argument: Formula) -> Formula:
-    """``abs``, ``ln``, ``exp``, ``tanh`` or ``atanh`` of a formula."""
+    """``tanh`` or ``atanh`` of a formula."""
     return _Function(name, argument)
 
 

@@ -14,6 +14,8 @@ from slopewise.present.document import Grid, Heading, Paragraph
 from slopewise.present.numbers import DIGITS
 from slopewise.present.worked.formula import Formula, Quantity, Written
 
+MOST_ROWS_LISTED = 50
+
 _DIGITS_OF_A_DOUBLE = 17
 
 

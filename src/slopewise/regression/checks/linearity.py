@@ -183,11 +183,11 @@ def lack_of_fit(model: Model) -> Test:
 
 def replicate_test(model: Model) -> Test | None:
     def columns(rows: Residuals) -> Floats:
-        high, low, weights, _ = rows.block
+        high, low = rows.block.high, rows.block.low
         keys = np.zeros((2, len(high) - 1, rows.size))
         keys[0] = high[:-1]
         keys[1] = low[:-1] if low.size else 0.0
-        return np.vstack([rows.raw, weights if weights.size else np.ones(rows.size), *keys])
+        return np.vstack([rows.raw, rows.weights, *keys])
 
     gathered = per_row(model, "the test of lack of fit", columns)
     residuals, weights = gathered[:2]

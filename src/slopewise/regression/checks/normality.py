@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from slopewise.errors import SlopewiseError
+from slopewise.inference.distributions import normal_scores
 from slopewise.inference.records import Test, chi_squared_test, ratio
 from slopewise.numerics.arrays import NO_VECTOR, Floats
 from slopewise.regression.model import Model
@@ -63,14 +64,10 @@ def normality_test(model: Model) -> Test:
     return reduce_residuals(model, purpose, functools.partial(Shape.of, model), Shape.merge).test()
 
 
-def normal_scores(n: int) -> Floats:
-    """Blom's approximation to the expected order statistics of n standard normals."""
-    return special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
-
-
 def _shapiro_francia(values: Floats) -> Test:
     """W′ is the squared correlation of the normal probability plot (Royston, 1993)."""
-    scores, centred = normal_scores(len(values)), np.sort(values) - values.mean()
+    scores = normal_scores(np.arange(1, len(values) + 1), len(values))
+    centred = np.sort(values) - values.mean()
     statistic = ratio(float(scores @ centred) ** 2, float((scores @ scores) * (centred @ centred)))
     u = math.log(len(values))
     mean = -1.2725 + 1.0521 * (math.log(u) - u)
