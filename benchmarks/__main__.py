@@ -14,7 +14,7 @@ from pathlib import Path
 import slopewise
 from benchmarks import suites
 from benchmarks.harness import best_times, duration
-from slopewise.numerics import runner
+from slopewise.numerics.kernels import runner
 
 names = [module.name for module in pkgutil.iter_modules(suites.__path__)]
 parser = argparse.ArgumentParser(description=__doc__)

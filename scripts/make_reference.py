@@ -77,8 +77,8 @@ def option_rows(command):
 
 
 def commands():
-    from slopewise.cli.model import model_options
-    from slopewise.cli.source import source_options
+    from slopewise.cli.data import source_options
+    from slopewise.cli.model_options import model_options
 
     found = {name: slopewise.get_command(None, name) for name in COMMANDS}
     reading, model = (

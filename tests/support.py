@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import slopewise as sw
-from slopewise.numerics import runner
+from slopewise.numerics.kernels import runner
 
 ORACLES = Path(__file__).with_name("oracles")
 

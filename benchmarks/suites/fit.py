@@ -9,7 +9,7 @@ from scipy.stats import linregress
 
 import slopewise as sw
 from benchmarks.harness import SLOPEWISE, Race, process, python
-from slopewise.data.examples import example_path
+from slopewise.sources.examples import example_path
 
 
 def slopewise(x, y):

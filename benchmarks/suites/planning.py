@@ -9,7 +9,7 @@ from scipy import optimize, stats
 
 import slopewise as sw
 from benchmarks.harness import SLOPEWISE, Race, process, python
-from slopewise.data.examples import example_path
+from slopewise.sources.examples import example_path
 
 SIZES = 30, 10**4, 10**6
 

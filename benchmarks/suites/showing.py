@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 import slopewise as sw
 from benchmarks.harness import SLOPEWISE, Race, process
-from slopewise.data.examples import example_path
+from slopewise.sources.examples import example_path
 
 R_PLOTS = """
 d <- data.table::fread("{data}"); f <- lm({y} ~ {x}, d); print(summary(f)); print(anova(f))

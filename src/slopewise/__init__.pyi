@@ -1,7 +1,6 @@
-# What type checkers and editors see, since __init__.py imports these names only on first use.
-from slopewise.api.bivariate import BivariateNormal, bivariate_normal
-from slopewise.api.compare import compare
-from slopewise.api.correlation import (
+# The public names. Type checkers read this file, and so does __init__.py.
+from .correlation.bivariate import BivariateNormal, bivariate_normal
+from .correlation.correlate import (
     Correlation,
     compare_correlations,
     correlate,
@@ -9,11 +8,10 @@ from slopewise.api.correlation import (
     correlation_summary,
     plot_correlation_matrix,
 )
-from slopewise.api.estimators import deming, theil_sen
-from slopewise.api.examples import example
-from slopewise.api.fit import Fit, fit, fit_summary
-from slopewise.api.groups import compare_lines, fit_groups, plot_lines
-from slopewise.api.power import (
+from .errors import SlopewiseError, SlopewiseWarning
+from .inference.records import Estimate, Interval, Test
+from .lab.estimators import deming, theil_sen
+from .planning.power import (
     compare_designs,
     correlation_power,
     correlation_sample_size,
@@ -21,11 +19,13 @@ from slopewise.api.power import (
     slope_power,
     slope_sample_size,
 )
-from slopewise.api.read import read
-from slopewise.api.simulate import simulate
-from slopewise.data.weights import inverse_x
-from slopewise.errors import SlopewiseError, SlopewiseWarning
-from slopewise.inference.records import Estimate, Interval, Test
+from .planning.simulate import simulate
+from .regression.compare import compare
+from .regression.fit import Fit, fit, fit_summary
+from .regression.grouped import compare_lines, fit_groups, plot_lines
+from .sources.examples import example
+from .sources.read import read
+from .spec.weights import inverse_x
 
 __version__: str
 __all__ = [

@@ -6,8 +6,9 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.data import batch, progress
-from slopewise.regression import influence
+from slopewise.regression.model import influence
+from slopewise.sources import batch
+from slopewise.sources.engines import progress
 
 TREES = ("example:trees", "-y", "Girth", "-x", "Volume")
 

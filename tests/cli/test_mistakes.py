@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import slopewise as sw
-from slopewise.data.files import columnar
+from slopewise.sources.files import columnar
 from tests.support import X, Y, close
 
 TREES = ("example:trees", "-y", "Girth", "-x", "Volume")

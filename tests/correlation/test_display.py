@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import slopewise as sw
-from slopewise.present.worked.steps import Step
+from slopewise.show.worked.steps import Step
 from tests.support import X, Y, close, refused
 
 NAMES = ["<script>", r"a_b$^2\frac$ 温度"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.data import table
+from slopewise.sources import source as table
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("correlations")

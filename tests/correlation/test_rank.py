@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import slopewise as sw
-from slopewise.correlation import permutation
+from slopewise.correlation.coefficients import permutation
 from tests.support import X, Y, at_both_speeds, book, close, refused
 
 METHODS = pytest.mark.parametrize("method", ["spearman", "kendall"])

@@ -2,7 +2,7 @@
 
 import math
 
-from slopewise.data.sources import open_source
+from slopewise.sources.opening import open_source
 
 
 def cells(data, numbers=("x", "y"), labels=()):

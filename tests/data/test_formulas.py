@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.data import batch
+from slopewise.sources import batch
 from tests.support import W, X, Y, close, oracle, refused
 
 R = oracle("diagnostics")

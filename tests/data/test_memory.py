@@ -12,9 +12,9 @@ import pyarrow as pa
 import pytest
 
 import slopewise as sw
-from slopewise.data.convert import to_column, to_labels
-from slopewise.data.memory import MemorySource
-from slopewise.data.sources import open_source
+from slopewise.sources.frames.convert import to_column, to_labels
+from slopewise.sources.frames.memory import MemorySource
+from slopewise.sources.opening import open_source
 from tests.data.reading import cells
 from tests.support import W, X, Y, close, refused
 
@@ -193,4 +193,4 @@ def test_plain_lists_load_no_reader():
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
-    assert not {"pandas", "pyarrow", "fastexcel", "slopewise.data.files.source"} & set(loaded)
+    assert not {"pandas", "pyarrow", "fastexcel", "slopewise.sources.files.file_set"} & set(loaded)

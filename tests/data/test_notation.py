@@ -4,7 +4,7 @@ import io
 import pytest
 
 import slopewise as sw
-from slopewise.data.convert import to_column
+from slopewise.sources.frames.convert import to_column
 from tests.data.reading import cells
 from tests.support import close, refused
 

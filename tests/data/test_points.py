@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.data.column import Clock
-from slopewise.data.points import from_days
+from slopewise.sources.column import Clock
+from slopewise.spec.points import from_days
 from tests.support import W, X, Y, close, refused
 
 OSLO = ZoneInfo("Europe/Oslo")

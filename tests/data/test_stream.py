@@ -13,9 +13,9 @@ import pyarrow as pa
 import pytest
 
 import slopewise as sw
-from slopewise.data import stream
-from slopewise.data.files import text
-from slopewise.data.sources import open_source
+from slopewise.sources import stream
+from slopewise.sources.files.text import blocks as text
+from slopewise.sources.opening import open_source
 from tests.data.reading import cells, columns_of
 from tests.support import close, refused
 

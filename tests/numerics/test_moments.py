@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.numerics import double_double as dd
-from slopewise.numerics.accumulate import PIECE, moments_of
-from slopewise.numerics.moments import LOG_WEIGHTS, Moments
+from slopewise.numerics.exact import double_double as dd
+from slopewise.numerics.exact.accumulate import PIECE, moments_of
+from slopewise.numerics.exact.moments import LOG_WEIGHTS, Moments
 from tests.support import at_both_speeds, close
 
 doubles = st.floats(-1e50, 1e50).filter(lambda value: abs(value) > 1e-50)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy.stats import rankdata
 
-from slopewise.numerics.inversions import inversions
-from slopewise.numerics.ranks import ranking, scores, stable_order
+from slopewise.numerics.ranks.inversions import inversions
+from slopewise.numerics.ranks.ranking import ranking, scores, stable_order
 from tests.support import at_both_speeds
 
 N = 20_000

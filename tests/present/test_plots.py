@@ -14,10 +14,10 @@ from matplotlib.text import Text
 from scipy import stats
 
 import slopewise as sw
-from slopewise.present.plots.kinds import DIAGNOSTICS
-from slopewise.present.plots.lettering import plain
-from slopewise.present.plots.ticks import FullNumbers
-from slopewise.present.render import printable
+from slopewise.regression.display.plots.kinds import DIAGNOSTICS
+from slopewise.show.plots.lettering import plain
+from slopewise.show.plots.ticks import FullNumbers
+from slopewise.show.render import printable
 from tests.present.fits import FITS, HOSTILE, hostile_fit, large
 from tests.support import close, refused
 

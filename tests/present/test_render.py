@@ -6,8 +6,8 @@ import pytest
 from rich.cells import cell_len
 
 import slopewise as sw
-from slopewise.present.export import as_csv, as_json
-from slopewise.present.render import as_markdown
+from slopewise.show.export import as_csv, as_json
+from slopewise.show.render import as_markdown
 from tests.support import X, Y
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.data import batch
+from slopewise.sources import batch
 from tests.support import X, Y, close, refused
 
 

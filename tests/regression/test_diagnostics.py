@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import slopewise as sw
-from slopewise.data import batch
+from slopewise.sources import batch
 from tests.support import W, X, Y, book, close, exact_fit, oracle, refused
 
 R = oracle("diagnostics")

@@ -7,8 +7,9 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import slopewise as sw
-from slopewise.data import batch, groups, labels
-from slopewise.numerics import partition
+from slopewise.numerics.groups import partition
+from slopewise.sources import batch, labels
+from slopewise.spec import by_key as groups
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("diagnostics")

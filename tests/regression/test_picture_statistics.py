@@ -6,10 +6,10 @@ from scipy import stats
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 import slopewise as sw
-from slopewise.regression.clouds import clouds
-from slopewise.regression.joint_region import region_boundary
-from slopewise.regression.probability_plot import probability_plot
-from slopewise.regression.trend import trend
+from slopewise.regression.estimates.joint_region import region_boundary
+from slopewise.regression.pictures.measures import clouds
+from slopewise.regression.pictures.probability_plot import probability_plot
+from slopewise.regression.pictures.trend import trend
 from tests.present.fits import FITS, large
 from tests.support import close
 

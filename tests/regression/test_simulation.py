@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import slopewise as sw
-from slopewise.data import local
-from slopewise.regression import simulation
+from slopewise.planning.theory import sampling as simulation
+from slopewise.sources.engines import threads as local
 from tests.support import W, X, Y, close, refused
 
 TRUTH = {"x": X, "intercept": 2, "slope": -0.4, "sigma": 1.5}

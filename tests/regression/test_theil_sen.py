@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import slopewise as sw
-from slopewise.data.table import MemoryTable
-from slopewise.numerics import slopes
 from slopewise.numerics.arrays import NO_MATRIX
+from slopewise.numerics.ranks import slopes
+from slopewise.sources.source import MemoryTable
 from tests.support import X, Y, at_both_speeds, close, refused
 
 KINDS = {

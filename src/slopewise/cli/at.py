@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from slopewise.api.read import read
-from slopewise.data.points import names_a_file
+from slopewise.sources.read import read
+from slopewise.spec.points import names_a_file
 
 at_option = click.option(
     "--at",

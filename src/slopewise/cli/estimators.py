@@ -4,9 +4,9 @@ from typing import Literal
 
 import click
 
-from slopewise.api.estimators import Line, deming, theil_sen
-from slopewise.cli.model import ModelOptions
+from slopewise.cli.model_options import ModelOptions
 from slopewise.cli.output import Format, show
+from slopewise.lab.estimators import Line, deming, theil_sen
 
 Estimator = Literal["deming", "theil-sen"]
 

@@ -12,7 +12,7 @@ import click
 
 from slopewise import __version__
 from slopewise.errors import OptionError, SlopewiseError
-from slopewise.present.render import printable
+from slopewise.show.render import printable
 
 # Each is the attribute `command` of the module of its name, imported only when it is run.
 COMMANDS = (
@@ -37,7 +37,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"slopewise.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(
+            f"slopewise.cli.commands.{cmd_name}"
+        ).command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -7,10 +7,10 @@ import click
 import polars as pl
 
 from slopewise.cli.options import choice
-from slopewise.data.table import Source
-from slopewise.present.document import Document
-from slopewise.present.export import as_csv, as_json
-from slopewise.present.render import as_markdown, as_text
+from slopewise.show.document import Document
+from slopewise.show.export import as_csv, as_json
+from slopewise.show.render import as_markdown, as_text
+from slopewise.sources.source import Source
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,6 +43,6 @@ def show(
 
 
 def save_plot(figure: "Figure", path: str, data: Source | None) -> None:
-    from slopewise.present.plots.canvas import save
+    from slopewise.show.plots.canvas import save
 
     save(figure, path, inputs=() if data is None else data.paths)

@@ -1,1 +1,1 @@
-"""The statistics of correlation, a topic to a module."""
+"""Correlation: of a pair, of every pair in a table, and the bivariate normal distribution."""

@@ -1,146 +1,172 @@
-"""The bivariate normal distribution."""
+"""The bivariate normal distribution, from its parameters or fitted to data."""
 
-import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import polars as pl
 
-from slopewise.correlation.pair import Pair
-from slopewise.correlation.pearson import Pearson
-from slopewise.errors import (
-    SlopewiseError,
-    require_correlation,
-    require_count,
-    require_finite,
-    require_positive,
-    require_probability,
-)
+from slopewise.correlation.coefficients.normal import Conditional, Ellipse, Normal
+from slopewise.correlation.coefficients.pair import Pair
+from slopewise.correlation.correlate import measure, pair_dataset
+from slopewise.correlation.display.normal_summary import bivariate_document
+from slopewise.errors import SlopewiseError, require_choice
+from slopewise.inference.tables import result_table
 from slopewise.numerics.arrays import Floats
+from slopewise.show.document import Document
+from slopewise.show.result import Printable
+from slopewise.show.saving import Destination, saved
+from slopewise.sources.frames.convert import to_column
 
-MAX_SAMPLE = 10**9
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Divisor = Literal["n-1", "n"]
 
 
-@dataclass(frozen=True, slots=True)
-class Conditional:
-    """One variable given the other is normal, with mean intercept + slope·other and this sd."""
+class BivariateNormal(Printable):
+    """The bivariate normal distribution with these means, standard deviations and correlation.
 
-    intercept: float
-    slope: float
-    sd: float
+    Y given X = x is normal with mean μ_Y + ρ(σ_Y/σ_X)(x − μ_X) and standard deviation
+    σ_Y√(1 − ρ²), and likewise X given Y.
 
+    >>> model = BivariateNormal(mean_x=50, mean_y=100, sd_x=3, sd_y=4, rho=0.6)
+    >>> given = model.y_given(55)
+    >>> float(given.mean()), float(given.std())
+    (104.0, 3.2)
+    """
 
-class Normal(NamedTuple):
-    mean_x: float
-    mean_y: float
-    sd_x: float
-    sd_y: float
-    rho: float
-    unexplained: float
-    """1 − ρ²."""
+    __slots__ = ("_divisor", "_normal", "_pair")
 
-    @staticmethod
-    def given(mean_x: float, mean_y: float, sd_x: float, sd_y: float, rho: float) -> "Normal":
-        for name, value in (("mean_x", mean_x), ("mean_y", mean_y)):
-            require_finite(name, value)
-        require_positive("sd_x", sd_x)
-        require_positive("sd_y", sd_y)
-        require_correlation("rho", rho)
-        rho = float(rho)
-        return Normal(
-            float(mean_x), float(mean_y), float(sd_x), float(sd_y), rho, (1 - rho) * (1 + rho)
-        )
+    def __init__(self, *, mean_x: float, mean_y: float, sd_x: float, sd_y: float, rho: float):
+        self._normal = Normal.given(mean_x, mean_y, sd_x, sd_y, rho)
+        self._pair: Pair | None = None
+        self._divisor: Divisor | None = None
 
-    @staticmethod
-    def fitted(pair: Pair, *, unbiased: bool = True) -> "Normal":
-        """With the divisor n − 1 for the variances, or else n."""
-        pearson = pair.association
-        assert isinstance(pearson, Pearson) and pearson.moments is not None
-        if not pearson.unexplained > 0:
-            cause = (
-                f"{pair.constant[0]!r} is constant" if pair.constant else "the rows lie on a line"
-            )
-            raise SlopewiseError(
-                f"No bivariate normal distribution fits, because {cause}. It needs rows that "
-                "scatter in both directions."
-            )
-        moments, divisor = pearson.moments, pearson.n - unbiased
-        mean_x, mean_y = (moments.mean(j).item() for j in (1, 2))
-        sd_x, sd_y = (math.sqrt(moments.product(j, j).item() / divisor) for j in (1, 2))
-        return Normal(mean_x, mean_y, sd_x, sd_y, pearson.estimate, pearson.unexplained)
+    @classmethod
+    def _fitted(cls, pair: Pair, divisor: Divisor) -> "BivariateNormal":
+        model = cls.__new__(cls)
+        model._normal = Normal.fitted(pair, unbiased=divisor == "n-1")
+        model._pair, model._divisor = pair, divisor
+        return model
 
     @property
-    def swapped(self) -> "Normal":
-        return Normal(self.mean_y, self.mean_x, self.sd_y, self.sd_x, self.rho, self.unexplained)
+    def mean_x(self) -> float:
+        return self._normal.mean_x
+
+    @property
+    def mean_y(self) -> float:
+        return self._normal.mean_y
+
+    @property
+    def sd_x(self) -> float:
+        return self._normal.sd_x
+
+    @property
+    def sd_y(self) -> float:
+        return self._normal.sd_y
+
+    @property
+    def rho(self) -> float:
+        return self._normal.rho
+
+    @property
+    def covariance(self) -> float:
+        return self.rho * self.sd_x * self.sd_y
+
+    @property
+    def n(self) -> int | None:
+        """The pairs that it was fitted to, if it was."""
+        return None if self._pair is None else self._pair.association.n
+
+    @property
+    def divisor(self) -> Divisor | None:
+        """Of the variances, if it was fitted."""
+        return self._divisor
 
     @property
     def y_on_x(self) -> Conditional:
-        slope = self.rho * self.sd_y / self.sd_x
-        sd = self.sd_y * math.sqrt(self.unexplained)
-        return Conditional(self.mean_y - slope * self.mean_x, slope, sd)
+        """The ``intercept``, ``slope`` and ``sd`` of Y given X."""
+        return self._normal.y_on_x
 
-    def mean_y_given(self, x: Floats) -> Floats:
-        """About the means, since the intercept would cancel where x has a large offset."""
-        return self.mean_y + self.y_on_x.slope * (x - self.mean_x)
+    @property
+    def x_on_y(self) -> Conditional:
+        """The ``intercept``, ``slope`` and ``sd`` of X given Y."""
+        return self._normal.swapped.y_on_x
 
-    def log_density(self, x: Floats, y: Floats) -> Floats:
-        """That of X, plus that of Y given X."""
-        line, deviation = self.y_on_x, x - self.mean_x
-        with np.errstate(all="ignore"):
-            residual = (y - self.mean_y) - line.slope * deviation
-            squares = (deviation / self.sd_x) ** 2 + (residual / line.sd) ** 2
-        squares = np.where(np.isinf(x), np.inf, squares)
-        return -squares / 2 - math.log(2 * math.pi * self.sd_x) - math.log(line.sd)
+    def y_given(self, x: Any) -> Any:
+        """The distribution of Y where X = x, as a frozen ``scipy.stats.norm``."""
+        return _conditional(self._normal, self._values(0, x))
 
-    def from_standard(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
-        """The map that takes independent standard normals to this distribution."""
-        standard_y = self.rho * u + math.sqrt(self.unexplained) * v
-        return self.mean_x + self.sd_x * u, self.mean_y + self.sd_y * standard_y
+    def x_given(self, y: Any) -> Any:
+        """The distribution of X where Y = y, as a frozen ``scipy.stats.norm``."""
+        return _conditional(self._normal.swapped, self._values(1, y))
 
-    def sample(self, n: int, seed: int) -> tuple[Floats, Floats]:
-        require_count("n", n)
-        require_count("seed", seed, 0)
-        if n > MAX_SAMPLE:
-            raise SlopewiseError(f"n is {n:,}, and the limit is {MAX_SAMPLE:,}.")
-        return self.from_standard(*np.random.default_rng(seed).standard_normal((2, n)))
+    def logpdf(self, x: Any, y: Any) -> Any:
+        """The logarithm of the density, which does not underflow far from the means."""
+        xs, ys = self._values(0, x), self._values(1, y)
+        try:
+            np.broadcast_shapes(xs.shape, ys.shape)
+        except ValueError:
+            raise SlopewiseError(
+                f"x has the shape {xs.shape} and y has {ys.shape}. Give a y for each x."
+            ) from None
+        return self._normal.log_density(xs, ys)
 
-    def ellipse(self, level: float) -> "Ellipse":
-        require_probability("level", level)
-        radius = math.sqrt(-2 * math.log1p(-level))  # √χ²(level; 2)
-        unit = max(self.sd_x, self.sd_y)  # so that no square overflows
-        x, y = self.sd_x / unit, self.sd_y / unit
-        half_gap, product = (x - y) * (x + y) / 2, self.rho * x * y
-        major = math.sqrt((x * x + y * y) / 2 + math.hypot(half_gap, product))
-        minor = x * y * math.sqrt(self.unexplained) / major  # from the determinant
-        return Ellipse(
-            level=level,
-            center=(self.mean_x, self.mean_y),
-            semi_major=radius * unit * major,
-            semi_minor=radius * unit * minor,
-            angle=math.degrees(math.atan2(product, half_gap) / 2),
-            radius=radius,
-            _normal=self,
+    def pdf(self, x: Any, y: Any) -> Any:
+        """The density at (x, y), which are numbers or arrays that broadcast together."""
+        return np.exp(self.logpdf(x, y))
+
+    def ellipse(self, level: float = 0.95) -> Ellipse:
+        """The contour that encloses this probability: its axes, its angle and its ``points()``."""
+        return self._normal.ellipse(level)
+
+    def sample(self, n: int, *, seed: int = 0) -> pl.DataFrame:
+        """n independent pairs, in the columns ``x`` and ``y``."""
+        return result_table(dict(zip("xy", self._normal.sample(n, seed), strict=True)))
+
+    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
+        """Its probability ellipses, and the two lines of conditional means."""
+        from slopewise.correlation.display.scatter_plots import plot_normal
+
+        return saved(
+            plot_normal(self._normal, self._pair, ax), path, self._pair and self._pair.dataset
         )
 
+    def _values(self, axis: int, given: Any) -> Floats:
+        """Numbers in an array of any shape, or a column of dates in days."""
+        if isinstance(given, np.ndarray) and given.ndim != 1:
+            return self._values(axis, given.ravel()).reshape(given.shape)
+        if isinstance(given, str) or not isinstance(given, Iterable):
+            return self._values(axis, [given]).reshape(())
+        name, column = "xy"[axis], to_column(given, "xy"[axis])
+        if column.clock and not (self._pair and self._pair.clocks[axis]):
+            raise SlopewiseError(f"{name} is a number in this model, not a {column.clock.kind}.")
+        return column.floats()
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Ellipse:
-    """The contour of the density that encloses the probability ``level``."""
+    def _document(self) -> Document:
+        return bivariate_document(self._normal, self._pair, self._divisor)
 
-    level: float
-    center: tuple[float, float]
-    semi_major: float
-    semi_minor: float
-    angle: float
-    """Of the major axis, in degrees anticlockwise from the x axis."""
 
-    radius: float
-    """The Mahalanobis distance of the contour from the centre."""
+def bivariate_normal(
+    data: Any = None, *, x: Any = None, y: Any = None, divisor: Divisor = "n-1"
+) -> BivariateNormal:
+    """Fit the bivariate normal distribution to pairs, given as to ``correlate``.
 
-    _normal: Normal = field(repr=False)
+    The variances have the divisor n − 1, as sample variances do; ``divisor="n"`` gives the
+    maximum likelihood estimates. The results treat the estimates as the true parameters.
 
-    def points(self, count: int = 200) -> tuple[Floats, Floats]:
-        """The x and the y of points around it. The last repeats the first."""
-        require_count("count", count, 2)
-        turn = np.linspace(0, 2 * math.pi, count)
-        return self._normal.from_standard(self.radius * np.cos(turn), self.radius * np.sin(turn))
+    >>> import slopewise as sw
+    >>> trees = sw.bivariate_normal(sw.example("trees"), x="Height", y="Girth")
+    >>> round(trees.rho, 4), round(trees.y_on_x.slope, 4)
+    (0.5193, 0.2557)
+    """
+    require_choice("divisor", divisor, Divisor)
+    return BivariateNormal._fitted(measure(pair_dataset(data, x, y), "pearson"), divisor)
+
+
+def _conditional(normal: Normal, given: Floats) -> Any:
+    from scipy import stats
+
+    return stats.norm(normal.mean_y_given(given), normal.y_on_x.sd)

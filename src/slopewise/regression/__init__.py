@@ -1,1 +1,1 @@
-"""The statistics of regression, a topic to a module."""
+"""Least squares: ``Fit``, with its model, its estimates, its checks and its display."""

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.data.files import body
-from slopewise.data.sources import open_source
+from slopewise.sources.files.text import body
+from slopewise.sources.opening import open_source
 from tests.data.reading import cells
 from tests.support import close, refused
 

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import slopewise as sw
-from slopewise.data.sources import open_source
+from slopewise.sources.opening import open_source
 from tests.data.reading import cells
 from tests.support import close, refused
 

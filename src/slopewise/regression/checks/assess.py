@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from slopewise.inference.distributions import chi_squared_critical
 from slopewise.regression.checks import verdicts
+from slopewise.regression.checks.evidence import Survey, survey
 from slopewise.regression.checks.linearity import (
     Curve,
     curves,
@@ -19,7 +20,6 @@ from slopewise.regression.checks.linearity import (
     smooth_share,
 )
 from slopewise.regression.checks.strays import STANDS_ALONE, find_strays, without
-from slopewise.regression.checks.survey import Survey, survey
 from slopewise.regression.checks.verdicts import (
     ALPHA,
     FALLBACK_ALPHA,
@@ -28,9 +28,9 @@ from slopewise.regression.checks.verdicts import (
     Name,
     Verdict,
 )
-from slopewise.regression.influence import high_leverage
-from slopewise.regression.model import Model, StdErrors
-from slopewise.regression.robust import with_std_errors
+from slopewise.regression.model.influence import high_leverage
+from slopewise.regression.model.model import Model, StdErrors
+from slopewise.regression.model.robust import with_std_errors
 
 _SORTED = 0.8  # the autocorrelation of a predictor by which the rows are sorted, at least
 _SMOOTH = 0.93  # the share of SSE beyond which a bend is no accident of correlated errors

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from slopewise.data.column import Column
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import Alternative
 from slopewise.inference.quadratic_forms import probability_negative
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.lags import LagProducts
-from slopewise.regression.model import Model
-from slopewise.regression.residuals import Residuals, map_residuals, reduce_residuals
+from slopewise.numerics.exact.lags import LagProducts
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, map_residuals, reduce_residuals
+from slopewise.sources.column import Column
 
 # Below this the p-value is exact; from here on it is normal, with the exact mean and variance.
 EXACT_BELOW = 100

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.data.batch import Batch
-from slopewise.data.column import DOUBLE_PRECISION
-from slopewise.data.design import Design, PolynomialDesign
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.project import project
-from slopewise.numerics.solve import solve, solve_independent
-from slopewise.regression.hypotheses import test_coefficients
-from slopewise.regression.model import Model, StdErrors
-from slopewise.regression.residuals import Residuals, per_row
-from slopewise.regression.robust import with_std_errors
+from slopewise.numerics.exact.project import project
+from slopewise.numerics.exact.solve import solve, solve_independent
+from slopewise.regression.estimates.hypotheses import test_coefficients
+from slopewise.regression.model.model import Model, StdErrors
+from slopewise.regression.model.residuals import Residuals, per_row
+from slopewise.regression.model.robust import with_std_errors
+from slopewise.sources.batch import Batch
+from slopewise.sources.column import DOUBLE_PRECISION
+from slopewise.spec.spec import Design, PolynomialDesign
 
 # With more terms than this, only the square of the fitted value is tried.
 _MOST_SQUARES = 20

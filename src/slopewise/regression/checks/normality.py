@@ -11,8 +11,8 @@ from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import normal_scores
 from slopewise.inference.records import Test, chi_squared_test, ratio
 from slopewise.numerics.arrays import NO_VECTOR, Floats
-from slopewise.regression.model import Model
-from slopewise.regression.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, reduce_residuals
 
 # The range of Royston's approximation. Above it, skewness and kurtosis take over.
 FEWEST_ROWS, MOST_ROWS = 5, 5000

@@ -10,9 +10,9 @@ from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import t_multiplier, t_p_value
 from slopewise.inference.records import Test
 from slopewise.numerics.arrays import Floats
-from slopewise.regression.influence import influence_of, worst_first
-from slopewise.regression.model import Model
-from slopewise.regression.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.influence import influence_of, worst_first
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, reduce_residuals
 
 MOST_OUTLIERS = 100
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.data.column import DOUBLE_PRECISION
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Estimate, Test, chi_squared_test, ratio
-from slopewise.numerics.accumulate import moments_of
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.moments import Moments
-from slopewise.numerics.solve import solve_independent
-from slopewise.regression.model import Model
-from slopewise.regression.residuals import Residuals, per_row, reduce_residuals
+from slopewise.numerics.exact.accumulate import moments_of
+from slopewise.numerics.exact.moments import Moments
+from slopewise.numerics.exact.solve import solve_independent
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, per_row, reduce_residuals
+from slopewise.sources.column import DOUBLE_PRECISION
 
 
 class Spread(NamedTuple):

@@ -9,12 +9,12 @@ from scipy import special
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.regression.checks import verdicts
+from slopewise.regression.checks.evidence import Survey
 from slopewise.regression.checks.outliers import Row
-from slopewise.regression.checks.survey import Survey
 from slopewise.regression.checks.verdicts import FALLBACK_ALPHA, FEWEST_DF, Check
-from slopewise.regression.influence import high_leverage
-from slopewise.regression.least_squares import least_squares
-from slopewise.regression.model import Model
+from slopewise.regression.model.influence import high_leverage
+from slopewise.regression.model.least_squares import least_squares
+from slopewise.regression.model.model import Model
 
 STANDS_ALONE = 3.0  # how far stray rows must lead the next to be more than a tail
 _ROUNDS = 3

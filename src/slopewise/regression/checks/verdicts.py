@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 
 from slopewise.inference.records import Estimate, Test, chi_squared_test
 from slopewise.regression.checks import normality
+from slopewise.regression.checks.evidence import Survey
 from slopewise.regression.checks.linearity import explained_share
 from slopewise.regression.checks.outliers import MOST_OUTLIERS, Row, bonferroni_test, row_p_value
-from slopewise.regression.checks.survey import Survey
-from slopewise.regression.influence import INFLUENTIAL_DISTANCE
-from slopewise.regression.model import Model
+from slopewise.regression.model.influence import INFLUENTIAL_DISTANCE
+from slopewise.regression.model.model import Model
 
 Name = Literal[
     "linearity", "constant_variance", "normality", "independence", "outliers", "influence"

@@ -1,1 +1,0 @@
-"""The public functions, and the result objects that they return."""

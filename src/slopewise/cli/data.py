@@ -1,0 +1,97 @@
+"""The argument that names the data, and the options that say how to read it."""
+
+import functools
+from typing import Any
+
+import click
+
+from slopewise.cli.options import Command, Decorator, combined
+from slopewise.errors import SlopewiseError
+from slopewise.sources.examples import example_path
+from slopewise.sources.files.options import Options
+from slopewise.sources.read import read
+from slopewise.sources.source import Source
+
+_SECONDS_TO_CONNECT = 10
+_READING = {
+    "sheet": ("NAME", "A workbook's sheet, by name or by number from 1."),
+    "separator": ("MARK", "Between cells: one mark, or tab, or whitespace."),
+    "decimal": ("MARK", "The decimal mark: . or ,"),
+    "thousands": ("MARK", "The mark that groups thousands."),
+    "header": ("LINE", "The line of the column names, or 0 if there is none."),
+    "footer": ("ROWS", "Leave out so many rows at the end. With 0, a Total row is data."),
+    "missing": ("CELL", "A further cell that means a missing number. May be repeated."),
+    "encoding": ("NAME", "Of text that is not UTF-8, such as cp1252 or utf-16."),
+    "date_format": ("FORMAT", "Such as %d/%m/%Y."),
+}
+
+_options = combined(
+    *(
+        click.option(
+            f"--{name.replace('_', '-')}",
+            metavar=metavar,
+            type=click.IntRange(0) if name in ("header", "footer") else str,
+            multiple=name == "missing",
+            help=purpose,
+        )
+        for name, (metavar, purpose) in _READING.items()
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster."),
+)
+
+
+def source_options(*, required: bool = True) -> Decorator:
+    """Give a command ``data``: a source, or None if it may be left out and was."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_source(data: tuple[str, ...], scheduler: str | None, **options: Any) -> Any:
+            source = _open(data, {name: options.pop(name) for name in _READING})
+            return command(
+                data=source if scheduler is None else _spread(source, scheduler), **options
+            )
+
+        # Several, since a shell expands a pattern before the command sees it.
+        argument = click.argument("data", nargs=-1, required=required)
+        return argument(_options(with_source))
+
+    return decorate
+
+
+def _spread(source: Source | None, address: str) -> Source:
+    """Connect for as long as the command runs."""
+    if source is None:
+        raise click.UsageError("--scheduler needs files to read.")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise click.UsageError(
+            "--scheduler needs Dask. Install the extra: pip install '.[dask]'."
+        ) from None
+    from slopewise.sources.engines.on_dask import SpreadSource
+
+    spread = SpreadSource(source)
+    try:
+        click.get_current_context().with_resource(Client(address, timeout=_SECONDS_TO_CONNECT))
+    except (OSError, ValueError):
+        raise SlopewiseError(
+            f"No Dask scheduler answers at {address!r}. Check the address, and that it is running."
+        ) from None
+    return spread
+
+
+def _open(names: tuple[str, ...], reading: dict[str, Any]) -> Source | None:
+    given = {name: value for name, value in reading.items() if value not in (None, ())}
+    try:
+        Options(**given)
+    except SlopewiseError as error:
+        raise click.UsageError(str(error)) from None
+    if not names:
+        if given:
+            raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs a file to read.")
+        return None
+    paths = [
+        str(example_path(name.removeprefix("example:"))) if name.startswith("example:") else name
+        for name in names
+    ]
+    return read(paths[0] if len(paths) == 1 else paths, **given)

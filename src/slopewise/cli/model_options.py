@@ -1,0 +1,104 @@
+"""The options that specify a model."""
+
+import functools
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from slopewise.cli.data import source_options
+from slopewise.cli.options import Command, Decorator, choice, combined
+from slopewise.regression.fit import Fit, fit
+from slopewise.regression.model.model import StdErrors
+from slopewise.sources.source import Source
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.specify import specify
+from slopewise.spec.weights import InverseX, inverse_x
+
+_WEIGHT_RULE = re.compile(r"1/x(?:(?:\^|\*\*)?(\d+(?:\.\d+)?))?")
+
+
+@dataclass(frozen=True, slots=True)
+class ModelOptions:
+    data: Source | None
+    formula: str | None
+    y: str | None
+    x: tuple[str, ...]
+    weights: str | InverseX | None
+    intercept: bool
+    degree: int
+    std_errors: StdErrors
+    lags: int | None = None
+
+    def fit(self) -> Fit:
+        if self.data is None:
+            raise click.UsageError("Give the data: a file, or - for standard input.")
+        if (self.formula is None) == (self.y is None) or (self.formula and self.x):
+            raise click.UsageError("Give the columns as -y and -x, or else give --formula.")
+        return fit(
+            self.data,
+            self.formula,
+            y=self.y,
+            x=list(self.x) or None,
+            weights=self.weights,
+            intercept=self.intercept,
+            degree=self.degree,
+            std_errors=self.std_errors,
+            lags=self.lags,
+        )
+
+    def line(self, purpose: str) -> dict[str, Any]:
+        """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
+        plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
+        plain = plain and self.lags is None
+        if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
+            raise click.UsageError(
+                f"{purpose} takes the data, -y and one -x, "
+                "and none of --formula, --degree, --no-intercept and --std-errors."
+            )
+        return {"data": self.data, "y": self.y, "x": self.x[0]}
+
+    def grouped(self, by: tuple[str, ...]) -> Dataset:
+        return specify(**self.line("--by"), by=by, weights=self.weights)
+
+
+def _weights(context: click.Context, option: click.Parameter, text: str | None) -> object:
+    rule = _WEIGHT_RULE.fullmatch(text or "")
+    return inverse_x(power=float(rule[1] or 1)) if rule else text
+
+
+_options = combined(
+    click.option("-y", metavar="COLUMN", help="The response, by name or by number from 1."),
+    click.option("-x", metavar="COLUMN", multiple=True, help="A predictor. Repeat for several."),
+    click.option("--formula", help="In place of -y and -x, such as 'log(y) ~ x + C(group)'."),
+    click.option(
+        "--weights",
+        metavar="COLUMN|RULE",
+        callback=_weights,
+        help="A column of 1/variance, or the rule 1/x or 1/x^2.",
+    ),
+    click.option("--intercept/--no-intercept", default=True, help="Without, fit through 0."),
+    click.option("--degree", type=click.IntRange(1), default=1, help="Fit a polynomial."),
+    click.option(
+        "--std-errors",
+        type=choice(StdErrors),
+        default="classical",
+        help="hc3 allows for unequal variance, hac also for autocorrelation.",
+    ),
+    click.option("--lags", type=click.IntRange(0), help="How many neighbours hac allows for."),
+)
+
+
+def model_options(*, required: bool = True) -> Decorator:
+    """Give a command ``model``, the ``ModelOptions``. ``required`` is whether the data is."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_model(**options: Any) -> Any:
+            given = {name: options.pop(name) for name in ModelOptions.__dataclass_fields__}
+            return command(model=ModelOptions(**given), **options)
+
+        return _options(source_options(required=required)(with_model))
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Pearson's, Spearman's and Kendall's coefficients of one pair of columns."""

@@ -1,0 +1,60 @@
+"""Whole columns, which ranks need and which no summary of batches can replace."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import Booleans
+from slopewise.numerics.ranks.ranking import Ranking, ranking
+from slopewise.sources.batch import Batch
+from slopewise.sources.column import Column
+from slopewise.sources.engines.threads import in_threads
+from slopewise.sources.source import MemoryTable, Table
+from slopewise.spec.dataset import infinite_value
+
+# Below this many rows, starting a thread costs more than it saves.
+WORTH_A_THREAD = 30_000
+
+
+def whole_columns(table: Table) -> list[Column]:
+    """Every row of each column. ``missing`` covers NaN, and is None if no row is missing."""
+    if not table.is_local:
+        raise SlopewiseError(
+            "A rank correlation needs all the rows in one place, and these are on a cluster. "
+            "Collect the columns, or a sample of them, first; or use method='pearson'."
+        )
+    batches = [table.rows] if isinstance(table, MemoryTable) else table.batches()
+    parts = [_checked(table.numbers, batch) for batch in batches]
+    return [Column.joined(column) for column in zip(*parts, strict=True)]
+
+
+def present_in_both(x: Column, y: Column) -> Booleans | None:
+    """The complete rows, or None if they all are."""
+    gaps = [column.missing for column in (x, y) if column.missing is not None]
+    return ~np.logical_or.reduce(gaps) if gaps else None
+
+
+def rankings(columns: Sequence[NDArray[Any]]) -> list[Ranking]:
+    in_turn = in_threads if len(columns[0]) >= WORTH_A_THREAD else map
+    return list(in_turn(ranking, columns))
+
+
+def refuse_infinity(name: str, values: NDArray[Any], batch: Batch) -> None:
+    for row in np.flatnonzero(np.isinf(values))[:1]:
+        raise infinite_value(name, batch.place(batch.first_row + int(row)))
+
+
+def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
+    columns = []
+    for name, column in zip(names, batch.numbers, strict=True):
+        values, missing = column.values, column.missing
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
+            values = values if missing is None else np.where(missing, np.nan, values)
+            refuse_infinity(name, values, batch)
+            missing = np.isnan(values)
+        has_gaps = missing is not None and missing.any()
+        columns.append(Column(column.values, missing if has_gaps else None, column.clock))
+    return columns

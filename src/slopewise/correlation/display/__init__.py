@@ -1,0 +1,1 @@
+"""Correlations in words and pictures. Nothing here computes a statistic."""

@@ -1,0 +1,1 @@
+"""The same coefficients for many pairs at once."""

@@ -1,1 +1,0 @@
-"""Any source of rows, as batches of checked columns, and the ways to reduce them."""

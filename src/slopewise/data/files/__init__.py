@@ -1,1 +1,0 @@
-"""Files. ``source`` picks a reader for each, which finds the columns and gives their cells."""

@@ -1,0 +1,1 @@
+"""Lines for measurements to which least squares does not apply."""

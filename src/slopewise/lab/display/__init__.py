@@ -1,0 +1,1 @@
+"""These lines in words and pictures. Nothing here computes a statistic."""

@@ -1,0 +1,63 @@
+"""The summary of a Deming or a Theil-Sen line."""
+
+import math
+
+from slopewise.lab.lines.line import OtherLine
+from slopewise.regression.display.summary import rows_used, time_units
+from slopewise.show.document import Document, Heading, Paragraph
+from slopewise.show.numbers import counted, digits_to_resolve, number, percent
+from slopewise.show.tables import grid_of
+
+DEMING, THEIL_SEN = "Deming", "Theil-Sen"
+
+
+def line_document(line: OtherLine, level: float, notes: list[str]) -> Document:
+    model, table = line.least_squares, line.coefficients(level)
+    reached = percent(_level_reached(line, level))
+    errors = ["Std. error"] * ("std_error" in table)
+    header = ["Term", "Estimate", *errors, f"{reached} low", f"{reached} high"]
+    usual = f"Least squares gives the slope {number(model.estimates[1])}."
+    return [
+        Heading(f"{line.method} line: {line_equation(line)}"),
+        Paragraph(rows_used(model)),
+        Heading("Coefficients"),
+        grid_of(table)._replace(header=header),
+        Paragraph(" ".join([*notes, usual, *time_units(model)])),
+    ]
+
+
+def line_equation(line: OtherLine) -> str:
+    model, intercept, slope = line.least_squares, line.intercept.estimate, line.slope.estimate
+    digits = digits_to_resolve(intercept, (model.ssto / model.n) ** 0.5)
+    return (
+        f"{model.design.response} = {number(intercept, digits)} {'-' if slope < 0 else '+'} "
+        f"{number(abs(slope), digits)} {model.design.terms[0]}"
+    )
+
+
+def deming_notes(line: OtherLine, sd_x: float, sd_y: float) -> list[str]:
+    model = line.least_squares
+    notes = [
+        f"The errors of measurement have standard deviations {number(sd_x)} in "
+        f"{model.design.terms[0]} and {number(sd_y)} in {model.design.response}"
+        + ", so this is orthogonal regression" * (sd_x == sd_y)
+        + f". Standard errors are the jackknife's, on {model.df_error:,} df."
+    ]
+    if math.isnan(line.slope.interval().low):
+        notes.append("They are undefined, because leaving out one row leaves a vertical line.")
+    return notes
+
+
+def rank_notes(line: OtherLine, pairs: int, level: float) -> list[str]:
+    notes = [
+        f"The slope is the median of those of {counted(pairs, 'pair')} of rows, and the intercept "
+        "is the median of y − b₁x. The intervals are from ranks."
+    ]
+    if _level_reached(line, level) < level:
+        notes.append(f"So few rows cannot give {percent(level)} confidence.")
+    return notes
+
+
+def _level_reached(line: OtherLine, level: float) -> float:
+    reached = line.slope.interval(level=level).level
+    return level if reached == level else math.floor(1000 * reached + 1e-9) / 1000

@@ -1,0 +1,138 @@
+"""Lines for when least squares does not apply: x has error too, or outliers cannot be removed."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Estimate
+from slopewise.lab.display.line_summary import (
+    DEMING,
+    THEIL_SEN,
+    deming_notes,
+    line_document,
+    rank_notes,
+)
+from slopewise.lab.lines import deming as with_errors
+from slopewise.lab.lines import theil_sen as by_medians
+from slopewise.lab.lines.line import OtherLine, RankEstimate
+from slopewise.regression.model.least_squares import least_squares
+from slopewise.show.document import Document
+from slopewise.show.result import Printable
+from slopewise.show.saving import Destination, saved
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.specify import specify
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Line(Printable):
+    """What the estimators' results share. Print one for its summary."""
+
+    _line: OtherLine
+
+    @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return self._line.least_squares.n
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out for a missing value."""
+        return self._line.least_squares.n_dropped
+
+    def coefficients(self, *, level: float = 0.95) -> pl.DataFrame:
+        """A row for the intercept and one for the slope, with their intervals."""
+        return self._line.coefficients(level)
+
+    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
+        """The rows and the line, with that of least squares for comparison."""
+        from slopewise.lab.display.line_plot import other_line_plot
+
+        return saved(other_line_plot(self._line, ax), path, self._line.least_squares.dataset)
+
+    def _document(self, level: float = 0.95) -> Document:
+        return line_document(self._line, level, self._notes(level))
+
+    def _notes(self, level: float) -> list[str]:
+        return []
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Deming(Line):
+    """Deming's line. The standard errors of its estimates are the jackknife's."""
+
+    intercept: Estimate
+    slope: Estimate
+    sd_x: float
+    sd_y: float
+
+    def _notes(self, level: float) -> list[str]:
+        return deming_notes(self._line, self.sd_x, self.sd_y)
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class TheilSen(Line):
+    """Theil and Sen's line. ``pairs`` is the number of slopes that it is the median of."""
+
+    intercept: RankEstimate
+    slope: RankEstimate
+    pairs: int
+
+    def _notes(self, level: float) -> list[str]:
+        return rank_notes(self._line, self.pairs, level)
+
+
+def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Deming:
+    """Fit a line when x and y are both measured with error, which flattens least squares.
+
+    ``sd_x`` and ``sd_y`` are the standard deviations of the independent errors of measurement, not
+    of the columns. Only λ = (sd_y/sd_x)² matters, and equal ones give orthogonal regression:
+
+        b₁ = [SS_Y − λ·SS_X + √((SS_Y − λ·SS_X)² + 4λ·SCP_XY²)] / (2·SCP_XY)
+
+    Standard errors are the jackknife's, on n − 2 degrees of freedom. The rows are read twice.
+
+    >>> import slopewise as sw
+    >>> line = sw.deming(sw.example("cars"), x="speed", y="dist", sd_x=1, sd_y=10)
+    >>> round(line.slope.estimate, 3), [round(end, 3) for end in line.slope.interval()]
+    (4.233, [3.262, 5.204])
+    """
+    with_errors.require_error_sizes(sd_x, sd_y)
+    model = least_squares(_pairs(data, x, y, DEMING))
+    estimates = with_errors.deming(model, sd_x, sd_y)
+    return Deming(OtherLine(DEMING, model, *estimates), *estimates, sd_x, sd_y)
+
+
+def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
+    """Fit a line that up to 29% of the rows cannot drag away, however wrong they are.
+
+    The slope is the exact median of the slopes of all pairs with different x, found in O(n log n)
+    expected time, and the intercept is the median of y − b₁x. The intervals are from ranks: they
+    assume independent errors with one distribution, of any shape. Every row is held in memory.
+
+    >>> import slopewise as sw
+    >>> line = sw.theil_sen(sw.example("cars"), x="speed", y="dist")
+    >>> round(line.slope.estimate, 3), [round(end, 3) for end in line.slope.interval()]
+    (3.667, [2.933, 4.5])
+    """
+    dataset = _pairs(data, x, y, THEIL_SEN)
+    by_medians.require_local(dataset)
+    model = least_squares(dataset)
+    line = by_medians.MedianLine(*by_medians.all_rows(dataset, model.n))
+    intercept = RankEstimate(line.intercept, line.intercept_interval)
+    slope = RankEstimate(line.slope, line.slope_interval)
+    return TheilSen(
+        OtherLine(THEIL_SEN, model, intercept, slope), intercept, slope, line.pairs.count
+    )
+
+
+def _pairs(data: Any, x: Any, y: Any, method: str) -> Dataset:
+    dataset = specify(data, y=y, x=x)
+    if (count := len(dataset.design.terms)) != 1:
+        raise SlopewiseError(f"{method} regression takes one x, and {count} were given.")
+    return dataset

@@ -1,0 +1,1 @@
+"""Deming's and Theil and Sen's estimates."""

@@ -1,0 +1,53 @@
+"""What the lines fitted by other methods than least squares have in common."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.records import Estimate, Interval
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.model.model import Model
+
+
+@dataclass(frozen=True, slots=True)
+class RankEstimate:
+    """An estimate whose interval comes from ranks, and so has no standard error."""
+
+    estimate: float
+    _interval: Callable[[float, Alternative], Interval] = field(repr=False, compare=False)
+
+    def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
+        """If there are too few rows to reach ``level``, the result has the level that they do."""
+        return self._interval(level, alternative)
+
+
+class OtherLine(NamedTuple):
+    method: str
+    least_squares: Model
+    """The usual fit to the same rows, which knows their names, number and range."""
+
+    intercept: Estimate | RankEstimate
+    slope: Estimate | RankEstimate
+
+    def coefficients(self, level: float) -> pl.DataFrame:
+        both = self.intercept, self.slope
+        columns: dict[str, Any] = {
+            "term": self.least_squares.design.coefficient_names,
+            "estimate": [each.estimate for each in both],
+        }
+        if errors := [each.std_error for each in both if isinstance(each, Estimate)]:
+            columns["std_error"] = np.array(errors)
+        low, high = np.array([list(each.interval(level=level)) for each in both]).T
+        return result_table(columns | {"conf_low": low, "conf_high": high})
+
+    def ends(self) -> tuple[Floats, Floats, Floats]:
+        """The least and the greatest x, and the heights there of this line and of least squares."""
+        model = self.least_squares
+        x = model.limits[:, 0]
+        usual = model.estimates[0] + model.estimates[1] * x
+        return x, self.intercept.estimate + self.slope.estimate * x, usual

@@ -1,0 +1,144 @@
+"""Theil and Sen's line: the median of the slopes between all pairs of rows, with rank intervals."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import special
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.distributions import Alternative, alpha_of, t_multiplier
+from slopewise.inference.records import Interval
+from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
+from slopewise.numerics.ranks.slopes import PairSlopes
+from slopewise.spec.dataset import Block, Dataset
+
+MAX_ROWS = 5 * 10**7
+USUAL_LEVEL = 0.95
+_STEEPEST = 1e290
+
+
+class MedianLine:
+    """The line and its intervals. It keeps the rows, since each level needs slopes of its own."""
+
+    def __init__(self, high: Floats, low: Floats) -> None:
+        """The usual limits are found along with the median, which is cheaper than later."""
+        self.pairs = PairSlopes(high, low)
+        _require_finite_slopes(self.pairs.high)
+        self._known: dict[int, float] = {}
+        count = self.pairs.count
+        wanted = [(count - 1) // 2, count // 2, *self._ranks(_z(USUAL_LEVEL, "two-sided"))]
+        lower, upper, *_ = self._slopes(wanted)
+        self.slope = (lower + upper) / 2
+        self._heights = np.sort(self.pairs.heights(self.slope)[0])
+        self.intercept = self._height((self.pairs.n - 1) / 2)
+
+    def slope_interval(self, level: float, alternative: Alternative) -> Interval:
+        """The slopes that Kendall's test of x against y − slope·x does not reject (Sen, 1968)."""
+        ranks = self._ranks(_z(level, alternative))
+        if ranks[0] <= 0:
+            # No limits are wider than the extreme slopes, which few rows leave short of the level.
+            sides = 2 if alternative == "two-sided" else 1
+            level = min(level, 1 - sides * self._chance_of_perfect_order)
+        low, high = self._slopes(ranks)
+        return _interval(low, high, level, alternative, "Sen")
+
+    def intercept_interval(self, level: float, alternative: Alternative) -> Interval:
+        """Combine the sign test's limits for the median of y − b₁x with those of the slope.
+
+        The intercept's error is that of a median less X̄ times that of the slope, and in large
+        samples the two are independent, so their margins add in squares (Zou and Donner, 2008).
+        """
+        n, z = self.pairs.n, _z(level, alternative)
+        reach = z * math.sqrt(n) / 2
+        medians = [self._height((n - 1) / 2 + side * reach) - self.intercept for side in (-1, 1)]
+        mean_x = float(self.pairs.high[0].mean())
+        tilts = sorted((self.slope - end) * mean_x for end in self._slopes(self._ranks(z)))
+        down, up = (math.copysign(margin, z) for margin in map(math.hypot, medians, tilts))
+        level = self.slope_interval(level, alternative).level
+        return _interval(self.intercept - down, self.intercept + up, level, alternative, "rank")
+
+    def _ranks(self, z: float) -> list[int]:
+        count, margin = self.pairs.count, z * math.sqrt(self._variance)
+        return [round((count - margin) / 2) - 1, round((count + margin) / 2)]
+
+    def _slopes(self, ranks: Sequence[int]) -> list[float]:
+        ranks = [min(max(rank, 0), self.pairs.count - 1) for rank in ranks]
+        if unknown := set(ranks) - self._known.keys():
+            self._known |= self.pairs.select(unknown)
+        return [self._known[rank] for rank in ranks]
+
+    def _height(self, place: float) -> float:
+        """An order statistic of y − b₁x, interpolated."""
+        place = min(max(place, 0), self.pairs.n - 1)
+        lower, upper = (float(self._heights[whole(place)]) for whole in (math.floor, math.ceil))
+        return (1 - place % 1) * lower + place % 1 * upper if lower < upper else lower
+
+    @functools.cached_property
+    def _variance(self) -> float:
+        """That of Kendall's S. Ties in y count too, unless they would leave less than nothing."""
+        pairs = self.pairs
+        given_x = _spread(np.array([pairs.n])) - _spread(pairs.x_ties)
+        given_both = given_x - _spread(pairs.y_ties)
+        return (given_both if given_both >= 0 else given_x) / 18
+
+    @property
+    def _chance_of_perfect_order(self) -> float:
+        arrangements = special.gammaln(self.pairs.x_ties + 1).sum() - math.lgamma(self.pairs.n + 1)
+        return math.exp(arrangements)
+
+
+def all_rows(dataset: Dataset, n: int) -> tuple[Floats, Floats]:
+    """The n complete rows, as a high and a low matrix."""
+    if n > MAX_ROWS:
+        raise SlopewiseError(
+            f"Theil-Sen holds every row in memory. There are {n:,}, and the limit is {MAX_ROWS:,}. "
+            "Fit a sample of them."
+        )
+    blocks: list[Block] = [
+        dataset.complete(dataset.unchecked(batch), batch) for batch in dataset.table.batches()
+    ]
+    high = np.concatenate([block.high for block in blocks], axis=1)
+    if not any(block.low.size for block in blocks):
+        return high, NO_MATRIX
+    lows = [block.low if block.low.size else np.zeros(block.high.shape) for block in blocks]
+    return high, np.concatenate(lows, axis=1)
+
+
+def require_local(dataset: Dataset) -> None:
+    if not dataset.table.is_local:
+        raise SlopewiseError(
+            "Theil-Sen needs every row on one machine, and these are on a cluster. "
+            "Collect the two columns, or a sample of them."
+        )
+
+
+def _require_finite_slopes(in_order: Floats) -> None:
+    x, y = in_order
+    gaps = x[1:] - x[:-1]
+    nearest = float(gaps.min(where=gaps > 0, initial=math.inf))
+    if float(np.ptp(y)) * max(-x.item(0), x.item(-1), 1.0) > _STEEPEST * nearest:
+        raise SlopewiseError(
+            f"Two values of x differ by only {nearest:g}, so that slopes would overflow. Round x."
+        )
+
+
+def _spread(ties: Integers) -> int:
+    """Σt(t − 1)(2t + 5), in integers that cannot overflow."""
+    return sum(t * (t - 1) * (2 * t + 5) for t in ties[ties > 1].tolist())
+
+
+def _z(level: float, alternative: Alternative) -> float:
+    return t_multiplier(alpha_of(level), math.inf, alternative)
+
+
+def _interval(
+    low: float, high: float, level: float, alternative: Alternative, method: str
+) -> Interval:
+    return Interval(
+        -math.inf if alternative == "less" else low,
+        math.inf if alternative == "greater" else high,
+        level,
+        method,
+    )

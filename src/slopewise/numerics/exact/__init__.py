@@ -1,0 +1,1 @@
+"""Sums, the solve and projections, in about 32 digits."""

@@ -1,0 +1,214 @@
+"""From rows to Moments, in about 31 digits and at close to the speed of memory.
+
+Each product is cut onto two fixed-point grids and summed in integers. Integer sums are exact in
+any order, so the compiler is free to vectorise them and the result stays the same on any machine.
+"""
+
+import math
+
+import numpy as np
+
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers
+from slopewise.numerics.exact import double_double as dd
+from slopewise.numerics.exact.moments import (
+    LOG_WEIGHTS,
+    ROWS,
+    SQUARED_WEIGHTS,
+    Moments,
+    absorb,
+    centre,
+)
+from slopewise.numerics.kernels.primitives import from_bits, product_plus, to_bits
+from slopewise.numerics.kernels.runner import helper, kernel
+
+# Rows summed at a time: 2^11 integers below 2^51 cannot overflow, and they stay in the cache.
+PIECE = 2048
+
+_MAGNITUDE = 0x7FFFFFFFFFFFFFFF
+_EXPONENT = 0x7FF0000000000000
+_SMALLEST_GRID = 2.0**-900
+
+
+def moments_of(
+    high: Floats, low: Floats = NO_MATRIX, weights: Floats = NO_VECTOR
+) -> Moments | None:
+    """The Moments of ``high + low``, whose rows are the data's columns.
+
+    Gives None if a value is not finite or a weight is not positive: the caller, who knows what
+    the rows mean, drops or refuses them. Clean data is thus read only once.
+    """
+    return moments_of_runs(high, low, weights, np.array([high.shape[1]]))
+
+
+def moments_of_runs(high: Floats, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
+    """The same for groups of consecutive rows, of which group g ends before row ``ends[g]``."""
+    total = Moments.empty(len(high), len(ends))
+    return total if _accumulate(high, low, weights, ends, *total) else None
+
+
+@kernel(lambda high, low, weights, ends, *_: 2 * (len(high) + 2) * (high.size + 40 * len(ends)))
+def _accumulate(
+    high: Floats,
+    low: Floats,
+    weights: Floats,
+    ends: Integers,
+    sums: Floats,
+    limits: Floats,
+    tallies: Floats,
+) -> bool:
+    total = Moments(sums, limits, tallies)
+    piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy())
+    work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
+    for row in range(work.shape[2]):
+        work[0, 0, row], work[1, 0, row] = dd.ONE
+    peaks = np.ones(len(high) + 1)
+    for g in range(len(ends)):
+        for start in range(ends[g - 1] if g else 0, ends[g], PIECE):
+            stop = min(start + PIECE, ends[g])
+            if not _prepare(high, low, weights, start, stop, work, peaks, piece):
+                return False
+            _multiply(work, stop - start, peaks, weights.size > 0, low.size > 0, piece.sums)
+            centre(piece.sums, 0)
+            absorb(total, g, piece, 0)
+    return True
+
+
+@helper
+def _prepare(
+    high: Floats,
+    low: Floats,
+    weights: Floats,
+    start: int,
+    stop: int,
+    work: Floats,
+    peaks: Floats,
+    piece: Moments,
+) -> bool:
+    """Fill ``work`` with √w·(value − origin) for each column, and ``peaks`` with their sizes."""
+    piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = stop - start
+    anchor = start
+    if weights.size:
+        least, greatest = _extremes(weights[start:stop])
+        if not 0 < least <= greatest < math.inf:
+            return False
+        # The heaviest row is the one nearest to the weighted mean, in the worst case.
+        anchor += _weigh(weights[start:stop], greatest, work, piece.tallies)
+        peaks[0] = math.sqrt(greatest)
+    for j in range(len(high)):
+        values = high[j, start:stop]
+        least, greatest = _extremes(values)
+        if not -math.inf < least <= greatest < math.inf:
+            return False
+        piece.limits[0, 0, j], piece.limits[0, 1, j] = least, greatest
+        if weights.size or low.size:
+            origin = (high[j, anchor], low[j, anchor] if low.size else 0.0)
+            lows = low[j, start:stop] if low.size else values[:0]
+            peaks[j + 1] = _shift_and_weigh(values, lows, origin, work, j + 1)
+        else:
+            origin = (_exact_origin(least, greatest), 0.0)
+            peaks[j + 1] = max(greatest - origin[0], origin[0] - least)
+            _shift(values, origin[0], work[0, j + 1])
+        dd.put(piece.sums, 0, j + 1, 0, origin)
+    return True
+
+
+@helper
+def _multiply(
+    work: Floats, size: int, peaks: Floats, weighted: bool, has_low: bool, sums: Floats
+) -> None:
+    """Store the inner product of each pair of columns."""
+    dd.put(sums, 0, 0, 0, (float(size), 0.0))
+    for i in range(len(peaks)):
+        for j in range(i if weighted else max(i, 1), len(peaks)):
+            product = _dot(work, i, j, size, peaks[i] * peaks[j], not (weighted or has_low))
+            dd.put(sums, 0, i, j, product)
+
+
+@helper
+def _extremes(values: Floats) -> tuple[float, float]:
+    """The least and the greatest value, one of which is NaN if any value is."""
+    least, greatest = _MAGNITUDE, -_MAGNITUDE
+    for row in range(len(values)):
+        key = _in_order(to_bits(values[row]))
+        least, greatest = min(least, key), max(greatest, key)
+    return from_bits(_in_order(least)), from_bits(_in_order(greatest))
+
+
+@helper
+def _in_order(bits: int) -> int:
+    """Map a double's bits to an integer that sorts as the double does, and back."""
+    return bits ^ ((bits >> 63) & _MAGNITUDE)
+
+
+@helper
+def _exact_origin(least: float, greatest: float) -> float:
+    """An origin that can be subtracted without rounding.
+
+    Values within a factor of 2 of each other subtract exactly (Sterbenz's lemma). Any others
+    are spread so widely that they have no offset to remove.
+    """
+    return least if greatest <= 2 * least or least >= 2 * greatest else 0.0
+
+
+@helper
+def _shift(values: Floats, origin: float, shifted: Floats) -> None:
+    for row in range(len(values)):
+        shifted[row] = values[row] - origin
+
+
+@helper
+def _weigh(weights: Floats, greatest: float, work: Floats, tallies: Floats) -> int:
+    """Make √w the constant column, tally the weights, and find the heaviest row."""
+    root_high, root_low = work[0, 0], work[1, 0]
+    for row in range(len(weights)):
+        root_high[row], root_low[row] = dd.square_root((weights[row], 0.0))
+    heaviest, squares, logs, product = 0, 0.0, 0.0, 1.0
+    for row in range(len(weights)):
+        weight = weights[row]
+        heaviest = row if weight == greatest else heaviest
+        squares += weight * weight
+        if not 1e-50 < product < 1e50:  # one logarithm serves many rows
+            logs, product = logs + math.log(max(product, 5e-324)), 1.0
+        product *= weight
+    tallies[0, SQUARED_WEIGHTS] = squares
+    tallies[0, LOG_WEIGHTS] = logs + math.log(max(product, 5e-324))
+    return heaviest
+
+
+@helper
+def _shift_and_weigh(high: Floats, low: Floats, origin: dd.Pair, work: Floats, j: int) -> float:
+    """Store √w·(value − origin) as column j of ``work``, and give its largest magnitude."""
+    root_high, root_low, out_high, out_low = work[0, 0], work[1, 0], work[0, j], work[1, j]
+    has_low, peak = len(low) > 0, 0
+    for row in range(len(high)):
+        shifted = dd.subtract((high[row], low[row] if has_low else 0.0), origin)
+        value = dd.multiply(shifted, (root_high[row], root_low[row]))
+        out_high[row], out_low[row] = value
+        peak = max(peak, to_bits(value[0]) & _MAGNITUDE)
+    return from_bits(peak)
+
+
+@helper
+def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> dd.Pair:
+    """The inner product of columns i and j, to within 2^-102 of ``peak`` for each term.
+
+    Adding 3·bound to a number within ±bound rounds it to a multiple of bound·2^-51, and leaves
+    that multiple in the low bits of the sum. What the coarse grid loses goes onto the fine one.
+    """
+    bound = max(2.0 * from_bits(to_bits(peak) & _EXPONENT), _SMALLEST_GRID)
+    coarse_grid = 3.0 * bound
+    fine_grid = coarse_grid * 2.0**-51
+    coarse_zero, fine_zero = to_bits(coarse_grid), to_bits(fine_grid)
+    a, b, a_low, b_low = work[0, i], work[0, j], work[1, i], work[1, j]
+    coarse_sum = fine_sum = 0
+    for row in range(size):
+        coarse = coarse_grid + a[row] * b[row]
+        rest = product_plus(a[row], b[row], coarse_grid - coarse)
+        if not plain:
+            rest += a[row] * b_low[row] + a_low[row] * b[row]
+        coarse_sum += to_bits(coarse) - coarse_zero
+        fine_sum += to_bits(fine_grid + rest) - fine_zero
+    steps = dd.add(
+        dd.multiply(dd.from_integer(coarse_sum), (2.0**51, 0.0)), dd.from_integer(fine_sum)
+    )
+    return dd.multiply(steps, (bound * 2.0**-102, 0.0))

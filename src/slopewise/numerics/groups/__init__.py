@@ -1,0 +1,1 @@
+"""Numbering the groups of rows, and summing each."""

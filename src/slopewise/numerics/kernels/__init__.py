@@ -1,0 +1,1 @@
+"""How a hot loop runs: as it is written, or compiled."""

@@ -1,0 +1,1 @@
+"""Ordering, ranking and counting pairs."""

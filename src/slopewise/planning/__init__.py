@@ -1,0 +1,1 @@
+"""Planning a study: power, sample size and simulation."""

@@ -1,0 +1,1 @@
+"""Plans and simulations in words and pictures. Nothing here computes a statistic."""

@@ -1,0 +1,119 @@
+"""Repeated sampling from a known line."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from slopewise.planning.display.simulation_summary import simulation_document
+from slopewise.planning.power import sigma_of
+from slopewise.planning.theory import sampling as simulation
+from slopewise.planning.theory.sampling import Errors, Experiment, Outcome
+from slopewise.planning.theory.slope_designs import plan_of_levels, read_levels
+from slopewise.regression.fit_base import FitBase
+from slopewise.show.document import Document
+from slopewise.show.result import Printable
+from slopewise.show.saving import Destination, saved
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Simulation(Printable):
+    """What the usual inference did in many samples. Print it for the summary."""
+
+    runs: int
+    _experiment: Experiment
+    _outcome: Outcome
+
+    @property
+    def n(self) -> int:
+        """The number of rows in each sample."""
+        return self._experiment.plan.n
+
+    @property
+    def distributions(self) -> pl.DataFrame:
+        """Each statistic's mean and standard deviation, beside those of normal theory."""
+        return self._outcome.distributions.clone()
+
+    @property
+    def coverage(self) -> pl.DataFrame:
+        """The share of runs in which each interval held the truth, and its standard error."""
+        return self._outcome.coverage.clone()
+
+    @property
+    def draws(self) -> pl.DataFrame:
+        """The statistics and the slope's interval in each run, up to the first million."""
+        return self._outcome.draws.clone()
+
+    @property
+    def rejection_rate(self) -> float:
+        """The share of runs that rejected a slope of 0, at α = 1 − level."""
+        return self._outcome.rejection_rate
+
+    @property
+    def power(self) -> float:
+        """The rejection rate that normal theory gives."""
+        return self._outcome.power
+
+    def plot(self, *, path: Destination = None) -> "Figure":
+        """The sampling distributions under the curves of theory, and the first slope intervals."""
+        from slopewise.planning.display.simulation_plot import simulation_plot
+
+        return saved(simulation_plot(self._experiment, self._outcome, self.runs), path)
+
+    def _document(self) -> Document:
+        return simulation_document(self._experiment, self._outcome, self.runs)
+
+
+def simulate(
+    *,
+    x: Any,
+    intercept: float | None = None,
+    slope: float | None = None,
+    sigma: float | None = None,
+    errors: Errors = "normal",
+    runs: int = 10_000,
+    at: float | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Simulation:
+    """Hold x fixed, draw ``runs`` samples of Y = β₀ + β₁X + ε, and fit each in the usual way.
+
+    Parameters
+    ----------
+    x
+        The level of each row, or a fit whose x to use.
+    intercept, slope, sigma
+        The truth. By default 0, 1 and 1, or the estimates of the fit.
+    errors
+        Besides ``"normal"``: ``"heavy-tailed"`` is t(3); ``"skewed"`` is exponential;
+        ``"unequal-variance"`` has a spread that grows tenfold over the range of x; and
+        ``"autocorrelated"`` has correlation 0.7 between neighbouring rows. All have mean 0, and
+        their variance averages σ².
+    at
+        The x of the mean response and of the prediction. By default it is the greatest.
+
+    Examples
+    --------
+    >>> found = simulate(x=range(30), errors="autocorrelated", runs=1000)
+    >>> found.coverage.filter(interval="slope")["coverage"].item() < 0.7
+    True
+    """
+    usual: list[float] = [0.0, 1.0]
+    if isinstance(x, FitBase):
+        model, sigma = x._model, sigma_of(x, sigma)
+        x, usual = simulation.levels_of(model), model.estimates.tolist()
+    levels = read_levels(x).floats()
+    experiment = Experiment(
+        levels,
+        plan_of_levels(read_levels(levels)),
+        usual[0] if intercept is None else intercept,
+        usual[1] if slope is None else slope,
+        1.0 if sigma is None else sigma,
+        errors,
+        float(levels.max()) if at is None else at,
+        level,
+    )
+    return Simulation(runs, experiment, simulation.simulate(experiment, runs, seed))

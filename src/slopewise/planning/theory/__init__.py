@@ -1,0 +1,1 @@
+"""The distributions and the sampling behind a plan."""

@@ -1,1 +1,0 @@
-"""Text, HTML and plots of results. Nothing here computes a statistic."""

@@ -1,0 +1,1 @@
+"""The plots of a fit. Import these modules only when a picture is wanted."""

@@ -1,0 +1,71 @@
+"""The lines of several groups."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.binning import MOST_POINTS
+from slopewise.regression.model.group_lines import line_figures, solve_groups
+from slopewise.show.plots import canvas
+from slopewise.spec.by_key import Groups, group_of_rows
+from slopewise.spec.dataset import Dataset
+
+MOST_LINES = 2000
+
+
+def lines_plot(dataset: Dataset, ax: Axes | None) -> Figure:
+    """A few groups get colours, names and their rows. Many are drawn alike, as lines only."""
+    groups, solution = solve_groups(dataset)
+    moments, _, clocks = groups.summary
+    lines = line_figures(moments, solution)
+    fitted = np.flatnonzero(lines.status == 0)
+    if not fitted.size:
+        raise SlopewiseError("No group has a line to draw. fit_groups says why, for each.")
+    ends = moments.limits[:, :, 0]
+    heights = moments.mean(2)[:, None] + lines.slope[:, None] * (ends - moments.mean(1)[:, None])
+    figure, ax = canvas.canvas(ax)
+    count = len(groups.keys)
+    detail = f"{count - len(fitted):,} of {count:,} groups have no line. " * (len(fitted) < count)
+    if count <= len(canvas.PALETTE):
+        entries = {}
+        points = _points(dataset, groups)
+        for g, key in enumerate(groups.keys.rows()):
+            colour, marker = canvas.PALETTE[g], canvas.MARKERS[g]
+            artists: list[Artist] = [
+                *ax.plot(ends[g], heights[g], color=colour, linewidth=2, zorder=4)
+            ]
+            if points is not None:
+                x, y = points[:2, points[2] == g]
+                artists = [*artists, canvas.scatter(ax, x, y, color=colour, marker=marker)]
+            entries[", ".join("(missing)" if v is None else str(v) for v in key)] = tuple(artists)
+        canvas.legend(ax, entries, columns=4 if max(map(len, entries)) < 14 else 2)
+    else:
+        drawn = np.random.default_rng(0).permutation(fitted)[:MOST_LINES]
+        segments = np.stack([ends[drawn], heights[drawn]], axis=-1)
+        faint = min(0.8, max(0.04, 20 / len(drawn)))
+        ax.add_collection(LineCollection(list(segments), color=canvas.BLUE, alpha=faint))
+        ax.autoscale_view()
+        detail += f"{len(drawn):,} of {len(fitted):,} lines, chosen at random." * (
+            len(drawn) < len(fitted)
+        )
+    design = dataset.design
+    canvas.name_axis(ax.xaxis, design.terms[0], clocks[0])
+    canvas.name_axis(ax.yaxis, design.response, clocks[1])
+    canvas.set_title(ax, f"A line for each {' and '.join(groups.keys.columns)}", detail)
+    return figure
+
+
+def _points(dataset: Dataset, groups: Groups) -> Floats | None:
+    """x, y and the group of each complete row, if they are few enough to draw."""
+    if not dataset.table.is_small or groups.summary.moments.n.sum() > MOST_POINTS:
+        return None
+    parts = []
+    for batch in dataset.table.batches():
+        block = dataset.complete(dataset.unchecked(batch), batch)
+        group = group_of_rows(groups.keys, batch)
+        parts.append(np.vstack([block.high, group if block.kept is None else group[block.kept]]))
+    return np.hstack(parts)

@@ -1,0 +1,59 @@
+"""A table of inverse predictions, with what it means."""
+
+import math
+
+import polars as pl
+
+from slopewise.regression.display.summary import equation, rows_used
+from slopewise.regression.estimates.inverse import BOUNDED, TWO_RAYS, WHOLE_LINE, InverseMethod
+from slopewise.regression.estimates.measured import measured_column
+from slopewise.regression.model.model import Model
+from slopewise.show.document import Document, Heading, Paragraph
+from slopewise.show.numbers import percent
+from slopewise.show.tables import grid_of
+
+_METHODS = {"inversion": "Fieller", "wald": "Wald"}
+
+
+def calibration_document(
+    model: Model, table: pl.DataFrame, m: float, *, level: float, method: InverseMethod
+) -> Document:
+    """``m`` is the number of readings behind each row, unless the table has a column of them."""
+    x, y = model.design.terms[0], measured_column(model)
+    if m == math.inf:
+        subject = f"The {x} at which the line of {y} reaches y"
+    elif table.columns[0] != "y":
+        subject = f"{x} from the readings of {y}"
+    else:
+        subject = f"{x} from {'a measured' if m == 1 else f'the mean of {m:,.0f} readings of'} {y}"
+    shown = table.drop("interval_kind") if set(table["interval_kind"]) == {BOUNDED} else table
+    return [
+        Heading(equation(model)),
+        Paragraph(rows_used(model)),
+        Heading(f"{subject}, with {percent(level)} limits ({_METHODS[method]})"),
+        grid_of(shown),
+        *map(Paragraph, _notes(table, x)),
+    ]
+
+
+def _notes(table: pl.DataFrame, x: str) -> list[str]:
+    kinds, notes = set(table["interval_kind"]), []
+    if kinds & {TWO_RAYS, WHOLE_LINE}:
+        notes.append(
+            "The slope is too uncertain for a finite interval. "
+            + f"Two rays means that {x} is at least conf_low or at most conf_high. "
+            * (TWO_RAYS in kinds)
+            + f"The whole line means that no value of {x} is ruled out. " * (WHOLE_LINE in kinds)
+            + "Add standards, or spread them more widely."
+        )
+    if None in kinds:
+        notes.append(
+            "A result is undefined where y is missing, the slope is 0, or the rule of the weights "
+            "gives the estimate no weight."
+        )
+    if table["extrapolated"].any():
+        notes.append(
+            "An extrapolated estimate lies outside the range of the standards, where nothing shows "
+            "that the line still holds."
+        )
+    return notes

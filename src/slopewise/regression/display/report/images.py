@@ -1,0 +1,43 @@
+"""Plots as the page embeds them, each with the places of its points for hovering."""
+
+import base64
+import io
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.regression.display.plots.by_kind import RowPlots
+from slopewise.regression.display.plots.kinds import Kind
+from slopewise.show.plots.canvas import DPI, canvas, quick_layout
+
+
+class Image(NamedTuple):
+    source: str
+    description: str
+    size: tuple[float, float]
+    points: list[list[int]]
+    """For each: its row, and its place in thousandths from the left and from the top."""
+
+
+def image(plots: RowPlots, kind: Kind, size: tuple[float, float]) -> Image:
+    figure, ax = canvas(size=size)
+    cloud = plots.draw(kind, ax)
+    # Laid out here and then fixed, the figure is drawn once in saving it and not twice.
+    figure.set_layout_engine(layout := quick_layout())
+    for _ in range(2 if ax.get_legend() else 1):  # a key moves with its axes, and may stick out
+        layout.execute(figure)
+    figure.set_layout_engine(None)
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
+    named = cloud.rows >= 0
+    places = (ax.transData - figure.transFigure).transform(
+        np.column_stack([cloud.x, cloud.y])[named]
+    )
+    thousandths = np.rint(1000 * (places * (1, -1) + (0, 1))).astype(np.int64)
+    return Image(
+        # As an image, nothing in the drawing can run, or clash with the page or with another.
+        f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}",
+        f"{ax.get_title('left')}: {ax.get_ylabel()} against {ax.get_xlabel()}",
+        size,
+        np.column_stack([cloud.rows[named], thousandths]).tolist(),
+    )

@@ -1,0 +1,147 @@
+"""The mean response, a prediction and the band, at each point that was asked about."""
+
+import functools
+import math
+import operator
+from typing import Any
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.distributions import f_critical
+from slopewise.inference.records import Interval
+from slopewise.regression.display.worked.figures import Figures, LineFigures, Question
+from slopewise.regression.estimates.by_hand import has_prediction_limits, prediction_variances
+from slopewise.regression.estimates.prediction import mean_response, points_at, predict
+from slopewise.show.document import Heading, Paragraph
+from slopewise.show.numbers import digits_to_resolve, percent
+from slopewise.show.worked.decisions import interval_steps
+from slopewise.show.worked.formula import Formula, Quantity, sqrt
+from slopewise.show.worked.steps import Solution, Step
+from slopewise.spec.points import Points
+
+MOST_POINTS = 100
+_MOST_TERMS = 8
+
+
+def at_new_points(f: Figures, question: Question) -> Solution:
+    if question.at is None:
+        return []
+    points = points_at(f.model, question.at)
+    if points.batch.size > MOST_POINTS:
+        raise SlopewiseError(
+            f"at has {points.batch.size:,} points, and the limit for working each one out is "
+            f"{MOST_POINTS}. Use predict() or mean_response() for more."
+        )
+    return [
+        step for h in range(points.batch.size) for step in _Point(f, question, points, h).steps()
+    ]
+
+
+class _Point:
+    def __init__(self, f: Figures, question: Question, points: Points, h: int) -> None:
+        self.f, self.question, self.points, self.h = f, question, points, h
+        self.mean = mean_response(f.model, points, level=question.level).row(h, named=True)
+        estimate, error = self.mean["estimate"], self.mean["std_error"]
+        digits = digits_to_resolve(estimate, None if f.model.is_perfect else error)
+        self.estimate = Quantity("Ŷₕ", math.nan if estimate is None else estimate, digits)
+        self.error = Quantity("s{Ŷₕ}", math.nan if error is None else error)
+        area = (1 + question.level) / 2
+        self.t = Quantity(f"t({area:.12g}; {f.model.df_error})", self.mean["multiplier"])
+
+    def steps(self) -> Solution:
+        where = ", ".join(f"{key.name} = {_value(key[self.h])}" for key in self.points.shown)
+        heading = Heading(f"At {where}" if where else "A new observation")
+        if math.isnan(self.error.value):
+            return [heading, Paragraph("The mean response or its standard error is undefined.")]
+        caution = Paragraph(
+            "This point lies outside the range of the data, where nothing shows that the model "
+            "still holds."
+        )
+        return [
+            heading,
+            *[caution] * bool(self.mean["extrapolated"]),
+            *self._mean_response(),
+            *self._prediction(),
+            *self._band(),
+        ]
+
+    def _mean_response(self) -> Solution:
+        f, design = self.f, self.f.model.design
+        height: Formula | str = "Xₕ′b"
+        error: Formula | str = "√(Xₕ′s²{b}Xₕ)"
+        xs = self._terms()
+        if xs:
+            products = (b * x for b, x in zip(f.b[design.intercept :], xs, strict=True))
+            height = functools.reduce(operator.add, [*f.b[: design.intercept], *products])
+        if isinstance(f, LineFigures) and f.is_classical:
+            error = sqrt(f.mse * f.variance_factor(xs[0]))
+        return [
+            Paragraph(f"The mean response, with its {percent(self.question.level)} interval:"),
+            *map(Step, xs if design.terms != design.variables else []),
+            Step(self.estimate, height),
+            Step(self.error, error),
+            *self._limits(self.mean, self.t * self.error),
+        ]
+
+    def _terms(self) -> list[Quantity]:
+        """Their values at this point, unless they are many or the model holds another basis."""
+        design = self.f.model.design
+        if design.coefficient_vectors() is not None or len(design.terms) > _MOST_TERMS:
+            return []
+        values = design.matrix_at(self.points.batch)[0][:-1, self.h].tolist()
+        indexes = self.f.indexes[design.intercept :] if len(values) != 1 else [""]
+        return [Quantity(f"Xₕ{index}", value) for index, value in zip(indexes, values, strict=True)]
+
+    def _prediction(self) -> Solution:
+        f, model, m, weights = self.f, self.f.model, self.question.m, self.question.weights
+        if weights is None and not has_prediction_limits(model):
+            need = "the weight of the new observation" if f.is_classical else "constant variance"
+            return [Paragraph(f"A prediction interval needs {need}, so there is none here.")]
+        table = predict(model, self.points, level=self.question.level, m=m, weights=weights)
+        row = table.row(self.h, named=True)
+        parts = prediction_variances(model, self.points, m, weights)
+        of_mean = Quantity("s²{Ŷₕ}", parts.of_mean.item(self.h))
+        own = Quantity("s²{new}", parts.of_observation.item(self.h))
+        share: Formula = f.mse if m == 1 else f.mse / Quantity("m", m)
+        if model.is_weighted or weights is not None:
+            share = share / Quantity("wₕ", parts.weights.item(self.h))
+        error = Quantity("s{pred}", row["std_error"])
+        new = "a new observation" if m == 1 else f"the mean of m = {m:,} new observations"
+        return [
+            Paragraph(
+                f"The variance in predicting {new} has two parts: the uncertainty of the mean "
+                "response, which more data would shrink, and the scatter about that mean, which "
+                "it would not."
+            ),
+            Step(of_mean, self.error**2),
+            Step(own, share),
+            Step(error, sqrt(of_mean + own)),
+            *self._limits(row, self.t * error),
+        ]
+
+    def _band(self) -> Solution:
+        model, level = self.f.model, self.question.level
+        if model.p == 1:
+            return []
+        table = mean_response(model, self.points, level=level, simultaneous="working-hotelling")
+        row = table.row(self.h, named=True)
+        quantile = Quantity(
+            f"F({level:.12g}; {model.p}, {model.df_error})",
+            f_critical(1 - level, model.p, model.df_error),
+        )
+        w = Quantity("W", row["multiplier"])
+        return [
+            Paragraph(
+                "The Working-Hotelling band holds the mean response at every point at once, "
+                "so its multiplier is larger than t."
+            ),
+            Step(w, sqrt(model.p * quantile)),
+            *self._limits(row, w * self.error),
+        ]
+
+    def _limits(self, row: dict[str, Any], margin: Formula) -> Solution:
+        interval = Interval(row["conf_low"], row["conf_high"], self.question.level)
+        return interval_steps(self.estimate, margin, interval)
+
+
+def _value(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

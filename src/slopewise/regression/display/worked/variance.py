@@ -1,0 +1,130 @@
+"""The analysis of variance, the general linear test, R² and r."""
+
+import math
+
+from slopewise.regression.display.worked.figures import Figures, LineFigures
+from slopewise.regression.estimates.anova import anova_table, overall_f_test
+from slopewise.regression.model.model import Model
+from slopewise.show.document import Heading, Paragraph
+from slopewise.show.numbers import DIGITS, digits_to_resolve
+from slopewise.show.tables import anova_grid
+from slopewise.show.worked.decisions import decision, hypotheses
+from slopewise.show.worked.formula import Quantity, sqrt
+from slopewise.show.worked.steps import Solution, Statement, Step
+
+
+def analysis_of_variance(f: Figures, alpha: float) -> Solution:
+    if not f.model.design.terms:
+        return [Paragraph("With no predictor, there is no analysis of variance and no R².")]
+    table = anova_table(f.model)
+    msr = Quantity("MSR", table["ms"][0])
+    steps: Solution = [Heading("The analysis of variance"), *_partition(f, msr), anova_grid(table)]
+    if f.is_classical:
+        steps += [*_f_test(f, msr, alpha), *_general_linear_test(f)]
+    else:
+        steps.append(
+            Paragraph(
+                "The expected mean squares, F = MSR/MSE and the general linear test assume "
+                "constant variance, and do not apply."
+            )
+        )
+    return [*steps, *_determination(f)]
+
+
+def _partition(f: Figures, msr: Quantity) -> Solution:
+    model = f.model
+    about = "their mean" if model.design.intercept else "0"
+    total, explained = ("(Yᵢ − Ȳ)²", "(Ŷᵢ − Ȳ)²") if model.design.intercept else ("Yᵢ²", "Ŷᵢ²")
+    regression, error = _degrees(model)
+    both = Quantity("n − 1" if model.design.intercept else "n", model.n - model.design.intercept)
+    return [
+        Paragraph(
+            f"The variation of the Yᵢ about {about} splits into what the regression explains and "
+            "what it leaves, and so do the degrees of freedom."
+        ),
+        Step(f.ssto, f.total(total)),
+        Step(f.ssr, f.b[-1] ** 2 * f.ss_x if isinstance(f, LineFigures) else f.total(explained)),
+        Step(f.ssto, f.ssr + f.sse),
+        Step(both, regression + error),
+        Step(msr, f.ssr / regression),
+    ]
+
+
+def _f_test(f: Figures, msr: Quantity, alpha: float) -> Solution:
+    design, test = f.model.design, overall_f_test(f.model)
+    statistic = Quantity("F*", test.statistic)
+    if isinstance(f, LineFigures):
+        excess, null = f"β₁²·{f.ss_x.name}", hypotheses("β₁", 0)
+        claim = f"{design.response} is linearly related to {design.terms[0]}"
+        t = Quantity("t*", f.model.coefficient(-1).test().statistic)
+        square: Solution = [
+            Paragraph("With one term this is the two-sided t test of β₁ = 0 over again."),
+            Step(statistic, t**2),
+        ]
+    else:
+        excess = '  "a term that is 0 only under"  H₀'
+        null = Statement(f'H₀: β₁ = … = β{f.indexes[-1]} = 0  "against"  Hₐ:  "not all are 0"')
+        claim, square = f"{design.response} is related to at least one of the terms", []
+    return [
+        Heading("The F test"),
+        Statement("E{MSE} = σ²"),
+        Statement(f"E{{MSR}} = σ² + {excess}"),
+        Paragraph("Under H₀ both mean squares estimate σ². Otherwise MSR tends to be the larger."),
+        null,
+        Step(statistic, msr / f.mse),
+        *decision(test, statistic, alpha, claim),
+        *square,
+    ]
+
+
+def _general_linear_test(f: Figures) -> Solution:
+    model = f.model
+    reduced, full = Quantity("SSE(R)", model.ssto), Quantity("SSE(F)", model.sse)
+    df_reduced = Quantity("df_R", model.n - model.design.intercept)
+    df_full = Quantity("df_F", model.df_error)
+    statistic = Quantity("F*", overall_f_test(model).statistic)
+    return [
+        Heading("The general linear test"),
+        Paragraph(
+            "The same F compares the full model (F) with the reduced one (R) that H₀ leaves, "
+            f"Yᵢ = {'β₀ + ' * model.design.intercept}εᵢ, whose error sum of squares is SSTO."
+        ),
+        Step(reduced, f.ssto),
+        Step(full, f.sse),
+        Step(statistic, ((reduced - full) / (df_reduced - df_full)) / (full / df_full)),
+    ]
+
+
+def _determination(f: Figures) -> Solution:
+    model = f.model
+    if not model.design.intercept:
+        return [
+            Heading("R²"),
+            Paragraph("Without an intercept, R² and r are undefined. The share about 0 is:"),
+            Step(_share("R₀²", model.r_squared_uncentered), f.ssr / f.ssto),
+        ]
+    r_squared = _share("R²", model.r_squared)
+    steps: Solution = [
+        Heading("R² and r" if isinstance(f, LineFigures) else "R²"),
+        Step(r_squared, f.ssr / f.ssto),
+    ]
+    if isinstance(f, LineFigures):
+        steps.append(Step(_share("r", model.r), f.scp / sqrt(f.ss_x * f.ss_y)))
+    if math.isnan(model.r_squared):
+        return steps
+    meaning = (
+        f"R² is the share of the variation in {model.design.response} that the regression explains"
+        + ", and r is its root with the sign of the slope" * isinstance(f, LineFigures)
+        + ". A high R² shows neither that the model is right nor that it predicts closely enough."
+    )
+    return [*steps, Paragraph(meaning)]
+
+
+def _degrees(model: Model) -> tuple[Quantity, Quantity]:
+    return Quantity("df_reg", model.df_regression), Quantity("df_err", model.df_error)
+
+
+def _share(name: str, value: float) -> Quantity:
+    """With the digits that it takes not to look like exactly 1."""
+    is_close = abs(value) > 0.999
+    return Quantity(name, value, digits_to_resolve(value, 1 - abs(value)) if is_close else DIGITS)

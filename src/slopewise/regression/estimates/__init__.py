@@ -1,0 +1,1 @@
+"""Estimates, intervals and tests that follow from a Model."""

@@ -1,0 +1,86 @@
+"""The analysis of variance."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError, listed, require_finite
+from slopewise.inference.records import Test, general_linear_test
+from slopewise.inference.tables import result_table
+from slopewise.regression.estimates.hypotheses import regression_sum_of_squares, test_coefficients
+from slopewise.regression.model.model import Model
+
+
+class ExpectedMeanSquares(NamedTuple):
+    """E(MSR) and E(MSE)."""
+
+    msr: float
+    mse: float
+
+
+def overall_f_test(model: Model) -> Test:
+    """F = MSR/MSE, of the hypothesis that no term matters. With robust errors, Wald's F."""
+    if not model.design.terms:
+        raise SlopewiseError(
+            "The F test needs a predictor, and this model has none. "
+            "To test the mean, use fit.intercept.test()."
+        )
+    if model.std_errors != "classical":
+        slopes = model.design.coefficient_names[model.design.intercept :]
+        return test_coefficients(model, dict.fromkeys(slopes, 0.0))
+    return general_linear_test(
+        model.ssr, model.df_regression, model.sse, model.df_error, "F test of the regression"
+    )
+
+
+def anova_table(model: Model, *, uncorrected: bool = False) -> pl.DataFrame:
+    """SSTO = SSR + SSE, and in the modified table also SSTOU = SSTO + nȲ²."""
+    df_regression, undefined = model.df_regression, math.nan
+    msr = model.ssr / df_regression if df_regression else undefined
+    statistic = p_value = undefined
+    if df_regression and model.std_errors == "classical":
+        test = overall_f_test(model)
+        statistic, p_value = test.statistic, test.p_value
+    rows: list[tuple[object, ...]] = [
+        ("regression", df_regression, model.ssr, msr, statistic, p_value),
+        ("error", model.df_error, model.sse, model.mse, undefined, undefined),
+        ("total", df_regression + model.df_error, model.ssto, undefined, undefined, undefined),
+    ]
+    if uncorrected:
+        if not model.design.intercept:
+            raise SlopewiseError(
+                "Without an intercept there is no correction for the mean: "
+                "the total in anova() is already the uncorrected ΣY²."
+            )
+        correction = model.correction_for_mean
+        rows += [
+            ("correction for mean", 1, correction, undefined, undefined, undefined),
+            ("total, uncorrected", model.n, model.ssto + correction, *[undefined] * 3),
+        ]
+    names = ("source", "df", "ss", "ms", "statistic", "p_value")
+    return result_table(dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True)))
+
+
+def expected_mean_squares(
+    model: Model, slope: float | Mapping[str, float] | None, sigma: float | None
+) -> ExpectedMeanSquares:
+    """E(MSE) = σ² and E(MSR) = σ² + β₁²·SS_X, or σ² + β'Sβ/k with k terms."""
+    model.require_constant_variance("An expected mean square")
+    if sigma is not None:
+        require_finite("sigma", sigma)
+        if sigma < 0:
+            raise SlopewiseError(f"sigma must not be negative, and is {sigma!r}.")
+    variance = model.mse if sigma is None else float(sigma) ** 2
+    terms = model.design.coefficient_names[model.design.intercept :]
+    if not terms:
+        return ExpectedMeanSquares(math.nan, variance)
+    explained = model.ssr
+    if slope is not None:
+        slopes = slope if isinstance(slope, Mapping) else {terms[0]: slope}
+        if set(slopes) != set(terms):
+            raise SlopewiseError(f"slope must be a dict with a value for each of {listed(terms)}.")
+        explained = regression_sum_of_squares(model, slopes)
+    return ExpectedMeanSquares(variance + explained / len(terms), variance)

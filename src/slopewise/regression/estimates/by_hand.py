@@ -1,0 +1,81 @@
+"""The intermediate figures of a calculation by hand, which the fit itself has no use for."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.estimates.coefficients import sums
+from slopewise.regression.estimates.prediction import mean_at, new_weights
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, per_row
+from slopewise.spec.points import Points
+
+
+class RawSums(NamedTuple):
+    """Σw, ΣwX, ΣwY, ΣwX², ΣwY² and ΣwXY of a line. Without weights, each w is 1."""
+
+    w: float
+    x: float
+    y: float
+    xx: float
+    yy: float
+    xy: float
+
+
+class SlopeWeights(NamedTuple):
+    """Row by row, the terms of b₁ = ΣkᵢYᵢ."""
+
+    rows: Floats
+    w: Floats
+    x: Floats
+    y: Floats
+    k: Floats
+    ky: Floats
+
+
+class Variances(NamedTuple):
+    """At each point, the two parts of a prediction's variance, and the weight behind the second."""
+
+    of_mean: Floats
+    of_observation: Floats
+    weights: Floats
+
+
+def raw_sums(model: Model) -> RawSums:
+    centred, w = sums(model), float(model.moments.total_weight[0])
+    x, y = w * centred.mean_x, w * centred.mean_y
+    return RawSums(
+        w,
+        x,
+        y,
+        centred.ss_x + x * centred.mean_x,
+        centred.ss_y + y * centred.mean_y,
+        centred.scp_xy + x * centred.mean_y,
+    )
+
+
+def slope_weights(model: Model) -> SlopeWeights:
+    """kᵢ = wᵢ(Xᵢ − X̄)/SS_X, or wᵢXᵢ/ΣwX² through the origin."""
+    model.require_one_term("The form ΣkᵢYᵢ")
+    inverse_root = model.solution.transform[0, 0, 1, 1]  # 1/√SS_X
+
+    def terms(rows: Residuals) -> Floats:
+        w = rows.weights
+        k = w * rows.coordinates[-1] * inverse_root
+        return np.array([rows.rows, w, rows.block.high[0], rows.observed, k, k * rows.observed])
+
+    return SlopeWeights(*per_row(model, "the slope's weights", terms))
+
+
+def prediction_variances(model: Model, points: Points, m: float, weights: Any) -> Variances:
+    """s²{Ŷₕ}, and MSE/(m·w)."""
+    errors = mean_at(model, points)[1]
+    w = np.broadcast_to(new_weights(model, points, weights), errors.shape)
+    return Variances(errors**2, model.mse / (m * w), w)
+
+
+def has_prediction_limits(model: Model) -> bool:
+    """Whether the fit alone says how a new observation varies."""
+    by_column = model.dataset is not None and isinstance(model.dataset.weights, int)
+    return model.std_errors == "classical" and not by_column

@@ -1,0 +1,91 @@
+"""Inference on the coefficients and on σ, and the sums that a line is made of."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from slopewise.errors import require_choice
+from slopewise.inference.distributions import alpha_of, chi_squared_critical, t_p_value
+from slopewise.inference.multiplicity import multiplier
+from slopewise.inference.records import Interval, limits, ratio
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.model.model import Model
+
+CoefficientFamily = Literal["bonferroni"]
+
+
+@dataclass(frozen=True, slots=True)
+class Sums:
+    """The means, and the sums of squares and of products about them, weighted if the fit is."""
+
+    mean_x: float
+    mean_y: float
+    ss_x: float
+    ss_y: float
+    scp_xy: float
+    sd_x: float
+    sd_y: float
+    covariance: float
+    standardized_slope: float
+
+
+def sums(model: Model) -> Sums:
+    model.require_one_term("sums")
+    moments = model.moments
+    ss_x, ss_y, scp_xy = (float(moments.product(*ij)[0]) for ij in ((1, 1), (2, 2), (1, 2)))
+    divisor = float(moments.variance_divisor[0])
+    return Sums(
+        mean_x=float(moments.mean(1)[0]),
+        mean_y=float(moments.mean(2)[0]),
+        ss_x=ss_x,
+        ss_y=ss_y,
+        scp_xy=scp_xy,
+        sd_x=math.sqrt(ratio(ss_x, divisor)),
+        sd_y=math.sqrt(ratio(ss_y, divisor)),
+        covariance=ratio(scp_xy, divisor),
+        standardized_slope=ratio(float(model.estimates[-1]) * math.sqrt(ss_x), math.sqrt(ss_y)),
+    )
+
+
+def t_inference(
+    estimates: Floats, std_errors: Floats, df: float | Floats, multipliers: float | Floats
+) -> dict[str, Floats]:
+    """The test against zero and the interval, for many estimates at once."""
+    statistics = ratio(estimates, std_errors)
+    low, high = limits(estimates, multipliers * std_errors, "two-sided")
+    return {
+        "statistic": statistics,
+        "p_value": t_p_value(statistics, df, "two-sided"),
+        "conf_low": low,
+        "conf_high": high,
+    }
+
+
+def coefficient_table(
+    model: Model, level: float, simultaneous: CoefficientFamily | None = None
+) -> pl.DataFrame:
+    if simultaneous is not None:
+        require_choice("simultaneous", simultaneous, CoefficientFamily)
+    t = multiplier(level, model.df_error, "two-sided", simultaneous, model.p)
+    return result_table(
+        {
+            "term": model.design.coefficient_names,
+            "estimate": model.estimates,
+            "std_error": model.errors,
+            **t_inference(model.estimates, model.errors, model.df_error, t),
+        }
+    )
+
+
+def sigma_interval(model: Model, level: float) -> Interval:
+    """From SSE/σ² ~ χ²(n − p)."""
+    model.require_constant_variance("The interval for σ")
+    tail = alpha_of(level) / 2
+    low, high = (
+        math.sqrt(model.sse / chi_squared_critical(area, model.df_error))
+        for area in (tail, 1 - tail)
+    )
+    return Interval(low, high, level, "chi-squared")

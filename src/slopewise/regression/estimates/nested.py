@@ -1,0 +1,52 @@
+"""The general linear test of a reduced model against a full one."""
+
+import numpy as np
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Test, general_linear_test
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, per_row
+
+# How much of a reduced model's column may lie outside the full model, from rounding alone.
+_TOLERANCE = 1e-6
+
+
+def compare_models(reduced: Model, full: Model) -> Test:
+    for model in (reduced, full):
+        model.require_constant_variance("Comparing two fits")
+    if reduced.n != full.n:
+        raise SlopewiseError(
+            f"The models were fitted on different rows: {reduced.n:,} and {full.n:,}. Drop the "
+            "rows with a missing value first, or use full.test() to test terms within one fit."
+        )
+    if reduced.p >= full.p:
+        raise SlopewiseError(
+            f"The models are not nested: the reduced one, given first, has {reduced.p} "
+            f"coefficients and the full one {full.p}. The reduced one must have fewer."
+        )
+    small, large = (per_row(model, "comparing two fits", _columns) for model in (reduced, full))
+    if not np.array_equal(small[0], large[0]):
+        raise SlopewiseError(
+            f"The models differ in their response ({reduced.design.response!r} and "
+            f"{full.design.response!r}) or were fitted on different rows. Fit both to the same."
+        )
+    if not np.allclose(small[1], large[1], rtol=1e-14, atol=0):
+        raise SlopewiseError("The models have different weights. Fit both with the same.")
+    overlap = small[2:] @ large[3:].T
+    if np.linalg.norm(small[3:] - overlap[1:] @ large[3:], axis=1).max() > _TOLERANCE:
+        raise SlopewiseError(
+            "The models are not nested: the full one cannot reproduce every term of the reduced "
+            "one. Compare them by aic or bic instead."
+        )
+    # The part of the reduced residuals that the full model explains: no digits cancel.
+    extra = float(overlap[0] @ overlap[0])
+    return general_linear_test(
+        extra, full.p - reduced.p, full.sse, full.df_error, "general linear test"
+    )
+
+
+def _columns(rows: Residuals) -> Floats:
+    """The response, the root of the weight, the residual, and then the orthonormal basis."""
+    roots = rows.scaled(np.ones(rows.size))
+    return np.vstack([rows.observed, roots, rows.weighted, rows.scaled(rows.coordinates)])

@@ -1,0 +1,178 @@
+"""The mean response, and new observations, at given values of the predictors."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError, require_choice, require_count
+from slopewise.inference.distributions import Alternative
+from slopewise.inference.multiplicity import multiplier
+from slopewise.inference.records import limits
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.exact.project import project
+from slopewise.regression.model.least_squares import LARGEST
+from slopewise.regression.model.model import Model
+from slopewise.sources.frames.convert import to_column
+from slopewise.spec.points import Points, from_days, read_points
+from slopewise.spec.weights import InverseX
+
+MeanFamily = Literal["bonferroni", "working-hotelling"]
+PredictionFamily = Literal["bonferroni", "scheffe"]
+
+GRID_POINTS = 101
+
+
+def points_at(model: Model, at: Any) -> Points:
+    design = model.design
+    return read_points(at, design.variables, model.clocks, design.categories)
+
+
+def grid(model: Model) -> Points:
+    """Evenly spaced points over the range of the one predictor."""
+    design = model.design
+    if len(design.variables) != 1 or design.categories or np.isnan(model.limits).any():
+        raise SlopewiseError(
+            "A grid needs one predictor whose range is known. Give the points as at=."
+        )
+    values = np.linspace(model.limits[0, 0], model.limits[1, 0], GRID_POINTS)
+    name = design.variables[0]
+    batch = read_points(values, [name], [None], ()).batch
+    return Points(batch, [from_days(name, values, model.clocks[0])])
+
+
+def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
+    """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
+    high, low = model.design.matrix_at(points.batch)
+    if (np.abs(high) > LARGEST).any():
+        raise SlopewiseError(
+            f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
+        )
+    return model.evaluate(project(model.solution, high, low))
+
+
+def mean_response(
+    model: Model,
+    points: Points,
+    *,
+    level: float,
+    alternative: Alternative = "two-sided",
+    simultaneous: MeanFamily | None = None,
+    back_transform: bool = False,
+) -> pl.DataFrame:
+    if simultaneous is not None:
+        require_choice("For mean responses, simultaneous", simultaneous, MeanFamily)
+    estimates, errors = mean_at(model, points)
+    size = model.p if simultaneous == "working-hotelling" else _statements(estimates)
+    width = multiplier(level, model.df_error, alternative, simultaneous, size)
+    return _table(model, points, estimates, errors, width, alternative, back_transform)
+
+
+def predict(
+    model: Model,
+    points: Points,
+    *,
+    level: float,
+    alternative: Alternative = "two-sided",
+    simultaneous: PredictionFamily | None = None,
+    m: float = 1,
+    weights: Any = None,
+    at_std_error: Any = None,
+    back_transform: bool = False,
+) -> pl.DataFrame:
+    """The variance of a prediction is that of the new mean, MSE/(m·w), plus that of Ŷₕ."""
+    model.require_constant_variance("A prediction interval")
+    if simultaneous is not None:
+        require_choice("For predictions, simultaneous", simultaneous, PredictionFamily)
+    require_replicates(m)
+    estimates, errors = mean_at(model, points)
+    errors = np.hypot(errors, model.sigma / np.sqrt(m * new_weights(model, points, weights)))
+    if at_std_error is not None:
+        errors = np.hypot(errors, _error_from_x(model, points, at_std_error))
+    width = multiplier(level, model.df_error, alternative, simultaneous, _statements(estimates))
+    return _table(model, points, estimates, errors, width, alternative, back_transform)
+
+
+def require_replicates(m: Any) -> None:
+    if m != math.inf:
+        require_count("m", m)
+
+
+def new_weights(model: Model, points: Points, weights: Any) -> Floats:
+    """The weights of new observations: as given, else by the fit's rule, else 1 if it has none."""
+    fitted_with = None if model.dataset is None else model.dataset.weights
+    if weights is None and not isinstance(fitted_with, int):
+        weights = fitted_with or 1.0
+    if weights is None:
+        raise SlopewiseError(
+            "The fit is weighted, so the spread of a new observation depends on its weight. "
+            "Give that as weights= (--at-weight, or calibrate's --value-weight), or fit with a "
+            "rule such as sw.inverse_x(power=2) (--weights 1/x^2)."
+        )
+    if isinstance(weights, InverseX):
+        return weights.weights(points.batch)
+    values = _for_each_point("weights", weights, points)
+    if not values.all():
+        raise SlopewiseError("A new observation cannot have weight 0. Give a positive weight.")
+    return values
+
+
+def _for_each_point(name: str, given: Any, points: Points) -> Floats:
+    values = to_column([given] if np.ndim(given) == 0 else given, name).floats()
+    if len(values) not in (1, points.batch.size) or not ((values >= 0) & (values < np.inf)).all():
+        raise SlopewiseError(f"{name} must be one positive number, or one for each new point.")
+    return values
+
+
+def _error_from_x(model: Model, points: Points, at_std_error: Any) -> Floats:
+    """An independent error in Xₕ adds s²{Xₕ}·(b₁² + s²{b₁}) to the variance (Feldstein, 1971)."""
+    if not model.design.is_line:
+        raise SlopewiseError("at_std_error is for a straight line in one untransformed predictor.")
+    slope = math.hypot(model.estimates[-1], model.errors[-1])
+    return slope * _for_each_point("at_std_error", at_std_error, points)
+
+
+def extrapolated(model: Model, values: Floats) -> pl.Series:
+    """Whether any variable (a row of ``values``) is outside its range. Null where not known."""
+    least, greatest = model.limits[:, :, None]
+    outside = pl.Series(((values < least) | (values > greatest)).any(axis=0))
+    return outside.scatter(np.flatnonzero(np.isnan(values + least).any(axis=0)), None)
+
+
+def _statements(estimates: Floats) -> int:
+    return max(int(np.count_nonzero(~np.isnan(estimates))), 1)
+
+
+def _table(
+    model: Model,
+    points: Points,
+    estimates: Floats,
+    errors: Floats,
+    width: float,
+    alternative: Alternative,
+    back_transform: bool,
+) -> pl.DataFrame:
+    design = model.design
+    if back_transform and design.is_transformed:
+        # A transformation that decreases swaps the ends, and so the side of a one-sided bound.
+        ends = limits(estimates, width * errors, "two-sided")
+        low, high = np.sort([design.original_scale(end) for end in ends], axis=0)
+        estimates, errors = design.original_scale(estimates), np.full(len(errors), np.nan)
+        bounds = limits(estimates, np.zeros_like(estimates), alternative)
+        low, high = (np.where(np.isinf(a), a, b) for a, b in zip(bounds, (low, high), strict=True))
+    else:
+        low, high = limits(estimates, width * errors, alternative)
+    values = np.array([column.floats() for column in points.batch.numbers])
+    results = {
+        "estimate": estimates,
+        "std_error": errors,
+        "multiplier": np.full(len(estimates), width),
+        "conf_low": low,
+        "conf_high": high,
+    }
+    outside = extrapolated(model, values.reshape(len(values), points.batch.size))
+    scale = ["original (median)" if back_transform else design.response] * len(estimates)
+    says_scale = {"scale": scale} if design.is_transformed else {}
+    return result_table({**results, "extrapolated": outside, **says_scale}, points.shown)

@@ -1,0 +1,75 @@
+"""A line for each group of rows."""
+
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from slopewise.errors import require_choice, require_probability
+from slopewise.inference.multiplicity import Adjustment
+from slopewise.regression.estimates.parallel_lines import compare_lines_table
+from slopewise.regression.model.group_lines import group_table, solve_groups
+from slopewise.show.saving import Destination, saved
+from slopewise.spec.specify import specify
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def fit_groups(
+    data: Any = None,
+    *,
+    y: Any,
+    x: Any,
+    by: Any,
+    weights: Any = None,
+    level: float = 0.95,
+    adjust: Adjustment = "holm",
+) -> pl.DataFrame:
+    """Fit a line to each group, in one pass. The result has a row a group, sorted by its keys.
+
+    ``by`` is one or more columns of any type; a missing label is a group like any other. The
+    test and the interval are the slope's, and ``p_adjusted`` allows for the number of groups. A
+    group that cannot be fitted gets nulls, and its ``status`` says why.
+
+    >>> lines = fit_groups(x=[1, 2, 3, 1, 2], y=[2, 4, 6, 1, 0], by=["a", "a", "a", "b", "b"])
+    >>> lines.select("by", "slope", "status").rows()
+    [('a', 2.0, 'ok'), ('b', None, 'fewer than 3 rows')]
+    """
+    require_probability("level", level)
+    require_choice("adjust", adjust, Adjustment)
+    return group_table(
+        *solve_groups(specify(data, y=y, x=x, by=by, weights=weights)), level, adjust
+    )
+
+
+def compare_lines(
+    data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = None
+) -> pl.DataFrame:
+    """Test whether the groups have equal slopes, equal intercepts, and the same line.
+
+    Each is a general linear test, and assumes the same error variance in every group. The test
+    of intercepts supposes a common slope, so read it only if the slopes do not differ.
+
+    >>> x, y = [1, 2, 3, 4] * 2, [1.1, 1.9, 3.2, 3.9, 3.0, 4.1, 4.9, 6.1]
+    >>> [p < 0.05 for p in compare_lines(x=x, y=y, by=list("aaaabbbb"))["p_value"]]
+    [False, True, True]
+    """
+    return compare_lines_table(specify(data, y=y, x=x, by=by, weights=weights))
+
+
+def plot_lines(
+    data: Any = None,
+    *,
+    y: Any,
+    x: Any,
+    by: Any,
+    weights: Any = None,
+    ax: "Axes | None" = None,
+    path: Destination = None,
+) -> "Figure":
+    """Draw each group's line over its own range of x, and save it to any ``path``."""
+    from slopewise.regression.display.plots.lines import lines_plot
+
+    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    return saved(lines_plot(dataset, ax), path, dataset)

@@ -1,0 +1,162 @@
+"""What each row does to the fit: its residuals, leverage and influence, in closed form."""
+
+import functools
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from slopewise.errors import require_count
+from slopewise.inference.distributions import chi_squared_critical, t_multiplier
+from slopewise.inference.tables import result_table
+from slopewise.numerics.arrays import Booleans, Floats, Integers
+from slopewise.numerics.exact import double_double as dd
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import Residuals, map_residuals, reduce_residuals
+
+Columns = dict[str, NDArray[Any]]
+
+INFLUENTIAL_DISTANCE = 0.5
+# A row is unusual if clean data of this size would hold fewer than this many like it.
+_EXPECTED_ROWS = 0.5
+
+
+class Influence(NamedTuple):
+    """Measures of the rows of one batch. Those that need a row deleted are NaN at leverage 1."""
+
+    basis: Floats
+    """The weighted orthonormal coordinates, whose squared length is the leverage."""
+
+    leverage: Floats
+    slack: Floats
+    """1 − leverage."""
+
+    internal: Floats
+    deleted: Floats
+    cooks_distance: Floats
+
+
+def leverages(model: Model, rows: Residuals) -> tuple[Floats, Floats, Floats]:
+    """The weighted coordinates, the leverage h, and 1 − h, which is NaN where h is 1."""
+    basis = rows.scaled(rows.coordinates)
+    leverage = np.einsum("in,in->n", basis, basis)
+    slack = 1 - leverage
+    for row in np.flatnonzero(slack < 1e-3):  # at most p rows, where doubles would lose digits
+        weight = Fraction(rows.block.weights[row]) if rows.block.weights.size else 1
+        exact = 1 - weight * sum(dd.to_fraction(z) ** 2 for z in rows.images[:, :-1, row].T)
+        is_pinned = exact < 1e-9 and abs(rows.raw[row]) * math.sqrt(weight) <= model.noise_floor
+        leverage[row], slack[row] = (
+            (1.0, math.nan) if is_pinned or exact <= 0 else (1 - exact, exact)
+        )
+    return basis, leverage, slack
+
+
+def influence_of(model: Model, rows: Residuals) -> Influence:
+    basis, leverage, slack = leverages(model, rows)
+    df = model.df_error
+    with np.errstate(all="ignore"):
+        internal = rows.weighted / (model.sigma * np.sqrt(slack))
+        squared = internal * internal
+        # df·SSE(i)/SSE. Below rounding, the other rows fit perfectly and the ratio is infinite.
+        rest = df - squared
+        rest[rest < 2e-15 * df] = 0.0
+        deleted = internal * np.sqrt((df - 1 if df > 1 else math.nan) / rest)
+        distance = squared * leverage / (model.p * slack)
+    return Influence(basis, leverage, slack, internal, deleted, distance)
+
+
+def diagnostics_batches(model: Model) -> Iterator[pl.DataFrame]:
+    """The table of diagnostics, a batch at a time."""
+
+    def table(rows: Residuals) -> pl.DataFrame:
+        return result_table(_columns(model, rows, influence_of(model, rows), slice(None)))
+
+    return map_residuals(model, "diagnostics", table)
+
+
+def diagnostics_table(model: Model) -> pl.DataFrame:
+    return pl.concat(list(diagnostics_batches(model)), rechunk=False)
+
+
+def unusual_table(model: Model, limit: int = 20) -> pl.DataFrame:
+    """The flagged rows in order of Cook's distance, after any of leverage 1."""
+    require_count("limit", limit)
+
+    def worst(columns: Columns) -> Columns:
+        order = worst_first(columns["severity"], limit)
+        return {name: values[order] for name, values in columns.items()}
+
+    def summarise(rows: Residuals) -> Columns:
+        measures = influence_of(model, rows)
+        flags = _flags(model, measures)
+        picked = np.flatnonzero(functools.reduce(np.logical_or, flags.values()))
+        pinned, distance = np.isnan(measures.slack[picked]), measures.cooks_distance[picked]
+        severity = np.where(pinned, math.inf, np.nan_to_num(distance))
+        reasons = {reason: flag[picked] for reason, flag in flags.items()}
+        return worst(_columns(model, rows, measures, picked) | reasons | {"severity": severity})
+
+    def merge(left: Columns, right: Columns) -> Columns:
+        return worst({name: np.concatenate([left[name], right[name]]) for name in left})
+
+    columns = reduce_residuals(model, "unusual rows", summarise, merge)
+    count = len(columns.pop("severity"))
+    flags = {reason: columns.pop(reason) for reason in _REASONS}
+    reasons = [", ".join(name for name in flags if flags[name][i]) for i in range(count)]
+    return result_table({**columns, "reason": pl.Series(reasons, dtype=pl.String)})
+
+
+def worst_first(severity: Floats, limit: int) -> Integers:
+    """The positions of the ``limit`` greatest values, the earlier first among equals."""
+    candidates = np.arange(len(severity))
+    if len(severity) > limit:
+        candidates = np.flatnonzero(severity >= np.partition(severity, -limit)[-limit])
+    return candidates[np.argsort(-severity[candidates], kind="stable")[:limit]]
+
+
+def high_leverage(model: Model) -> float:
+    """3p/n, raised for large n to what normally distributed predictors would reach."""
+    reach = 1 + chi_squared_critical(_EXPECTED_ROWS / model.n, max(model.df_regression, 1))
+    return min(max(3 * model.p, reach) / model.n, 0.99)
+
+
+_REASONS = ("large residual", "high leverage", "influential")
+
+
+def _flags(model: Model, measures: Influence) -> dict[str, Booleans]:
+    alpha = min(_EXPECTED_ROWS / model.n, 0.05)
+    cutoff = t_multiplier(alpha, float(max(model.df_error - 1, 1)))
+    has_error = not model.is_perfect
+    flags = (
+        (np.abs(measures.deleted) > cutoff) & has_error,
+        measures.leverage > high_leverage(model),
+        (measures.cooks_distance > INFLUENTIAL_DISTANCE) & has_error | np.isnan(measures.slack),
+    )
+    return dict(zip(_REASONS, flags, strict=True))
+
+
+def _columns(
+    model: Model, rows: Residuals, measures: Influence, picked: slice | Integers
+) -> Columns:
+    basis, leverage, slack, internal, deleted, distance = (m[..., picked] for m in measures)
+    axes = model.coordinates(model.coefficient_images())
+    axes = axes / np.linalg.norm(axes, axis=0)
+    with np.errstate(all="ignore"):
+        pull = deleted / np.sqrt(slack)
+        dfbetas = np.einsum("ij,in->jn", axes, basis) * pull
+        names = (f"dfbetas_{name}" for name in model.design.coefficient_names)
+        return {
+            "row": rows.rows[picked],
+            "fitted": rows.fitted[picked],
+            "residual": rows.raw[picked].copy(),
+            "semistudentized": rows.weighted[picked] / model.sigma,
+            "studentized_internal": internal,
+            "studentized_deleted": deleted,
+            "leverage": leverage,
+            "cooks_distance": distance,
+            "dffits": pull * np.sqrt(leverage),
+            **dict(zip(names, dfbetas, strict=True)),
+        }

@@ -1,0 +1,1 @@
+"""The statistics that the plots of a fit draw."""

@@ -1,0 +1,1 @@
+"""The toolkit with which results are shown. It knows no statistic."""

@@ -1,0 +1,1 @@
+"""What pictures are drawn with. Import these modules only when a picture is wanted."""

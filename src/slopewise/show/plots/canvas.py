@@ -1,0 +1,204 @@
+"""What every picture is drawn with. Nothing here uses pyplot or changes Matplotlib's settings.
+
+::
+
+    figure, ax = canvas(ax)                       # the caller's axes, or a new figure
+    rows = scatter(ax, x, y)                      # points, or their density if there are many
+    (line,) = ax.plot(grid, estimates, color=BLUE)
+    name_axis(ax.xaxis, x_name, clock)            # dates, if the clock says so
+    name_axis(ax.yaxis, y_name)
+    set_title(ax, title, subtitle)
+    legend(ax, {"Rows": rows, "Line": line})
+    save(figure, path, inputs=source.paths)
+
+These take users' text as it is. For any other, use ``ax.text(x, y, "").set(**plain(name))`` or
+``name_ticks``. Times are plotted as the models measure them, in days since 1970-01-01.
+"""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
+from matplotlib.patches import Patch
+from matplotlib.ticker import ScalarFormatter
+from matplotlib.transforms import ScaledTranslation
+from rich.cells import cell_len
+
+from slopewise.errors import OptionError, SlopewiseError
+from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, range_of
+from slopewise.show.atomic import replacing
+from slopewise.show.plots.lettering import plain
+from slopewise.show.plots.ticks import FullNumbers, length_in_points, mark_times
+from slopewise.show.render import printable
+from slopewise.sources.column import Clock
+
+# Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
+BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
+PURPLE, SKY, YELLOW = "#cc79a7", "#56b4e9", "#f0e442"
+INK, GREY, FAINT = "#22272e", "#6a737d", "#e8ebee"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK, YELLOW)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
+DIVERGING = LinearSegmentedColormap.from_list("diverging", [VERMILION, "white", BLUE])
+# The lightest shade is dark enough for a cell with one row to be seen.
+_DENSITY = LinearSegmentedColormap.from_list("density", ["#ccd1d7", "#5c6670"])
+
+SIZE = (6.4, 4.6)
+DPI = 200
+MOST_IN_INK = 150
+FORMATS = (".png", ".svg", ".pdf")
+_SMALLEST_TYPE = 7
+_MOST_DOTS = 800
+
+
+class Picture(Figure):
+    """A figure that a notebook displays although pyplot does not know of it."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=DPI)
+        return image.getvalue(), {"width": round(100 * self.get_figwidth())}
+
+
+def new_figure(size: tuple[float, float] = SIZE) -> Figure:
+    """An empty figure, of a size in inches, that keeps its parts from overlapping."""
+    return Picture(figsize=size, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
+
+
+def quick_layout() -> TightLayoutEngine:
+    """For a figure with no colour bar and no key of its own, this takes half the time."""
+    return TightLayoutEngine(pad=0.6, h_pad=1.6, w_pad=1.6)
+
+
+def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Figure, Axes]:
+    """The given axes, in their owner's style, or new ones in ours; and their figure."""
+    if ax is None:
+        ax = styled(new_figure(size).add_subplot())
+    if not isinstance(ax, Axes):
+        raise SlopewiseError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}.")
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure, ax
+
+
+def styled(ax: Axes) -> Axes:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.tick_params(color=GREY, labelsize="small")
+    ax.locator_params(nbins=9, steps=[1, 2, 5, 10])
+    ax.margins(0.05, 0.06)
+    return ax
+
+
+def name_axis(axis: Axis, name: str, clock: Clock | None = None) -> None:
+    """Label ``ax.xaxis`` or ``ax.yaxis``, and mark it with dates or times if it measures those."""
+    if clock is not None and not mark_times(axis, clock):
+        name += " (days)"
+    if isinstance(axis.get_major_formatter(), ScalarFormatter) and axis.get_scale() == "linear":
+        axis.set_major_formatter(FullNumbers())
+    axis.set_label_text("").set(**_fitted(axis, name, largest=axis.label.get_fontsize()))
+
+
+def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
+    """Put the names at 0, 1, 2 and so on."""
+    texts = [plain(name, 24) for name in names]
+    axis.set_ticks(range(len(names)), [text["text"] for text in texts])
+    for label, text in zip(axis.get_ticklabels(), texts, strict=True):
+        label.set(**text, **style)
+
+
+def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
+    """A title on the left, and a line of detail under it. Long ones are set smaller."""
+    heading = ax.set_title("", loc="left", y=1, pad=20 if subtitle else 8)
+    heading.set(**_fitted(ax.xaxis, title, largest=12))
+    if subtitle:
+        detail = ax.annotate("", (0, 1), (0, 7), "axes fraction", "offset points")
+        detail.set(**_fitted(ax.xaxis, subtitle, largest=8.5), color=GREY)
+
+
+def room_along(axis: Axis) -> int:
+    """About how many characters of the smallest type fit along an axis."""
+    return int(length_in_points(axis) / (0.56 * _SMALLEST_TYPE))
+
+
+def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
+    """A key under the axes, where it hides no data. The values are artists, or tuples of them."""
+    below = ax.transAxes + _lowered(ax, points=34)
+    key = ax.legend(
+        list(entries.values()),
+        [" "] * len(entries),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        ncols=columns if length_in_points(ax.xaxis) > 300 else min(columns, 2),
+        frameon=False,
+        fontsize="small",
+        columnspacing=1.4,
+        handletextpad=0.5,
+    )
+    for text, name in zip(key.get_texts(), entries, strict=True):
+        text.set(**plain(name, 36))
+
+
+def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
+    """Finite points, or their density if there are many. The result is for a legend."""
+    if len(x) > MOST_POINTS:
+        ranges = range_of(x), range_of(y)
+        return density(ax, cell_counts(x, y, *ranges), *ranges)
+    usual: dict[str, Any] = {"s": 26, "alpha": 0.85, "color": INK, "linewidths": 0, "zorder": 3}
+    if len(x) > MOST_IN_INK:  # so many would hide a line, and go under it
+        usual |= {"s": 14, "alpha": 0.6, "color": GREY, "zorder": 1.5}
+    if len(x) > 1000:  # as an image, they keep an SVG or a PDF small
+        usual |= {"s": 8, "alpha": 0.45, "rasterized": True}
+    return ax.scatter(x, y, **(usual | style))
+
+
+def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artist:
+    """Draw ``numerics.binning.cell_counts``, shaded by their logarithm."""
+    norm, handle = LogNorm(1, max(int(counts.max()), 2)), Patch(color=_DENSITY(0.5))
+    if np.count_nonzero(counts) <= _MOST_DOTS:  # as on a rating scale: lone cells would be specks
+        x, y, heights = occupied_cells(counts, x_range, y_range)
+        ax.scatter(x, y, s=22, c=heights, cmap=_DENSITY, norm=norm, linewidths=0)
+        return handle
+    image = ax.imshow(
+        np.ma.masked_equal(counts, 0),
+        cmap=_DENSITY,
+        norm=norm,
+        extent=(*x_range, *y_range),
+        origin="lower",
+        aspect=ax.get_aspect(),
+        interpolation="none",
+    )
+    image.sticky_edges.x.clear()
+    image.sticky_edges.y.clear()
+    ax.autoscale_view()
+    return handle
+
+
+def save(figure: Figure, path: str | os.PathLike[str], *, inputs: tuple[Path, ...] = ()) -> None:
+    """Write PNG, SVG or PDF, by the path's ending: whole or not at all, and never over an input."""
+    ending = Path(path).suffix.lower()
+    if ending not in FORMATS:
+        raise OptionError(f"{str(path)!r} must end in .png, .svg or .pdf.")
+    with replacing(path, inputs=inputs) as scratch:
+        figure.savefig(scratch, format=ending[1:], dpi=DPI)
+
+
+def _lowered(ax: Axes, points: float) -> ScaledTranslation:
+    return ScaledTranslation(0, -points / 72, ax.figure.dpi_scale_trans)
+
+
+def _fitted(axis: Axis, text: str, largest: Any) -> dict[str, Any]:
+    """The properties of text that is to be no longer than an axis."""
+    cells = max(cell_len(printable(text)), 1)
+    size = min(max(_SMALLEST_TYPE * room_along(axis) / cells, _SMALLEST_TYPE), largest)
+    return {**plain(text, room_along(axis) * len(printable(text)) // cells), "fontsize": size}

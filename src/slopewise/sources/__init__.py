@@ -1,0 +1,1 @@
+"""Named columns, wherever they are, as batches of checked rows."""

@@ -1,0 +1,1 @@
+"""Files. ``file_set`` picks a reader for each, which finds the columns and gives their cells."""

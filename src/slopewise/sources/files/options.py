@@ -1,0 +1,81 @@
+"""What the user says about a file, where it cannot be inferred."""
+
+import io
+import re
+from dataclasses import dataclass
+
+from slopewise.errors import SlopewiseError, require_count
+from slopewise.sources.cells.notation import Notation
+
+WHITESPACE = " "
+"""The separator that stands for any run of spaces and tabs."""
+
+# One field alone, such as %Y, would fit any column of whole numbers.
+_FORMAT = re.compile(r"%.*%|%[FTDRcx+]")
+_SEPARATOR_NAMES = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "\\t": "\t",
+    "space": WHITESPACE,
+    "whitespace": WHITESPACE,
+    "\\s+": WHITESPACE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The arguments of ``read``."""
+
+    sheet: str | int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    thousands: str | None = None
+    header: int | bool | None = None
+    footer: int | None = None
+    missing: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    date_format: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.sheet, str | None):
+            require_count("sheet, if not a name,", self.sheet)
+        for name, count in ("header", self.header), ("footer", self.footer):
+            if count is not None:
+                require_count(name, count, least=0)
+        self._check_separator()
+        if self.decimal not in (None, ".", ","):
+            raise SlopewiseError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        if self.thousands not in (None, ".", ",", " ", "'"):
+            raise SlopewiseError(
+                f"thousands must be ',', '.', a space or an apostrophe, not {self.thousands!r}."
+            )
+        if self.decimal and self.decimal == self.thousands:
+            raise SlopewiseError(f"decimal and thousands are both {self.decimal!r}. Change one.")
+        if self.date_format is not None and not _FORMAT.search(str(self.date_format)):
+            raise SlopewiseError(
+                f"date_format must be a format such as '%d/%m/%Y', not {self.date_format!r}."
+            )
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise SlopewiseError(
+                f"There is no encoding {self.encoding!r}. Give one such as 'cp1252' or 'utf-16'."
+            ) from None
+
+    def _check_separator(self) -> None:
+        if self.separator is None:
+            return
+        mark = _SEPARATOR_NAMES.get(str(self.separator).lower(), str(self.separator))
+        if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n':
+            raise SlopewiseError(
+                "separator must be one mark such as ';', or 'tab' or 'whitespace', "
+                f"not {self.separator!r}."
+            )
+        object.__setattr__(self, "separator", mark)
+
+    @property
+    def notation(self) -> Notation:
+        return Notation(
+            self.decimal, self.thousands, self.missing, self.date_format, has_options=True
+        )

@@ -1,0 +1,80 @@
+"""Split delimited text into rows of cells, one row at a time, however untidy it is."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from slopewise.sources.files.options import WHITESPACE
+from slopewise.sources.files.text.blocks import MAX_LINE, BadLine
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+)')
+# Not #N/A or #DIV/0!, which are cells, nor the name #.
+_REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#*$)|```|\x1a$")
+# Not a row such as "#1 5 7", whose label may start so.
+_SPACED_REMARK = re.compile(r"\s*#(?:#*\s|\D*$)")
+
+
+class Row(NamedTuple):
+    offset: int
+    """The line on which it starts, from 0."""
+
+    cells: list[str]
+    """Trimmed."""
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def is_filler(cells: Sequence[str]) -> bool:
+    """Whether a row is blank or a remark, and so no row of the table."""
+    return not any(cells[1:]) and (not any(cells) or bool(_REMARK.match(cells[0])))
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line. Between spaces, a remark is one cell."""
+    if separator != WHITESPACE:
+        plain = '"' not in line
+        cells = line.split(separator) if plain else next(_reader([line], separator), [])
+        return [cell.strip() for cell in cells]
+    if _SPACED_REMARK.match(line):
+        return [line.strip() + " " * (line.strip() == "#")]
+    return [quoted.replace('""', '"').strip() or bare for quoted, bare in _WORD.findall(line)]
+
+
+def rows_of(text: str, separator: str, *, lenient: bool = False) -> Iterator[Row]:
+    """Every row. ``lenient`` is for a sample, which may start or end inside a quoted cell."""
+    lines = enumerate(lines_of(text))
+    for offset, line in lines:
+        if separator == WHITESPACE or '"' not in line:
+            yield Row(offset, split(line, separator))
+            continue
+        taken = [line]
+        cells = next(_reader(_continued(taken, lines), separator))
+        if len(taken) > 1 and not lenient:
+            _require_closed(taken, separator, offset)
+        yield Row(offset, [cell.strip() for cell in cells])
+
+
+def _reader(lines: "Iterator[str] | list[str]", separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _continued(taken: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[str]:
+    """The line that was taken, and then as many more as are asked for, which are added to it."""
+    yield taken[0]
+    for _, line in lines:
+        taken.append(line)
+        yield line
+
+
+def _require_closed(lines: list[str], separator: str, offset: int) -> None:
+    """A cell may span lines, but a stray quote must not swallow the rows below it."""
+    try:
+        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise BadLine(offset, 'opens a quote (") that is not closed. Close or remove it.') from None

@@ -1,0 +1,122 @@
+"""CSV and its kin: find the separator and the header."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.sources.cells.notation import is_value
+from slopewise.sources.files.header import (
+    BODY_ROWS,
+    SEARCHED_ROWS,
+    Header,
+    header_by_shape,
+    header_on_line,
+    named_header,
+)
+from slopewise.sources.files.options import WHITESPACE, Options
+from slopewise.sources.files.reader import Reader
+from slopewise.sources.files.rows import Row, lines_of, rows_of, split
+from slopewise.sources.files.text.blocks import Head
+from slopewise.sources.files.text.body import Body
+from slopewise.sources.pieces import Part
+
+# In order of preference: of 1,5;2,3 the commas are decimal.
+_SEPARATORS = ("\t", ";", "|", ",")
+
+
+class DelimitedReader(Reader):
+    def __init__(self, head: Head, options: Options) -> None:
+        super().__init__(head.source.file, options)
+        self._head = head
+        self._samples: dict[str, list[Row]] = {}
+
+    def column_names(self) -> list[str]:
+        return self._by_shape[1].names
+
+    def sample(self, name: str) -> pl.Series:
+        separator, header = self._by_shape
+        if name not in header.cells:
+            separator, header = self._layout([name])
+        (i,) = header.positions([name], self.file.name)
+        below = header.row.offset + (not header.is_data)
+        rows = (cells for offset, cells in self._sample(separator) if offset >= below)
+        return pl.Series([cells[i] for cells in rows if i < len(cells)], dtype=pl.String)
+
+    def part(self, wanted: Sequence[str]) -> Part:
+        separator, header = self._layout(wanted)
+        positions = header.positions(wanted, self.file.name)
+        return Body(self._head, separator, header, positions, self.options)
+
+    def _layout(self, wanted: Sequence[str]) -> tuple[str, Header]:
+        if self.options.header is None or self.options.header is True:
+            first_line = next(lines_of(self._head.text))
+            # Most files start with their header, and need no more thought.
+            for separator in [s for s in self._possible if s in first_line and s != WHITESPACE]:
+                if named_header([Row(0, split(first_line, separator))], wanted):
+                    header = named_header(self._rows(separator), wanted)
+                    return separator, header or self._by_shape[1]
+            for separator in self._likely:
+                if header := named_header(self._rows(separator), wanted):
+                    return separator, header
+        return self._by_shape
+
+    @cached_property
+    def _by_shape(self) -> tuple[str, Header]:
+        separator, line = self._likely[0], self.options.header
+        if line and line is not True:
+            rows = rows_of(self._head.text, separator, lenient=True)
+            return separator, header_on_line(map(_unmarked, rows), line, self.file.name)
+        header = header_by_shape(self._sample(separator), line)
+        if header is None:
+            raise SlopewiseError(f"{self.file.name} is empty.")
+        return separator, header
+
+    @property
+    def _possible(self) -> Sequence[str]:
+        given = self.options.separator
+        return [given] if given else [*_SEPARATORS, WHITESPACE]
+
+    @cached_property
+    def _likely(self) -> list[str]:
+        """The separators, by how much of the last lines each turns into numbers and dates."""
+        lines = itertools.islice(lines_of(self._head.text), SEARCHED_ROWS)
+        body = [line[:2000] for line in lines if line.strip()][-BODY_ROWS:]
+
+        def merit(separator: str) -> tuple[float, bool]:
+            rows = [cells for line in body if len(cells := split(line, separator)) > 1]
+            digits = sum(len(cell) for cells in rows for cell in cells if is_value(cell))
+            # Spaces also occur inside cells, and beside other separators.
+            return digits * (0.6 if separator == WHITESPACE else 1), 2 * len(rows) > len(body)
+
+        if self.options.separator:
+            return [self.options.separator]
+        # Commas can be decimal marks and separators at once only with the help of quotes.
+        is_taken = self.options.notation.mark == "," and '"' not in self._head.text
+        marks = [mark for mark in self._possible if not (is_taken and mark == ",")]
+        ranked = sorted(marks, key=merit, reverse=True)
+        # A single column is not split at spaces, so that a cell such as "12 mg" stays whole.
+        return ranked if merit(ranked[0])[1] else [";" if is_taken else ",", *ranked]
+
+    def _rows(self, separator: str) -> Iterator[Row]:
+        rows = itertools.islice(rows_of(self._head.text, separator, lenient=True), SEARCHED_ROWS)
+        return (_unmarked(row, separator) for row in rows)
+
+    def _sample(self, separator: str) -> list[Row]:
+        if separator not in self._samples:
+            rows = rows_of(self._head.text, separator, lenient=True)
+            self._samples[separator] = list(itertools.islice(rows, SEARCHED_ROWS))
+        return self._samples[separator]
+
+
+def _unmarked(row: Row, separator: str = WHITESPACE) -> Row:
+    """A header that is written as a remark, as NumPy writes it, without the mark."""
+    if not row.cells or not re.match(r"#\s*[^\s#]", row.cells[0]):
+        return row
+    first = row.cells[0][1:].strip()
+    if separator == WHITESPACE and len(row.cells) == 1:
+        return Row(row.offset, split(first, WHITESPACE))
+    return Row(row.offset, [first, *row.cells[1:]])

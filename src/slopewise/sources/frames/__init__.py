@@ -1,0 +1,1 @@
+"""Arrays, data frames and the queries of other libraries."""

@@ -1,0 +1,217 @@
+"""Turn a sequence of values, in any container, into a checked column or into labels."""
+
+import datetime as dt
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from slopewise.errors import SlopewiseError
+from slopewise.sources.batch import SMALL_ROWS
+from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY, TIME
+from slopewise.sources.cells.decoders import Survey
+from slopewise.sources.cells.notation import Notation, Place, mostly_values
+from slopewise.sources.column import Clock, Column
+from slopewise.sources.frames.containers import as_text, is_missing, not_numbers, unboxed
+
+Kind = Literal["number", "text", "other"]
+
+SAMPLE_CELLS = 1000
+_UNITS: dict[int, Literal["ms", "us", "ns"]] = {
+    TICKS_PER_DAY["us"]: "us",
+    TICKS_PER_DAY["ns"]: "ns",
+}
+
+
+def row_number(row: int) -> str:
+    return f"row {row}"
+
+
+def to_column(values: Any, name: str, place: Place = row_number) -> Column:
+    """Check that ``values`` are numbers or times, without copying them where that is possible."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
+        return Column(values)
+    values = unboxed(values, name)
+    if isinstance(values, pl.Series):
+        return from_series(values, name, place)
+    if isinstance(values, np.ma.MaskedArray):
+        return _from_masked(values, name, place)
+    if values.dtype.kind in "fiub":
+        return Column(values)
+    if values.dtype.kind in "Mm":
+        return _from_times(values, name)
+    if values.dtype.kind in "OUST":
+        return _from_objects(values.tolist(), name, place)
+    raise not_numbers(name, values.dtype)
+
+
+def from_series(
+    series: pl.Series, name: str, place: Place, notation: Notation | None = None
+) -> Column:
+    """Text is read in ``notation``, or else in the one that it shows."""
+    dtype, clock = series.dtype, None
+    if dtype.is_float() and dtype != pl.Float16:
+        return Column(series.to_numpy())
+    if is_text(dtype):
+        cells = series.cast(pl.String).alias(name)
+        if notation is None:
+            survey = Survey(Notation())
+            survey.see(cells, place)
+            notation = survey.settled()
+        series, clock = notation.read(cells, place), notation.clock
+    elif dtype.is_decimal() or dtype in (pl.Int128, pl.UInt128):
+        series = Notation().read(series.cast(pl.String), place)  # which rounds correctly
+    elif dtype.is_temporal():
+        series, clock = series.to_physical(), clock_of_type(dtype)
+    elif dtype == pl.Object:
+        return _from_objects(series.to_list(), name, place)
+    elif dtype == pl.Null:
+        series = series.cast(pl.Float64)
+    elif not (dtype.is_numeric() or dtype == pl.Boolean):
+        raise not_numbers(name, dtype)
+    if not series.null_count() or series.dtype.is_float():
+        return Column(series.to_numpy(), None, clock)
+    return Column(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy(), clock)
+
+
+def is_text(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
+
+
+def clock_of_type(dtype: pl.DataType) -> Clock | None:
+    if isinstance(dtype, pl.Datetime):
+        return Clock("datetime", TICKS_PER_DAY[dtype.time_unit], dtype.time_zone)
+    if isinstance(dtype, pl.Duration):
+        return Clock("duration", TICKS_PER_DAY[dtype.time_unit])
+    return DATE if dtype == pl.Date else TIME if dtype == pl.Time else None
+
+
+def type_of_clock(clock: Clock) -> pl.DataType:
+    """The type that counts the clock's ticks, or milliseconds if they are seconds."""
+    if clock.kind in ("date", "time"):
+        return pl.Date() if clock.kind == "date" else pl.Time()
+    unit = _UNITS.get(clock.ticks_per_day, "ms")
+    return pl.Duration(unit) if clock.kind == "duration" else pl.Datetime(unit, clock.time_zone)
+
+
+def to_labels(values: Any, name: str) -> pl.Series:
+    """The values in their own type, with null for whatever is missing."""
+    if isinstance(values, list | tuple):
+        values = np.fromiter(values, object, len(values))
+    values = unboxed(values, name)
+    if isinstance(values, np.ma.MaskedArray):
+        hidden = np.flatnonzero(np.ma.getmaskarray(values))
+        return to_labels(values.data, name).clone().scatter(hidden, None)
+    series = values if isinstance(values, pl.Series) else _labels_of_array(values, name)
+    if series.dtype == pl.Object:
+        return to_labels(series.to_list(), name)
+    if series.dtype.is_nested():
+        raise SlopewiseError(f"{name!r} holds {series.dtype} values. Give one label for each row.")
+    return (series.fill_nan(None) if series.dtype.is_float() else series).alias(name)
+
+
+def kind_of(values: Any, name: str) -> Kind:
+    """Whether these first values of a column are numbers and dates, or text, or neither."""
+    try:
+        values = unboxed(values, name)
+    except SlopewiseError:
+        return "other"
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind not in "OUST":
+            return "number" if values.dtype.kind in "fiubMm" else "other"
+        present = [value for value in values.tolist() if not is_missing(value)]
+        known = str | bytes | Real | Decimal | np.generic | dt.date | dt.time | dt.timedelta
+        if not all(isinstance(value, known) for value in present):
+            return "other"
+        cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
+        return "number" if mostly_values(cells) else "text"
+    dtype = values.dtype
+    if dtype in (pl.String, pl.Object):
+        return kind_of(np.fromiter(values, object, len(values)), name)
+    if is_text(dtype):  # declared to be categories, even if they look like numbers
+        return "text"
+    is_number = dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.Boolean, pl.Null)
+    return "number" if is_number else "other"
+
+
+def _from_masked(values: Any, name: str, place: Place) -> Column:
+    if values.dtype.kind in "OUST":
+        return _from_objects(values.tolist(), name, place)
+    column, hidden = to_column(values.data, name, place), np.ma.getmaskarray(values)
+    return column._replace(missing=hidden if column.missing is None else hidden | column.missing)
+
+
+def _from_times(values: NDArray[Any], name: str) -> Column:
+    kind, (unit, _) = values.dtype.kind, np.datetime_data(values.dtype)
+    if kind == "m" and unit in ("Y", "M"):
+        raise SlopewiseError(f"{name!r} counts months or years, whose lengths vary. Give days.")
+    if kind == "M" and unit in ("Y", "M", "W", "D"):
+        unit, clock = "D", DATE
+    else:
+        unit = unit if unit in TICKS_PER_DAY else "ns" if unit in ("ps", "fs", "as") else "s"
+        clock = Clock("datetime" if kind == "M" else "duration", TICKS_PER_DAY[unit])
+    ticks, missing = values.astype(f"{kind}8[{unit}]", copy=False).view(np.int64), np.isnat(values)
+    if missing.any():
+        return Column(np.where(missing, 0, ticks), missing, clock)
+    return Column(ticks, None, clock)
+
+
+def _from_objects(values: list[Any], name: str, place: Place) -> Column:
+    types = set(map(type, values)) - {type(None)}
+    if types <= {float}:
+        return Column(np.array(values, float))
+    if types != {str}:
+        values = [None if is_missing(value) else value for value in values]
+        types = set(map(type, values)) - {type(None)}
+    if all(issubclass(kind, dt.timedelta | np.timedelta64) for kind in types) and types:
+        spans = [getattr(value, "asm8", value) for value in values]  # pandas' nanoseconds
+        return _from_times(np.array(spans, "m8"), name)
+    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in types):
+        return _from_numbers(values, name)
+    zones = {getattr(value, "tzinfo", None) for value in values if value is not None}
+    if types in ({str}, {dt.date}, {dt.datetime}, {dt.time}) and zones == {None}:
+        return from_series(pl.Series(values), name, place)
+    # Whatever else is a number or a date says so in its text, and the rest is refused by its text.
+    cells = [None if value is None else as_text(value) for value in values]
+    column = from_series(pl.Series(cells, dtype=pl.String), name, place)
+    if column.clock and len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
+        return column._replace(clock=column.clock._replace(time_zone=zone))
+    return column
+
+
+def _from_numbers(values: list[Any], name: str) -> Column:
+    numbers = np.array([0 if value is None else value for value in values])
+    try:
+        numbers = numbers.astype(float) if numbers.dtype == object else numbers
+    except OverflowError:
+        raise SlopewiseError(f"{name!r} has a number beyond 1e308. Use other units.") from None
+    return Column(numbers, np.array([value is None for value in values], bool))
+
+
+def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
+    kind = values.dtype.kind
+    if kind in "Mm":
+        is_date = _from_times(values[:0], name).clock == DATE
+        unit = "D" if is_date else "ns" if np.datetime_data(values.dtype)[0] == "ns" else "us"
+        return pl.Series(values.astype(f"{kind}8[{unit}]"))
+    if kind in "iub":
+        native = values.dtype.newbyteorder("=")
+        return pl.Series(values.astype(native, copy=len(values) <= SMALL_ROWS))
+    if kind == "f":
+        return pl.Series(values.astype(np.float32 if values.itemsize <= 4 else float))
+    items = values.tolist()
+    types = {str} if kind == "U" else set(map(type, items)) - {type(None)}
+    if types <= {str}:
+        return pl.Series(items, dtype=pl.String)
+    if types != {int}:
+        items = [None if is_missing(item) else item for item in items]
+        items = [item.item() if isinstance(item, np.number | np.bool_) else item for item in items]
+        types = set(map(type, items)) - {type(None)}
+    if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
+        with suppress(OverflowError, TypeError):
+            return pl.Series(items, dtype=pl.Float64 if float in types else None)
+    return pl.Series([None if item is None else as_text(item) for item in items], dtype=pl.String)

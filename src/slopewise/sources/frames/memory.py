@@ -1,0 +1,137 @@
+"""Sources that are already in memory."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.sources.batch import Batch
+from slopewise.sources.cells.notation import Place
+from slopewise.sources.column import Column
+from slopewise.sources.frames.containers import is_instance
+from slopewise.sources.frames.convert import (
+    SAMPLE_CELLS,
+    Kind,
+    kind_of,
+    row_number,
+    to_column,
+    to_labels,
+)
+from slopewise.sources.names import find_columns
+from slopewise.sources.source import MemoryTable, Source, Table
+
+
+class MemorySource(Source):
+    """A mapping of names to values, a record array, or a pandas, Polars or Arrow frame."""
+
+    def __init__(self, columns: Any, description: str) -> None:
+        self._columns, self.description = columns, description
+
+    def column_names(self) -> list[str]:
+        columns = self._columns
+        if isinstance(columns, np.ndarray):
+            return list(columns.dtype.names or ())
+        if isinstance(columns, Mapping):
+            return list(map(str, columns))
+        if is_instance(columns, "pyarrow", "Table", "RecordBatch"):
+            return list(columns.column_names)
+        names = columns.columns
+        return list(map(str, names if isinstance(names, list) else names.tolist()))
+
+    def columns(self) -> dict[str, Any]:
+        """Every column's values, unchecked."""
+        return dict(zip(*self._find(self.column_names()), strict=True))
+
+    def kind(self, name: str) -> Kind:
+        (name,), (values,) = self._find([name])
+        dtype = getattr(values, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+            return "number"
+        if is_instance(dtype, "pandas", "CategoricalDtype"):
+            return "text"
+        rows = getattr(values, "iloc", values)
+        can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
+        return kind_of(rows[:SAMPLE_CELLS] if can_slice else values, name)
+
+    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
+        names, values = self._find([*numbers, *labels])
+        count = len(numbers)
+        return MemoryTable(names[:count], names[count:], _checked(names, values, count, row_number))
+
+    def batch(self, numbers: Sequence[str], labels: Sequence[str], first_row: int = 0) -> Batch:
+        """The checked columns, uncopied, as rows of a larger table that start at ``first_row``."""
+        names, values = self._find([*numbers, *labels])
+        rows = _checked(names, values, len(numbers), lambda row: row_number(first_row + row))
+        return rows._replace(first_row=first_row)
+
+    def column_beside(self, name: str, values: Any) -> Column:
+        """Refuse the values if their index is not that of these rows."""
+        columns = self._columns
+        own = columns.items() if isinstance(columns, Mapping) else [("data", columns)]
+        indexed = [pair for pair in own if is_instance(pair[1], "pandas", "Series", "DataFrame")]
+        require_same_index([*indexed[:1], (name, values)])
+        return super().column_beside(name, values)
+
+    def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
+        """The names as they are spelled here, and their values."""
+        columns = self._columns
+        # Names are mostly spelled exactly, and looking them up costs as much as a small fit.
+        try:
+            if type(columns) is dict:
+                return wanted, [columns[name] for name in wanted]
+            if isinstance(columns, pl.DataFrame):
+                return wanted, [columns.get_column(name) for name in wanted]
+            if is_instance(columns, "pandas", "DataFrame"):
+                values = [columns[name] for name in wanted]
+                if all(column.ndim == 1 for column in values):
+                    return wanted, values
+        except (KeyError, pl.exceptions.ColumnNotFoundError):
+            pass
+        names = self.column_names()
+        positions = find_columns(wanted, names, self.description)
+        return [names[i] for i in positions], [self._values(i, names[i]) for i in positions]
+
+    def _values(self, position: int, name: str) -> Any:
+        columns = self._columns
+        if isinstance(columns, pl.DataFrame | np.ndarray):
+            return columns[name]
+        if isinstance(columns, Mapping):
+            return columns[list(columns)[position]]
+        if is_instance(columns, "pandas", "DataFrame"):
+            return columns[columns.columns[position]]
+        return columns.column(position)
+
+
+def _checked(names: list[str], values: list[Any], count: int, place: Place) -> Batch:
+    """The first ``count`` columns as numbers and the rest as labels, if they line up."""
+    numbers = tuple([to_column(values[i], names[i], place) for i in range(count)])
+    sizes = [len(column.values) for column in numbers]
+    labels: tuple[pl.Series, ...] = ()
+    if count < len(names):
+        labels = tuple(map(to_labels, values[count:], names[count:]))
+        sizes += map(len, labels)
+    if sizes and sizes.count(sizes[0]) < len(sizes):
+        other = next(i for i, size in enumerate(sizes) if size != sizes[0])
+        raise SlopewiseError(
+            f"{names[0]!r} has {sizes[0]:,} values and {names[other]!r} has {sizes[other]:,}. "
+            "Give one value of each for every row."
+        )
+    for column in values:
+        if type(column) is not np.ndarray and type(column) is not pl.Series:
+            require_same_index(zip(names, values, strict=True))
+            break
+    return Batch(numbers, labels, sizes[0] if sizes else 0)
+
+
+def require_same_index(named: Iterable[tuple[str, Any]]) -> None:
+    """Refuse pandas objects whose rows would be paired differently by label and by position."""
+    indexes = [(n, v.index) for n, v in named if is_instance(v, "pandas", "Series", "DataFrame")]
+    for name, index in indexes[1:]:
+        if not index.equals(indexes[0][1]):
+            raise SlopewiseError(
+                f"The indexes of {indexes[0][0]!r} and {name!r} differ, so it is not clear which "
+                "values belong together. Pair them by label with pd.concat(..., axis=1), or by "
+                "position with .to_numpy()."
+            )

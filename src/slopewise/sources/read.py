@@ -1,0 +1,72 @@
+"""Open files that need options."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from slopewise.sources.files.options import Options
+from slopewise.sources.opening import open_files
+from slopewise.sources.source import Source
+
+
+def read(
+    path: Any,
+    *,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    thousands: str | None = None,
+    header: int | bool | None = None,
+    footer: int | None = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    encoding: str | None = None,
+    date_format: str | None = None,
+) -> Source:
+    """Say how to read a file, and pass the result as ``data`` to any function.
+
+    Most files need no option, and their path can be passed as it is. A refusal names the option
+    that settles it. Only the columns that a function asks for are read, and only then.
+
+    Parameters
+    ----------
+    path
+        A path, a pattern such as ``"runs/*.csv"``, a list of those, an open file, or ``"-"`` for
+        standard input.
+    sheet
+        A workbook's sheet, by name or by number from 1.
+    separator
+        One mark, or ``"tab"``, or ``"whitespace"`` for any run of spaces and tabs.
+    decimal, thousands
+        The marks in a number such as 1.234,5.
+    header
+        The line of the column names, from 1, or False if there is none.
+    footer
+        The number of rows to leave out at the end. With 0, even a row named Total is data.
+    missing
+        Further cells that mean a missing number, such as ``"<LOD"`` or ``-999``.
+    encoding
+        Of a text file that is not UTF-8, such as ``"cp1252"`` or ``"utf-16"``.
+    date_format
+        A format of ``strptime``, such as ``"%d/%m/%Y"``.
+
+    Examples
+    --------
+    >>> import io, slopewise as sw
+    >>> file = io.StringIO("dose;signal\\n1;2,5\\n2;<LOD\\n3;6,5\\n4;8,0\\n")
+    >>> fit = sw.fit(sw.read(file, missing="<LOD"), y="signal", x="dose")
+    >>> fit.n, fit.n_dropped
+    (3, 1)
+    """
+    if isinstance(missing, str) or not isinstance(missing, Iterable):
+        missing = () if missing is None else (missing,)
+    options = Options(
+        sheet=sheet,
+        separator=separator,
+        decimal=decimal,
+        thousands=thousands,
+        header=header,
+        footer=footer,
+        missing=tuple(map(str, missing)),
+        encoding=encoding or "utf-8",
+        date_format=date_format,
+    )
+    return open_files(path, options)

@@ -1,0 +1,1 @@
+"""What is modelled, and the rows of that model as matrices."""

@@ -1,0 +1,43 @@
+"""Weights that follow from the predictor, and so carry over to new points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slopewise.errors import SlopewiseError, require_finite
+from slopewise.numerics.arrays import Floats
+from slopewise.sources.batch import Batch
+
+
+@dataclass(frozen=True, slots=True)
+class InverseX:
+    """The rule weight = 1 / x^power. Make one with ``inverse_x``."""
+
+    power: float
+
+    def __str__(self) -> str:
+        return "1/x" if self.power == 1 else f"1/x^{self.power:g}"
+
+    def weights(self, batch: Batch) -> Floats:
+        x = batch.numbers[0].floats()
+        with np.errstate(all="ignore"):
+            weights: Floats = 1 / x**self.power
+        undefined = np.flatnonzero(~np.isnan(x) & ~((weights > 0) & np.isfinite(weights)))
+        if undefined.size:
+            row = int(undefined[0])
+            raise SlopewiseError(
+                f"The rule {self} gives no positive, finite weight to x = {x[row]:g} in "
+                f"{batch.place(batch.first_row + row)}. Delete that row, or give a column of "
+                "weights, with 0 for any row to leave out."
+            )
+        return weights
+
+
+def inverse_x(*, power: float = 1) -> InverseX:
+    """The weights 1 / x^power, for errors whose variance grows as that power of x.
+
+    Calibration curves mostly use ``power=2``: a constant relative error. Unlike a column of
+    weights, the rule also gives the weight of a new point, which a prediction interval needs.
+    """
+    require_finite("power", power)
+    return InverseX(power)
