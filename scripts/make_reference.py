@@ -82,7 +82,7 @@ def commands():
 
     found = {name: slopewise.get_command(None, name) for name in COMMANDS}
     reading, model = (
-        list(option_rows(click.command()(options()(lambda: None))))
+        list(option_rows(click.command()(options(lambda: None))))
         for options in (source_options, model_options)
     )
     shared = {"Reading options": reading, "Model options": [r for r in model if r not in reading]}

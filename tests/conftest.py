@@ -44,3 +44,17 @@ def run():
         )
 
     return invoke
+
+
+@pytest.fixture
+def snapshot(request):
+    """Compare text with the file of this name beside the test. SLOPEWISE_REWRITE=1 writes it."""
+
+    def compare(name, text):
+        path = request.path.with_name("snapshots") / f"{name.replace(' ', '_')}.txt"
+        if os.environ.get("SLOPEWISE_REWRITE"):
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text.rstrip() + "\n", "utf-8")
+        assert text.rstrip() == path.read_text("utf-8").rstrip()
+
+    return compare

@@ -49,7 +49,7 @@ def jobs(x, y):
         partial(sw.fit, x=x, y=y),
         pd.DataFrame({"x": x, "y": y, "g": np.arange(len(x)) % 3}),
     )
-    formula, lags = "log(y) ~ x + I(x**2) + C(g)", fit(std_errors="hac")._model.lags
+    formula, lags = "log(y) ~ x + I(x**2) + C(g)", fit(std_errors="hac")._model.covariance.lags
     yield "diagnostics", lambda: fit().diagnostics(), lambda: influence(x, y)
     yield "unusual", lambda: fit().unusual(), lambda: influence(x, y)
     yield "check", lambda: fit().check(), lambda: checks(x, y)

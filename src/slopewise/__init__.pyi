@@ -1,16 +1,11 @@
 # The public names. Type checkers read this file, and so does __init__.py.
+from .advice import Option
 from .correlation.bivariate import BivariateNormal, bivariate_normal
-from .correlation.correlate import (
-    Correlation,
-    compare_correlations,
-    correlate,
-    correlation_matrix,
-    correlation_summary,
-    plot_correlation_matrix,
-)
-from .errors import SlopewiseError, SlopewiseWarning
+from .correlation.correlate import Correlation, compare_correlations, correlate, correlation_summary
+from .correlation.matrix import correlation_matrix, plot_correlation_matrix
+from .errors import OptionError, SlopewiseError, SlopewiseWarning
 from .inference.records import Estimate, Interval, Test
-from .lab.estimators import deming, theil_sen
+from .lab.estimators import Deming, TheilSen, deming, theil_sen
 from .planning.power import (
     compare_designs,
     correlation_power,
@@ -19,24 +14,42 @@ from .planning.power import (
     slope_power,
     slope_sample_size,
 )
-from .planning.simulate import simulate
-from .regression.compare import compare
-from .regression.fit import Fit, fit, fit_summary
+from .planning.simulate import Simulation, simulate
+from .planning.study import StudyPlan, plan_study
+from .regression.fit import Fit
+from .regression.fitting import compare, fit, fit_summary, load
 from .regression.grouped import compare_lines, fit_groups, plot_lines
+from .regression.results import Comparison, Diagnosis
+from .show.document import Document
+from .show.escaping import printable
+from .show.export import export
+from .show.result import ResultTable
 from .sources.examples import example
-from .sources.read import read
+from .sources.read import read, spread
+from .sources.source import Source
 from .spec.weights import inverse_x
 
 __version__: str
 __all__ = [
     "BivariateNormal",
+    "Comparison",
     "Correlation",
+    "Deming",
+    "Diagnosis",
+    "Document",
     "Estimate",
     "Fit",
     "Interval",
+    "Option",
+    "OptionError",
+    "ResultTable",
+    "Simulation",
     "SlopewiseError",
     "SlopewiseWarning",
+    "Source",
+    "StudyPlan",
     "Test",
+    "TheilSen",
     "bivariate_normal",
     "compare",
     "compare_correlations",
@@ -49,16 +62,21 @@ __all__ = [
     "correlation_summary",
     "deming",
     "example",
+    "export",
     "fit",
     "fit_groups",
     "fit_summary",
     "inverse_x",
+    "load",
+    "plan_study",
     "plot_correlation_matrix",
     "plot_lines",
     "plot_power",
+    "printable",
     "read",
     "simulate",
     "slope_power",
     "slope_sample_size",
+    "spread",
     "theil_sen",
 ]

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
+from slopewise.advice import Option, Spelling, worded
+
 # Far enough out, SciPy's quantiles are wrong.
 SMALLEST_PROBABILITY = 1e-50
 
@@ -12,9 +14,26 @@ SMALLEST_PROBABILITY = 1e-50
 class SlopewiseError(ValueError):
     """A refusal. The message names the cause and the remedy."""
 
+    def __init__(self, *words: str | Option) -> None:
+        super().__init__(worded(words))
+        self.words = words
+
+    @property
+    def advice(self) -> list[Option]:
+        """The options that the message advises, for a front end to offer."""
+        return [word for word in self.words if isinstance(word, Option)]
+
+    def message(self, spell: Spelling = str) -> str:
+        """The message, with each option written as ``spell`` writes it."""
+        return worded(self.words, spell)
+
+
+class MissingAttributeError(SlopewiseError, AttributeError):
+    """A refusal of an attribute that this result lacks, such as the slope of several terms."""
+
 
 class OptionError(SlopewiseError):
-    """A refusal of the call, whatever the data. On the command line its exit status is 2."""
+    """A refusal of the call, whatever the data."""
 
 
 class SlopewiseWarning(UserWarning):
@@ -71,3 +90,8 @@ def require_correlation(name: str, value: float) -> None:
 def require_count(name: str, value: int, least: int = 1) -> None:
     if not (isinstance(value, int | Integral) and value >= least):
         raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's message."""
+    return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__

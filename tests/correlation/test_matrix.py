@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.sources import source as table
+from slopewise.sources import batch, memory_tables
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("correlations")
@@ -73,7 +73,8 @@ def awkward_columns(n):
 @pytest.mark.parametrize("n", [8, 90])
 @pytest.mark.parametrize("step", [7, 1000])
 def test_awkward_columns_cost_no_digits_in_batches_of_any_size(n, step, monkeypatch):
-    monkeypatch.setattr(table, "batch_rows", lambda columns: step if columns > 2 else 1000)
+    for module in (batch, memory_tables):
+        monkeypatch.setattr(module, "batch_rows", lambda columns: step if columns > 2 else 1000)
     found = assert_rows_are_the_pairs(awkward_columns(n))
     assert found.filter(x="plain", y="twice")["estimate"].item() == 1
     assert found.filter(x="constant")["estimate"].is_null().all()
@@ -141,8 +142,10 @@ def test_dask(method):
 
 
 def test_well_behaved_columns_are_read_once(monkeypatch):
-    passes, reduce = [], table.MemoryTable.reduce
-    monkeypatch.setattr(table.MemoryTable, "reduce", lambda *a: passes.append(1) or reduce(*a))
+    passes, reduce = [], memory_tables.MemoryTable.reduce
+    monkeypatch.setattr(
+        memory_tables.MemoryTable, "reduce", lambda *a: passes.append(1) or reduce(*a)
+    )
     columns = awkward_columns(1000)
     sw.correlation_matrix(columns, ["plain", "offset", "nanoseconds", "constant", "late", "near"])
     assert len(passes) == 1

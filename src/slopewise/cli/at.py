@@ -1,14 +1,14 @@
 """The option that gives new values of the predictors."""
 
 import datetime as dt
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from slopewise.sources.read import read
-from slopewise.spec.points import names_a_file
+import slopewise as sw
 
 at_option = click.option(
     "--at",
@@ -26,16 +26,23 @@ def parse_at(at: Sequence[str]) -> Any:
     """The library's ``at`` for the options given, or None if there were none."""
     context = click.get_current_context(silent=True)
     options = {name: context.params.get(name) if context else None for name in _SHARED_OPTIONS}
-    if any(map(names_a_file, at)):
+    if any(map(_names_a_file, at)):
         if len(at) > 1:
             raise click.BadParameter("give values or one file, not both.", param_hint="--at")
-        return read(at[0], **options)
+        return sw.read(at[0], **options)
     if not any("=" in point for point in at):
         return [_value(point, options) for point in at] or None
     points = [_pairs(point) for point in at]
     if any(point.keys() != points[0].keys() for point in points):
         raise click.BadParameter("every point must name the same predictors.", param_hint="--at")
     return {name: [_value(point[name], options) for point in points] for name in points[0]}
+
+
+def _names_a_file(text: str) -> bool:
+    """A number or a date is a value, even if a file happens to have that name."""
+    if text == "-" or re.search(r"\.(?:csv|tsv|txt|xlsx|parquet)$", text, re.IGNORECASE):
+        return True
+    return not re.fullmatch(r"[-+\d.,:/ eET]+", text) and os.path.isfile(text)  # noqa: PTH113
 
 
 def _pairs(point: str) -> dict[str, str]:

@@ -5,12 +5,8 @@ from typing import Any
 
 import click
 
-from slopewise.cli.options import Command, Decorator, combined
-from slopewise.errors import SlopewiseError
-from slopewise.sources.examples import example_path
-from slopewise.sources.files.options import Options
-from slopewise.sources.read import read
-from slopewise.sources.source import Source
+import slopewise as sw
+from slopewise.cli.options import Command, combined
 
 _SECONDS_TO_CONNECT = 10
 _READING = {
@@ -40,25 +36,19 @@ _options = combined(
 )
 
 
-def source_options(*, required: bool = True) -> Decorator:
-    """Give a command ``data``: a source, or None if it may be left out and was."""
+def source_options(command: Command) -> Command:
+    """Give a command ``data``: a source, or None if it was left out."""
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def with_source(data: tuple[str, ...], scheduler: str | None, **options: Any) -> Any:
-            source = _open(data, {name: options.pop(name) for name in _READING})
-            return command(
-                data=source if scheduler is None else _spread(source, scheduler), **options
-            )
+    @functools.wraps(command)
+    def with_source(data: tuple[str, ...], scheduler: str | None, **options: Any) -> Any:
+        source = _open(data, {name: options.pop(name) for name in _READING})
+        return command(data=source if scheduler is None else _spread(source, scheduler), **options)
 
-        # Several, since a shell expands a pattern before the command sees it.
-        argument = click.argument("data", nargs=-1, required=required)
-        return argument(_options(with_source))
-
-    return decorate
+    # Several, since a shell expands a pattern before the command sees it.
+    return click.argument("data", nargs=-1)(_options(with_source))
 
 
-def _spread(source: Source | None, address: str) -> Source:
+def _spread(source: "sw.Source | None", address: str) -> "sw.Source":
     """Connect for as long as the command runs."""
     if source is None:
         raise click.UsageError("--scheduler needs files to read.")
@@ -68,30 +58,21 @@ def _spread(source: Source | None, address: str) -> Source:
         raise click.UsageError(
             "--scheduler needs Dask. Install the extra: pip install '.[dask]'."
         ) from None
-    from slopewise.sources.engines.on_dask import SpreadSource
 
-    spread = SpreadSource(source)
+    spread = sw.spread(source)
     try:
         click.get_current_context().with_resource(Client(address, timeout=_SECONDS_TO_CONNECT))
     except (OSError, ValueError):
-        raise SlopewiseError(
+        raise sw.SlopewiseError(
             f"No Dask scheduler answers at {address!r}. Check the address, and that it is running."
         ) from None
     return spread
 
 
-def _open(names: tuple[str, ...], reading: dict[str, Any]) -> Source | None:
+def _open(names: tuple[str, ...], reading: dict[str, Any]) -> "sw.Source | None":
     given = {name: value for name, value in reading.items() if value not in (None, ())}
-    try:
-        Options(**given)
-    except SlopewiseError as error:
-        raise click.UsageError(str(error)) from None
-    if not names:
-        if given:
-            raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs a file to read.")
-        return None
-    paths = [
-        str(example_path(name.removeprefix("example:"))) if name.startswith("example:") else name
-        for name in names
-    ]
-    return read(paths[0] if len(paths) == 1 else paths, **given)
+    if names:
+        return sw.read(names[0] if len(names) == 1 else list(names), **given)
+    if given:
+        raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs a file to read.")
+    return None

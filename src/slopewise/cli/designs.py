@@ -8,8 +8,7 @@ from slopewise.cli.options import POSITIVE
 
 def require_no_model(model: ModelOptions) -> None:
     """Without data, the options of a fit would be ignored."""
-    named = model.y or model.x or model.formula or model.weights
-    if named or not model.intercept or model.degree != 1 or model.std_errors != "classical":
+    if model.has_terms:
         raise click.UsageError("-y, -x and the other options of a fit need the data.")
 
 

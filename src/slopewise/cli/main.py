@@ -10,9 +10,8 @@ from typing import Any
 
 import click
 
-from slopewise import __version__
-from slopewise.errors import OptionError, SlopewiseError
-from slopewise.show.render import printable
+import slopewise as sw
+from slopewise.cli.flags import as_flag
 
 # Each is the attribute `command` of the module of its name, imported only when it is run.
 COMMANDS = (
@@ -47,10 +46,10 @@ class Commands(click.Group):
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)
-        except OptionError as error:
-            raise click.UsageError(printable(str(error))) from None
-        except SlopewiseError as error:
-            raise click.ClickException(printable(str(error))) from None
+        except sw.OptionError as error:
+            raise click.UsageError(sw.printable(error.message(as_flag))) from None
+        except sw.SlopewiseError as error:
+            raise click.ClickException(sw.printable(error.message(as_flag))) from None
         except BrokenPipeError:  # Click ends quietly, as when the output goes to head
             raise
         except OSError as error:
@@ -60,11 +59,11 @@ class Commands(click.Group):
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    click.echo(f"Warning: {printable(str(message))}", err=True)
+    click.echo(f"Warning: {sw.printable(str(message))}", err=True)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="slopewise")
+@click.version_option(sw.__version__, prog_name="slopewise")
 def slopewise() -> None:
     """Exact inference in linear regression and correlation.
 

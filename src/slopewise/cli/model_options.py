@@ -7,40 +7,58 @@ from typing import Any
 
 import click
 
+import slopewise as sw
 from slopewise.cli.data import source_options
-from slopewise.cli.options import Command, Decorator, choice, combined
-from slopewise.regression.fit import Fit, fit
-from slopewise.regression.model.model import StdErrors
-from slopewise.sources.source import Source
-from slopewise.spec.dataset import Dataset
-from slopewise.spec.specify import specify
-from slopewise.spec.weights import InverseX, inverse_x
+from slopewise.cli.options import Command, choice, combined
+from slopewise.typing import StdErrors
 
 _WEIGHT_RULE = re.compile(r"1/x(?:(?:\^|\*\*)?(\d+(?:\.\d+)?))?")
 
 
 @dataclass(frozen=True, slots=True)
 class ModelOptions:
-    data: Source | None
+    data: "sw.Source | None"
     formula: str | None
     y: str | None
     x: tuple[str, ...]
-    weights: str | InverseX | None
+    weights: object
     intercept: bool
     degree: int
     std_errors: StdErrors
     lags: int | None = None
+    saved: str | None = None
+    """The path of a saved fit, which stands in for all the rest."""
 
-    def fit(self) -> Fit:
+    @property
+    def has_terms(self) -> bool:
+        """Whether any option says what to fit."""
+        given = self.formula, self.y, self.x, self.weights, self.lags
+        is_usual = self.intercept and self.degree == 1 and self.std_errors == "classical"
+        return any(value not in (None, ()) for value in given) or not is_usual
+
+    @property
+    def has_fit(self) -> bool:
+        return self.data is not None or self.saved is not None
+
+    def fit(self) -> "sw.Fit":
+        if self.saved is not None:
+            if self.data is not None or self.has_terms:
+                raise click.UsageError(
+                    "--model stands in for the data and the model's options. To add rows to a "
+                    "saved fit, use slopewise fit DATA --update FILE."
+                )
+            return sw.load(self.saved)
         if self.data is None:
-            raise click.UsageError("Give the data: a file, or - for standard input.")
+            raise click.UsageError(
+                "Give the data: a file, or - for standard input. Or give a saved fit as --model."
+            )
         if (self.formula is None) == (self.y is None) or (self.formula and self.x):
             raise click.UsageError("Give the columns as -y and -x, or else give --formula.")
-        return fit(
+        return sw.fit(
             self.data,
             self.formula,
             y=self.y,
-            x=list(self.x) or None,
+            x=self.x[0] if len(self.x) == 1 else list(self.x) or None,
             weights=self.weights,
             intercept=self.intercept,
             degree=self.degree,
@@ -51,21 +69,22 @@ class ModelOptions:
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
-        plain = plain and self.lags is None
+        plain = plain and self.lags is None and self.saved is None
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
                 f"{purpose} takes the data, -y and one -x, "
-                "and none of --formula, --degree, --no-intercept and --std-errors."
+                "and none of --formula, --degree, --no-intercept, --std-errors and --model."
             )
         return {"data": self.data, "y": self.y, "x": self.x[0]}
 
-    def grouped(self, by: tuple[str, ...]) -> Dataset:
-        return specify(**self.line("--by"), by=by, weights=self.weights)
+    def grouped(self, by: tuple[str, ...]) -> dict[str, Any]:
+        """The arguments of a function that gives a line for each group."""
+        return self.line("--by") | {"by": by, "weights": self.weights}
 
 
 def _weights(context: click.Context, option: click.Parameter, text: str | None) -> object:
     rule = _WEIGHT_RULE.fullmatch(text or "")
-    return inverse_x(power=float(rule[1] or 1)) if rule else text
+    return sw.inverse_x(power=float(rule[1] or 1)) if rule else text
 
 
 _options = combined(
@@ -87,18 +106,16 @@ _options = combined(
         help="hc3 allows for unequal variance, hac also for autocorrelation.",
     ),
     click.option("--lags", type=click.IntRange(0), help="How many neighbours hac allows for."),
+    click.option("--model", "saved", metavar="FILE", help="A saved fit, in place of the data."),
 )
 
 
-def model_options(*, required: bool = True) -> Decorator:
-    """Give a command ``model``, the ``ModelOptions``. ``required`` is whether the data is."""
+def model_options(command: Command) -> Command:
+    """Give a command ``model``, the ``ModelOptions``."""
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def with_model(**options: Any) -> Any:
-            given = {name: options.pop(name) for name in ModelOptions.__dataclass_fields__}
-            return command(model=ModelOptions(**given), **options)
+    @functools.wraps(command)
+    def with_model(**options: Any) -> Any:
+        given = {name: options.pop(name) for name in ModelOptions.__dataclass_fields__}
+        return command(model=ModelOptions(**given), **options)
 
-        return _options(source_options(required=required)(with_model))
-
-    return decorate
+    return _options(source_options(with_model))

@@ -5,8 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.multiplicity import Adjustment
+from slopewise.typing import Adjustment, Alternative
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -1,19 +1,13 @@
 """Print a result in the format that was asked for."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+import sys
+from typing import Any, Literal
 
 import click
-import polars as pl
 
+import slopewise as sw
+from slopewise.cli.flags import as_flag
 from slopewise.cli.options import choice
-from slopewise.show.document import Document
-from slopewise.show.export import as_csv, as_json
-from slopewise.show.render import as_markdown, as_text
-from slopewise.sources.source import Source
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Format = Literal["text", "json", "csv", "markdown"]
 
@@ -27,22 +21,25 @@ format_option = click.option(
 )
 
 
-def show(
-    form: Format,
-    document: Callable[[], Document],
-    table: pl.DataFrame,
-    record: Callable[[], object] | None = None,
-) -> None:
-    """Print the document for people, the table as CSV, or the record (else the table) as JSON."""
-    if form == "json":
-        click.echo(as_json(table if record is None else record()))
-    elif form == "csv":
-        click.echo(as_csv(table), nl=False)
+def show(form: Format, result: Any, table: Any = None, **options: Any) -> None:
+    """Print the result's summary for people, or its data for programs.
+
+    ``options`` are those of its ``summary`` and ``to_dict``. ``table`` is what CSV gives, if that
+    is not the result itself.
+    """
+    if form in ("text", "markdown"):
+        show_document(form, result.summary(**options))
+    elif form == "csv" and table is not None:
+        sw.export(table, sys.stdout, format=form)
     else:
-        click.echo((as_text if form == "text" else as_markdown)(document()))
+        is_table = isinstance(result, sw.ResultTable)
+        sw.export(result if is_table else result.to_dict(**options), sys.stdout, format=form)
 
 
-def save_plot(figure: "Figure", path: str, data: Source | None) -> None:
-    from slopewise.show.plots.canvas import save
+def show_document(form: str, document: "sw.Document") -> None:
+    """``form`` is text, markdown or html."""
+    click.echo(getattr(document.worded(as_flag), form)())
 
-    save(figure, path, inputs=() if data is None else data.paths)
+
+def say_written(path: object) -> None:
+    click.echo(f"Wrote {sw.printable(str(path))}", err=True)

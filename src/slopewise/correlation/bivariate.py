@@ -1,31 +1,29 @@
 """The bivariate normal distribution, from its parameters or fitted to data."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from slopewise.correlation.coefficients.normal import Conditional, Ellipse, Normal
-from slopewise.correlation.coefficients.pair import Pair
-from slopewise.correlation.correlate import measure, pair_dataset
+from slopewise.correlation.coefficients.pair import Pair, measure, pair_dataset
 from slopewise.correlation.display.normal_summary import bivariate_document
 from slopewise.errors import SlopewiseError, require_choice
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.show.document import Document
-from slopewise.show.result import Printable
-from slopewise.show.saving import Destination, saved
+from slopewise.show.result import Result
 from slopewise.sources.frames.convert import to_column
+from slopewise.typing import Divisor, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Divisor = Literal["n-1", "n"]
 
-
-class BivariateNormal(Printable):
+class BivariateNormal(Result):
     """The bivariate normal distribution with these means, standard deviations and correlation.
 
     Y given X = x is normal with mean μ_Y + ρ(σ_Y/σ_X)(x − μ_X) and standard deviation
@@ -77,12 +75,12 @@ class BivariateNormal(Printable):
 
     @property
     def n(self) -> int | None:
-        """The pairs that it was fitted to, if it was."""
+        """The number of pairs that it was fitted to. None if the parameters were given."""
         return None if self._pair is None else self._pair.association.n
 
     @property
     def divisor(self) -> Divisor | None:
-        """Of the variances, if it was fitted."""
+        """The divisor of the fitted variances, n or n − 1. None if the parameters were given."""
         return self._divisor
 
     @property
@@ -126,13 +124,22 @@ class BivariateNormal(Printable):
         """n independent pairs, in the columns ``x`` and ``y``."""
         return result_table(dict(zip("xy", self._normal.sample(n, seed), strict=True)))
 
-    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """Its probability ellipses, and the two lines of conditional means."""
         from slopewise.correlation.display.scatter_plots import plot_normal
+        from slopewise.show.plots.canvas import saved
 
-        return saved(
-            plot_normal(self._normal, self._pair, ax), path, self._pair and self._pair.dataset
-        )
+        return saved(plot_normal(self._normal, self._pair, ax), path, self._inputs)
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        return Document(bivariate_document(self._normal, self._pair, self._divisor))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The parameters and the two conditional distributions, as plain data."""
+        figures = ("mean_x", "mean_y", "sd_x", "sd_y", "rho", "covariance", "n", "divisor")
+        conditionals = {"y_on_x": self.y_on_x.to_dict(), "x_on_y": self.x_on_y.to_dict()}
+        return {name: getattr(self, name) for name in figures} | conditionals
 
     def _values(self, axis: int, given: Any) -> Floats:
         """Numbers in an array of any shape, or a column of dates in days."""
@@ -145,8 +152,9 @@ class BivariateNormal(Printable):
             raise SlopewiseError(f"{name} is a number in this model, not a {column.clock.kind}.")
         return column.floats()
 
-    def _document(self) -> Document:
-        return bivariate_document(self._normal, self._pair, self._divisor)
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return () if self._pair is None else self._pair.paths
 
 
 def bivariate_normal(

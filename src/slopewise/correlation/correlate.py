@@ -1,46 +1,32 @@
-"""Correlation: of a pair, from summary figures, and of every pair in a table."""
+"""The correlation of a pair: from its rows, by group, or from summary figures."""
 
-import warnings
 from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-import polars as pl
-
-from slopewise.correlation.coefficients.association import (
-    Association,
-    Method,
-    TestMethod,
-    difference_test,
-    require_pairs,
-)
-from slopewise.correlation.coefficients.pair import Pair, pearson_pair, rank_pair
+from slopewise.advice import Option
+from slopewise.correlation.coefficients.association import difference_test
+from slopewise.correlation.coefficients.by_group import correlation_table
+from slopewise.correlation.coefficients.pair import Pair, measure, pair_dataset
 from slopewise.correlation.coefficients.pearson import Pearson
 from slopewise.correlation.display.pair_summary import correlation_document
-from slopewise.correlation.matrices.pair_table import MatrixOptions, matrix_table, select_numbers
-from slopewise.errors import SlopewiseError, SlopewiseWarning, listed, require_choice
-from slopewise.inference.distributions import Alternative, alpha_of
-from slopewise.inference.multiplicity import Adjustment
+from slopewise.correlation.matrices.pair_table import MatrixOptions
+from slopewise.errors import SlopewiseError, require_choice
+from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Interval, Test
-from slopewise.regression.model.group_lines import correlation_table
-from slopewise.regression.model.least_squares import solve_dataset
 from slopewise.show.document import Document
-from slopewise.show.result import Printable
-from slopewise.show.saving import Destination, saved
-from slopewise.sources.arguments import named_columns, one_name
-from slopewise.sources.source import Source
-from slopewise.spec.dataset import Dataset
-from slopewise.spec.spec import Design
+from slopewise.show.group_summary import groups_document
+from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.specify import specify
+from slopewise.typing import Adjustment, Alternative, Method, PathLike, TestMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from slopewise.show.explanation import Explanation
 
-
-class Correlation(Printable):
+class Correlation(Result):
     """The correlation of two variables. Print it for the summary."""
 
     __slots__ = ("_pair",)
@@ -68,7 +54,7 @@ class Correlation(Printable):
 
     @property
     def covariance(self) -> float:
-        """With divisor n − 1; of the ranks for Spearman. NaN for Kendall and summary figures."""
+        """The sample covariance, of the ranks for Spearman. NaN for Kendall and summary figures."""
         return self._pair.association.covariance
 
     def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
@@ -108,19 +94,19 @@ class Correlation(Printable):
         null: float = 0,
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
-    ) -> "Explanation":
+    ) -> Document:
         """The worked solution: the estimate, the test and the interval, step by step."""
         from slopewise.correlation.display.worked_pair import correlation_solution
-        from slopewise.show.explanation import Explanation
 
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
         alpha = alpha_of(level) if alpha is None else alpha
-        return Explanation(correlation_solution(self._pair, test, interval, alpha))
+        return correlation_solution(self._pair, test, interval, alpha)
 
-    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses."""
         from slopewise.correlation.display.scatter_plots import plot_pair
+        from slopewise.show.plots.canvas import saved
 
         dataset = self._pair.dataset
         if dataset is None:
@@ -130,10 +116,48 @@ class Correlation(Printable):
             )
         if not dataset.table.is_small:
             self._pair.require_same(measure(dataset, self.method))
-        return saved(plot_pair(self._pair, dataset, ax), path, dataset)
+        return saved(plot_pair(self._pair, dataset, ax), path, self._inputs)
 
-    def _document(self) -> Document:
-        return correlation_document(self._pair, self.test(), self.interval())
+    def summary(
+        self,
+        *,
+        level: float = 0.95,
+        null: float = 0,
+        alternative: Alternative = "two-sided",
+        method: TestMethod | None = None,
+    ) -> Document:
+        """What printing it shows, with the options of ``interval`` and ``test``."""
+        test = self.test(null, alternative=alternative, method=method)
+        interval = self.interval(level=level, alternative=alternative)
+        return Document(correlation_document(self._pair, test, interval))
+
+    def to_dict(
+        self,
+        *,
+        level: float = 0.95,
+        null: float = 0,
+        alternative: Alternative = "two-sided",
+        method: TestMethod | None = None,
+    ) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data."""
+        test = self.test(null, alternative=alternative, method=method)
+        interval = self.interval(level=level, alternative=alternative)
+        figures = ("method", "n", "n_dropped", "estimate", "covariance")
+        of_test = ("null", "alternative", "statistic", "distribution", "df", "p_value")
+        return {
+            **dict(zip("xy", self._pair.names, strict=True)),
+            **{name: getattr(self, name) for name in figures},
+            "level": interval.level,
+            "conf_low": interval.low,
+            "conf_high": interval.high,
+            "interval_method": interval.method,
+            **{name: getattr(test, name) for name in of_test},
+            "test_method": test.method,
+        }
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._pair.paths
 
 
 @overload
@@ -151,7 +175,7 @@ def correlate(
     level: float = ...,
     alternative: Alternative = ...,
     adjust: Adjustment = ...,
-) -> pl.DataFrame: ...
+) -> ResultTable: ...
 def correlate(
     data: Any = None,
     *,
@@ -162,7 +186,7 @@ def correlate(
     level: float = 0.95,
     alternative: Alternative = "two-sided",
     adjust: Adjustment = "holm",
-) -> Correlation | pl.DataFrame:
+) -> Correlation | ResultTable:
     """The correlation of x and y, for independent pairs in which both are random.
 
     Parameters
@@ -196,9 +220,15 @@ def correlate(
             )
         return Correlation(measure(pair_dataset(data, x, y), method))
     if method != "pearson":
-        raise SlopewiseError("by= gives Pearson's r only. For ranks, correlate each group alone.")
+        raise SlopewiseError(
+            Option("by"), " gives Pearson's r only. For ranks, correlate each group alone."
+        )
     MatrixOptions(method, adjust, level, alternative).check()
-    return correlation_table(specify(data, y=y, x=x, by=by), level, alternative, adjust)
+    dataset = specify(data, y=y, x=x, by=by)
+    table = correlation_table(dataset, level, alternative, adjust)
+    title = f"Pearson's r of {' and '.join(dataset.table.numbers)}"
+    describe = partial(groups_document, title=title, level=level, adjust=adjust)
+    return described(table, describe, dataset.paths)
 
 
 def correlation_summary(*, r: float, n: int) -> Correlation:
@@ -229,80 +259,3 @@ def compare_correlations(
                 f"{type(given).__name__}."
             )
     return difference_test(a._pair.association, b._pair.association, alternative)
-
-
-def correlation_matrix(
-    data: Any,
-    columns: Iterable[str] | None = None,
-    *,
-    method: Method = "pearson",
-    adjust: Adjustment = "holm",
-    level: float = 0.95,
-    alternative: Alternative = "two-sided",
-) -> pl.DataFrame:
-    """What ``correlate`` gives for each pair of columns, on the rows that the pair has.
-
-    The table has ``x y n estimate conf_low conf_high p_value p_adjusted``. P-values are adjusted
-    over all the pairs that have one; intervals are not. A pair with a constant column or fewer
-    than three rows has nulls. Without ``columns``, those that are not numbers are left out and
-    named in a warning. The columns of a NumPy matrix are called x1, x2 and so on.
-
-    >>> import slopewise as sw
-    >>> sw.correlation_matrix(sw.example("trees"))["estimate"].round(3).to_list()
-    [0.519, 0.967, 0.598]
-    """
-    options = MatrixOptions(method, adjust, level, alternative)
-    options.check()
-    if isinstance(data, np.ndarray) and data.dtype.names is None:
-        data = named_columns(None, x=data)[0]
-    if isinstance(columns, Iterable) and not isinstance(columns, str):
-        columns = list(columns)  # such as a pandas Index
-    source, names = named_columns({} if data is None else data, columns=columns)
-    table, left_out = select_numbers(source, None if columns is None else names["columns"])
-    if left_out:
-        message = f"Left out of the correlations, as not numbers: {listed(left_out)}."
-        warnings.warn(message, SlopewiseWarning, stacklevel=2)
-
-    def alone(i: int, j: int) -> Association:
-        return measure(_dataset(source, table.numbers[i], table.numbers[j]), "pearson").association
-
-    return matrix_table(table, options, alone)
-
-
-def plot_correlation_matrix(
-    table: pl.DataFrame, *, ax: "Axes | None" = None, path: Destination = None
-) -> "Figure":
-    """A heat map of the table that ``correlation_matrix`` gives."""
-    from slopewise.correlation.display.scatter_plots import plot_matrix
-
-    needed = {"x": pl.String, "y": pl.String, "estimate": pl.Float64}
-    if not (isinstance(table, pl.DataFrame) and needed.items() <= table.schema.items()):
-        raise SlopewiseError(
-            "Give the table that correlation_matrix returns, with the columns x, y and estimate."
-        )
-    if table.is_empty():
-        raise SlopewiseError("The table has no pairs to plot.")
-    return saved(plot_matrix(table, ax), path)
-
-
-def pair_dataset(data: Any, x: Any, y: Any) -> Dataset:
-    if x is None or y is None:
-        raise SlopewiseError(
-            "Give both variables, as x= and y=. For every pair of columns, use correlation_matrix."
-        )
-    source, names = named_columns(data, x=x, y=y)
-    return _dataset(source, one_name("x", names["x"]), one_name("y", names["y"]))
-
-
-def measure(dataset: Dataset, method: Method) -> Pair:
-    if method != "pearson":
-        return rank_pair(dataset, method)
-    summary = dataset.summary()
-    moments = summary.moments
-    require_pairs(int(moments.n.item()), int(moments.n_dropped.item()))
-    return pearson_pair(dataset, summary, solve_dataset(dataset, summary))
-
-
-def _dataset(source: Source, x: str, y: str) -> Dataset:
-    table = source.select([x, y])
-    return Dataset(source, table, Design(table.numbers[:1], table.numbers[1], intercept=True))

@@ -3,14 +3,14 @@
 Every tail is computed directly, never as 1 − cdf, so a small p-value keeps its digits.
 """
 
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from scipy import special
 
 from slopewise.errors import require_choice, require_probability
 from slopewise.numerics.arrays import Floats, Integers
+from slopewise.typing import Alternative
 
-Alternative = Literal["two-sided", "less", "greater"]
 Values = TypeVar("Values", float, Floats)
 
 

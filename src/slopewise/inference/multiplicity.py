@@ -1,16 +1,14 @@
 """Several statements at once: multipliers for families of intervals, and adjusted p-values."""
 
 import math
-from typing import Literal
 
 import numpy as np
 
+from slopewise.advice import Option
 from slopewise.errors import OptionError, require_choice
-from slopewise.inference.distributions import Alternative, alpha_of, f_critical, t_multiplier
+from slopewise.inference.distributions import alpha_of, f_critical, t_multiplier
 from slopewise.numerics.arrays import Floats
-
-Family = Literal["bonferroni", "working-hotelling", "scheffe"]
-Adjustment = Literal["holm", "bh", "bonferroni"]
+from slopewise.typing import Adjustment, Alternative, Family
 
 
 def multiplier(
@@ -26,8 +24,9 @@ def multiplier(
         return t_multiplier(alpha / size if family else alpha, df, alternative)
     if alternative != "two-sided":
         raise OptionError(
-            f"{family!r} limits are two-sided. For one-sided bounds on a family, "
-            "use simultaneous='bonferroni'."
+            f"{family!r} limits are two-sided. For one-sided bounds on a family, use ",
+            Option("simultaneous", "bonferroni"),
+            ".",
         )
     return math.sqrt(size * f_critical(alpha, size, df))
 

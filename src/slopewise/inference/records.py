@@ -3,17 +3,30 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from slopewise.errors import require_finite, require_probability
 from slopewise.inference import distributions
-from slopewise.inference.distributions import Alternative, Values
+from slopewise.inference.distributions import Values
+from slopewise.typing import Alternative
+
+
+class Record:
+    """A few figures that belong together. Subclasses are dataclasses."""
+
+    __slots__ = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain data."""
+        names = (item.name for item in fields(self) if not item.name.startswith("_"))
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(Record):
     """A confidence interval. A one-sided bound has an infinite end. It unpacks as (low, high)."""
 
     low: float
@@ -29,7 +42,7 @@ class Interval:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Test:
+class Test(Record):
     """A test of a hypothesis.
 
     ``distribution`` is ``"t"``, ``"F"``, ``"chi-squared"``, ``"normal"`` or the name of a
@@ -52,7 +65,7 @@ class Test:
     _critical: Callable[[float], float] | None = field(default=None, repr=False, compare=False)
 
     def __repr__(self) -> str:
-        figures = ((item.name, getattr(self, item.name)) for item in fields(self) if item.repr)
+        figures = self.to_dict().items()
         return f"Test({', '.join(f'{name}={v!r}' for name, v in figures if v is not None)})"
 
     def critical_value(self, *, alpha: float = 0.05) -> float:
@@ -75,7 +88,7 @@ class Test:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(Record):
     """An estimate whose error, divided by its standard error, follows t(df).
 
     >>> slope = Estimate(3.5702, 0.3470, 23)

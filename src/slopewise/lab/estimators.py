@@ -1,6 +1,7 @@
 """Lines for when least squares does not apply: x has error too, or outliers cannot be removed."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -17,12 +18,12 @@ from slopewise.lab.display.line_summary import (
 from slopewise.lab.lines import deming as with_errors
 from slopewise.lab.lines import theil_sen as by_medians
 from slopewise.lab.lines.line import OtherLine, RankEstimate
-from slopewise.regression.model.least_squares import least_squares
+from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.document import Document
-from slopewise.show.result import Printable
-from slopewise.show.saving import Destination, saved
+from slopewise.show.result import Result
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
+from slopewise.typing import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
-class Line(Printable):
+class LineResult(Result):
     """What the estimators' results share. Print one for its summary."""
 
     _line: OtherLine
@@ -49,21 +50,37 @@ class Line(Printable):
         """A row for the intercept and one for the slope, with their intervals."""
         return self._line.coefficients(level)
 
-    def plot(self, *, ax: "Axes | None" = None, path: Destination = None) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The rows and the line, with that of least squares for comparison."""
         from slopewise.lab.display.line_plot import other_line_plot
+        from slopewise.show.plots.canvas import saved
 
-        return saved(other_line_plot(self._line, ax), path, self._line.least_squares.dataset)
+        return saved(other_line_plot(self._line, ax), path, self._inputs)
 
-    def _document(self, level: float = 0.95) -> Document:
-        return line_document(self._line, level, self._notes(level))
+    def summary(self, *, level: float = 0.95) -> Document:
+        """What printing it shows, with intervals at ``level``."""
+        return Document(line_document(self._line, level, self._notes(level)))
+
+    def to_dict(self, *, level: float = 0.95) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data. Its level is the one that was reached."""
+        return {
+            "method": self._line.method.lower(),
+            "n": self.n,
+            "n_dropped": self.n_dropped,
+            "level": self._line.slope.interval(level=level).level,
+            "coefficients": self.coefficients(level=level).to_dicts(),
+        }
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._line.rows.dataset.paths
 
     def _notes(self, level: float) -> list[str]:
         return []
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
-class Deming(Line):
+class Deming(LineResult):
     """Deming's line. The standard errors of its estimates are the jackknife's."""
 
     intercept: Estimate
@@ -76,7 +93,7 @@ class Deming(Line):
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
-class TheilSen(Line):
+class TheilSen(LineResult):
     """Theil and Sen's line. ``pairs`` is the number of slopes that it is the median of."""
 
     intercept: RankEstimate
@@ -103,9 +120,9 @@ def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Dem
     (4.233, [3.262, 5.204])
     """
     with_errors.require_error_sizes(sd_x, sd_y)
-    model = least_squares(_pairs(data, x, y, DEMING))
-    estimates = with_errors.deming(model, sd_x, sd_y)
-    return Deming(OtherLine(DEMING, model, *estimates), *estimates, sd_x, sd_y)
+    fitted = FittedRows.of(_pairs(data, x, y, DEMING))
+    estimates = with_errors.deming(fitted, sd_x, sd_y)
+    return Deming(OtherLine(DEMING, fitted, *estimates), *estimates, sd_x, sd_y)
 
 
 def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
@@ -122,17 +139,17 @@ def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
     """
     dataset = _pairs(data, x, y, THEIL_SEN)
     by_medians.require_local(dataset)
-    model = least_squares(dataset)
-    line = by_medians.MedianLine(*by_medians.all_rows(dataset, model.n))
+    fitted = FittedRows.of(dataset)
+    line = by_medians.MedianLine(*by_medians.all_rows(dataset, fitted.model.n))
     intercept = RankEstimate(line.intercept, line.intercept_interval)
     slope = RankEstimate(line.slope, line.slope_interval)
     return TheilSen(
-        OtherLine(THEIL_SEN, model, intercept, slope), intercept, slope, line.pairs.count
+        OtherLine(THEIL_SEN, fitted, intercept, slope), intercept, slope, line.pairs.count
     )
 
 
 def _pairs(data: Any, x: Any, y: Any, method: str) -> Dataset:
     dataset = specify(data, y=y, x=x)
-    if (count := len(dataset.design.terms)) != 1:
+    if (count := len(dataset.spec.columns)) != 1:
         raise SlopewiseError(f"{method} regression takes one x, and {count} were given.")
     return dataset

@@ -1,5 +1,7 @@
 """Names for the array types."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,3 +12,14 @@ Booleans = NDArray[np.bool_]
 # Kernels take an empty array for an argument that is absent, so that each compiles only once.
 NO_VECTOR: Floats = np.empty(0)
 NO_MATRIX: Floats = np.empty((0, 0))
+
+
+def first_true(flags: Any) -> int | None:
+    """The position of the first true flag in an array or a series, if there is one.
+
+    >>> first_true(np.array([False, True, True])), first_true(np.array([False]))
+    (1, None)
+    """
+    if not flags.any():
+        return None
+    return int(flags.argmax() if isinstance(flags, np.ndarray) else flags.arg_true()[0])

@@ -34,6 +34,11 @@ def range_of(values: Floats) -> Range:
     return widened(float(values.min()), float(values.max()))
 
 
+def spanning(a: Range, b: Range) -> Range:
+    """The least range that holds both."""
+    return min(a[0], b[0]), max(a[1], b[1])
+
+
 def widened(least: float, greatest: float) -> Range:
     margin = 0.0 if least < greatest else abs(least) / 20 or 1.0
     return least - margin, greatest + margin

@@ -1,17 +1,16 @@
 """Plan a study: power, sample size and the spacing of the x levels."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from slopewise.errors import SlopewiseError, require_count
-from slopewise.inference.distributions import Alternative
-from slopewise.planning.theory import correlation_designs as for_correlation
-from slopewise.planning.theory import slope_designs as for_slope
-from slopewise.planning.theory.slope_designs import Growth, Plan, read_levels
-from slopewise.regression.fit_base import FitBase
-from slopewise.show.saving import Destination, saved
+from slopewise.errors import SlopewiseError
+from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_design, sigma_of
+from slopewise.planning.display.study_summary import designs_document
+from slopewise.planning.theory import correlation_designs, slope_designs
+from slopewise.planning.theory.slope_designs import read_levels
+from slopewise.show.result import ResultTable, described
+from slopewise.typing import Alternative, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,14 +42,8 @@ def slope_power(
     >>> round(slope_power(slope=1.5, sigma=50, n=25, ss_x=19800), 4)
     0.9812
     """
-    if sd_x is None:
-        design = plan(x, n, ss_x)
-    elif n is not None and x is None and ss_x is None:
-        require_count("n", n, least=3)
-        design = growth(None, sd_x).at(n)
-    else:
-        raise SlopewiseError("With sd_x, give n and neither x nor ss_x.")
-    return for_slope.power_at(design, slope, sigma_of(x, sigma), null, alpha, alternative)
+    design = design_of(x, n, ss_x, sd_x)
+    return slope_designs.power_at(design, slope, sigma_of(x, sigma), null, alpha, alternative)
 
 
 def slope_sample_size(
@@ -77,7 +70,7 @@ def slope_sample_size(
     >>> slope_sample_size(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
     45
     """
-    rows, sigma = growth(x, sd_x), sigma_of(x, sigma)
+    rows, sigma = growth_of(x, sd_x), sigma_of(x, sigma)
     if width is not None and slope is None and power is None:
         return rows.size_for_width(width, sigma, level)
     if width is not None or slope is None:
@@ -96,7 +89,7 @@ def correlation_power(
     >>> round(correlation_power(rho=0.3, n=84), 4)
     0.8003
     """
-    return for_correlation.power_at(rho, n, alpha, alternative)
+    return correlation_designs.power_at(rho, n, alpha, alternative)
 
 
 def correlation_sample_size(
@@ -118,10 +111,10 @@ def correlation_sample_size(
     """
     if width is None:
         power = USUAL_POWER if power is None else power
-        return for_correlation.size_for_power(power, rho, alpha, alternative)
+        return correlation_designs.size_for_power(power, rho, alpha, alternative)
     if power is not None:
         raise SlopewiseError("Give power or width, not both.")
-    return for_correlation.size_for_width(width, rho, level)
+    return correlation_designs.size_for_width(width, rho, level)
 
 
 def compare_designs(
@@ -132,7 +125,7 @@ def compare_designs(
     null: float = 0,
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
-) -> pl.DataFrame:
+) -> ResultTable:
     """A row for each candidate design, given as its name and the x level of each of its rows.
 
     ``std_error`` is σ(b₁) = σ/√SS_X, and ``power`` is that of ``slope_power``. It takes three
@@ -147,7 +140,10 @@ def compare_designs(
     if not (isinstance(designs, Mapping) and designs):
         raise SlopewiseError("designs must be a dict of names and their levels of x.")
     levels = {str(name): read_levels(x) for name, x in designs.items()}
-    return for_slope.design_table(levels, slope, sigma, null, alpha, alternative)
+    table = slope_designs.design_table(levels, slope, sigma, null, alpha, alternative)
+    return described(
+        table, partial(designs_document, slope=slope, alpha=alpha, alternative=alternative)
+    )
 
 
 def plot_power(
@@ -162,7 +158,7 @@ def plot_power(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     ax: "Axes | None" = None,
-    path: Destination = None,
+    path: PathLike | None = None,
 ) -> "Figure":
     """The power against the true slope, with ``slope`` marked. The arguments are ``slope_power``'s.
 
@@ -172,42 +168,14 @@ def plot_power(
     >>> figure = plot_power(slope=1.5, sigma=50, n=25, ss_x=19800)
     """
     from slopewise.planning.display.curve_plot import power_plot
+    from slopewise.show.plots.canvas import saved
 
     if rho is None:
-        designs = x if isinstance(x, Mapping) and x else {"": x}
-        plans = {str(name): plan(levels, n, ss_x) for name, levels in designs.items()}
-        curves = for_slope.curves(plans, slope, sigma_of(x, sigma), null, alpha, alternative)
+        named = x if isinstance(x, Mapping) and x else {"": x}
+        designs = {str(name): design_of(levels, n, ss_x) for name, levels in named.items()}
+        curves = slope_designs.curves(designs, slope, sigma_of(x, sigma), null, alpha, alternative)
     elif n is not None and all(given is None for given in (slope, sigma, x, ss_x)) and null == 0:
-        curves = for_correlation.curves(rho, n, alpha, alternative)
+        curves = correlation_designs.curves(rho, n, alpha, alternative)
     else:
         raise SlopewiseError("With rho, give n and none of slope, sigma, x, ss_x and null.")
-    return saved(power_plot(curves, alpha, alternative, ax), path)
-
-
-def plan(x: Any, n: int | None, ss_x: float | None) -> Plan:
-    if x is None and n is not None and ss_x is not None:
-        return for_slope.plan_of_figures(n, ss_x)
-    if x is None or n is not None or ss_x is not None:
-        raise SlopewiseError("Give the design as x, the level of each row, or else as n and ss_x.")
-    if isinstance(x, Plan):
-        return x
-    if isinstance(x, FitBase):
-        return for_slope.plan_of_model(x._model)
-    return for_slope.plan_of_levels(read_levels(x))
-
-
-def growth(x: Any, sd_x: float | None) -> Growth:
-    if (x is None) == (sd_x is None):
-        raise SlopewiseError("Give the spread of the design as x, its levels, or else as sd_x.")
-    if sd_x is not None:
-        return Growth.of_spread(sd_x)
-    once = plan(x, None, None)
-    return Growth(once, step=1 if isinstance(x, FitBase) else once.n)
-
-
-def sigma_of(x: Any, sigma: float | None) -> float:
-    if sigma is not None:
-        return sigma
-    if not isinstance(x, FitBase) or x._model.is_perfect:
-        raise SlopewiseError("Give sigma, the standard deviation of y about the line.")
-    return x._model.sigma
+    return saved(power_plot(curves, alpha, alternative, ax), path, inputs_of_design(x))

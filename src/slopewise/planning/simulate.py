@@ -1,36 +1,38 @@
 """Repeated sampling from a known line."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from slopewise.planning.design_arguments import inputs_of_design, sigma_of
 from slopewise.planning.display.simulation_summary import simulation_document
-from slopewise.planning.power import sigma_of
-from slopewise.planning.theory import sampling as simulation
-from slopewise.planning.theory.sampling import Errors, Experiment, Outcome
-from slopewise.planning.theory.slope_designs import plan_of_levels, read_levels
-from slopewise.regression.fit_base import FitBase
+from slopewise.planning.theory import sampling
+from slopewise.planning.theory.sampling import Experiment, Tally
+from slopewise.planning.theory.slope_designs import design_of_levels, read_levels
+from slopewise.regression.fit import Fit
 from slopewise.show.document import Document
-from slopewise.show.result import Printable
-from slopewise.show.saving import Destination, saved
+from slopewise.show.result import Result
+from slopewise.typing import Errors, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
-class Simulation(Printable):
+class Simulation(Result):
     """What the usual inference did in many samples. Print it for the summary."""
 
     runs: int
     _experiment: Experiment
-    _outcome: Outcome
+    _outcome: Tally
+    _paths: tuple[Path, ...]
 
     @property
     def n(self) -> int:
         """The number of rows in each sample."""
-        return self._experiment.plan.n
+        return self._experiment.design.n
 
     @property
     def distributions(self) -> pl.DataFrame:
@@ -57,14 +59,26 @@ class Simulation(Printable):
         """The rejection rate that normal theory gives."""
         return self._outcome.power
 
-    def plot(self, *, path: Destination = None) -> "Figure":
+    def plot(self, *, path: PathLike | None = None) -> "Figure":
         """The sampling distributions under the curves of theory, and the first slope intervals."""
         from slopewise.planning.display.simulation_plot import simulation_plot
+        from slopewise.show.plots.canvas import saved
 
-        return saved(simulation_plot(self._experiment, self._outcome, self.runs), path)
+        return saved(simulation_plot(self._experiment, self._outcome, self.runs), path, self._paths)
 
-    def _document(self) -> Document:
-        return simulation_document(self._experiment, self._outcome, self.runs)
+    def summary(self) -> Document:
+        """What printing it shows."""
+        return Document(simulation_document(self._experiment, self._outcome, self.runs))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data."""
+        figures = {name: getattr(self, name) for name in ("n", "runs", "rejection_rate", "power")}
+        tables = {"distributions": self.distributions, "coverage": self.coverage}
+        return figures | {name: table.to_dicts() for name, table in tables.items()}
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._paths
 
 
 def simulate(
@@ -101,14 +115,14 @@ def simulate(
     >>> found.coverage.filter(interval="slope")["coverage"].item() < 0.7
     True
     """
-    usual: list[float] = [0.0, 1.0]
-    if isinstance(x, FitBase):
-        model, sigma = x._model, sigma_of(x, sigma)
-        x, usual = simulation.levels_of(model), model.estimates.tolist()
+    usual, paths = [0.0, 1.0], inputs_of_design(x)
+    if isinstance(x, Fit):
+        fitted, sigma = x._rows("a simulation"), sigma_of(x, sigma)
+        x, usual = sampling.levels_of(fitted), fitted.model.estimates.tolist()
     levels = read_levels(x).floats()
     experiment = Experiment(
         levels,
-        plan_of_levels(read_levels(levels)),
+        design_of_levels(read_levels(levels)),
         usual[0] if intercept is None else intercept,
         usual[1] if slope is None else slope,
         1.0 if sigma is None else sigma,
@@ -116,4 +130,4 @@ def simulate(
         float(levels.max()) if at is None else at,
         level,
     )
-    return Simulation(runs, experiment, simulation.simulate(experiment, runs, seed))
+    return Simulation(runs, experiment, sampling.simulate(experiment, runs, seed), paths)

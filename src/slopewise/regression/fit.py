@@ -1,108 +1,697 @@
-"""Fit a model, to rows or to summary figures."""
+"""Fit: a Model, a handle on its rows if they are still to be had, and the call that made it."""
 
-from typing import Any
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from slopewise.errors import OptionError
-from slopewise.regression.fit_calibration import Calibration
-from slopewise.regression.fit_diagnostics import Diagnostics
-from slopewise.regression.fit_display import Display
-from slopewise.regression.fit_estimates import Estimates
-from slopewise.regression.fit_predictions import Predictions
-from slopewise.regression.model.least_squares import least_squares
-from slopewise.regression.model.model import StdErrors
-from slopewise.regression.model.robust import with_std_errors
-from slopewise.regression.model.summary_figures import model_from_figures
-from slopewise.spec.specify import specify
+import numpy as np
+import polars as pl
+
+from slopewise.advice import Option
+from slopewise.errors import (
+    MissingAttributeError,
+    OptionError,
+    SlopewiseError,
+    require_count,
+    require_probability,
+)
+from slopewise.inference.distributions import alpha_of
+from slopewise.inference.records import Estimate, Interval, Test
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.call import Call
+from slopewise.regression.checks import independence, linearity, normality, outliers, spread
+from slopewise.regression.checks.box_cox import BoxCox, box_cox
+from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words
+from slopewise.regression.display.findings import Finding, check_table, findings_of
+from slopewise.regression.display.predictions import prediction_document
+from slopewise.regression.display.readings import calibration_document
+from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_document
+from slopewise.regression.estimates import anova, coefficients, hypotheses, inverse, prediction
+from slopewise.regression.estimates.anova import ExpectedMeanSquares
+from slopewise.regression.estimates.coefficients import Sums
+from slopewise.regression.model import influence
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.regression.model.stored_model import model_to_json
+from slopewise.regression.model.update import updated
+from slopewise.regression.results import Comparison, Diagnosis, diagnosis_of
+from slopewise.show.atomic import replacing
+from slopewise.show.document import Document
+from slopewise.show.result import Result, ResultTable, described
+from slopewise.sources.opening import open_source
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.points import Points
+from slopewise.typing import (
+    Alternative,
+    CoefficientFamily,
+    Family,
+    InverseMethod,
+    MeanFamily,
+    PathLike,
+    PlotKind,
+    PredictionFamily,
+)
+
+# Plots, worked solutions and reports are imported when asked for, which most fits never do.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
 
 
-class Fit(Estimates, Predictions, Calibration, Diagnostics, Display):
+class Fit(Result):
     """A fitted linear model. Print it for the summary."""
 
-    __slots__ = ()
+    __slots__ = ("_call", "_dataset", "_model")
 
+    # Python would otherwise iterate by asking for fit[0], fit[1] and so on.
+    __iter__ = None
 
-def fit(
-    data: Any = None,
-    formula: str | None = None,
-    *,
-    y: Any = None,
-    x: Any = None,
-    weights: Any = None,
-    intercept: bool = True,
-    degree: int = 1,
-    std_errors: StdErrors = "classical",
-    lags: int | None = None,
-) -> Fit:
-    """Fit Y = β₀ + β₁X + ε by least squares, for independent normal errors of constant variance.
+    def __init__(self, model: Model, dataset: Dataset | None, call: Call) -> None:
+        self._model, self._dataset, self._call = model, dataset, call
 
-    Parameters
-    ----------
-    data
-        A path, a glob, a data frame, a dict of columns, or what ``read`` returns.
-    formula
-        Such as ``"log(y) ~ x + I(x**2) + C(group)"``, in place of ``y`` and ``x``.
-    y, x
-        With ``data``, names of columns; without it, the values. ``x`` may be several columns,
-        or none to fit the mean alone. Rows with a missing value are dropped and counted.
-    weights
-        1/variance of each row: a column's name, values, or a rule such as ``inverse_x(power=2)``.
-    intercept
-        False forces the line through the origin.
-    degree
-        The degree of a polynomial in the one predictor.
-    std_errors
-        ``"hc3"`` allows for unequal variance, and ``"hac"`` also for correlated neighbours.
-    lags
-        How many neighbours ``"hac"`` allows for: by default ⌊4(n/100)^(2/9)⌋.
+    def __contains__(self, term: object) -> bool:
+        return self._model.find(term) is not None
 
-    Examples
-    --------
-    >>> import slopewise as sw
-    >>> trees = sw.fit(sw.example("trees"), y="Girth", x="Volume")
-    >>> round(trees.slope.estimate, 4), [round(end, 4) for end in trees.slope.interval()]
-    (0.1846, [0.1662, 0.2031])
-    """
-    if intercept not in (True, False):
-        raise OptionError(f"intercept must be True or False, not {intercept!r}.")
-    intercept = bool(intercept)
-    if formula is None:
-        dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
-    elif y is None and x is None:
-        from slopewise.spec.formulas.build import specify_formula
+    # The coefficients, the figures of the fit, and their tests.
 
-        dataset = specify_formula(
-            data, formula, weights=weights, intercept=intercept, degree=degree
+    def __getitem__(self, term: str) -> Estimate:
+        """The coefficient of a term."""
+        return self._model.coefficient(self._model.position(term))
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The names of the coefficients, in the order of ``coefficients()`` and ``vcov``."""
+        return self._model.spec.coefficient_names
+
+    @property
+    def slope(self) -> Estimate:
+        """b₁ = SCP_XY / SS_X, with standard error √(MSE / SS_X)."""
+        self._model.require_one_term("slope")
+        return self._model.coefficient(-1)
+
+    @property
+    def intercept(self) -> Estimate:
+        """b₀ = Ȳ − b₁X̄."""
+        if not self._model.spec.intercept:
+            raise MissingAttributeError(
+                "This model goes through the origin and has no intercept. Fit with ",
+                Option("intercept", True),
+                " to estimate one.",
+            )
+        return self._model.coefficient(0)
+
+    @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return self._model.n
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out for a missing value or a weight of zero."""
+        return self._model.n_dropped
+
+    @property
+    def df_error(self) -> int:
+        """n − p, for p coefficients."""
+        return self._model.df_error
+
+    @property
+    def sse(self) -> float:
+        """Σw(Y − Ŷ)²."""
+        return self._model.sse
+
+    @property
+    def ssr(self) -> float:
+        """SSTO − SSE."""
+        return self._model.ssr
+
+    @property
+    def ssto(self) -> float:
+        """Σw(Y − Ȳ)², or ΣwY² without an intercept."""
+        return self._model.ssto
+
+    @property
+    def mse(self) -> float:
+        """SSE / (n − p)."""
+        return self._model.mse
+
+    @property
+    def sigma(self) -> float:
+        """s = √MSE."""
+        return self._model.sigma
+
+    @property
+    def r(self) -> float:
+        """√R², with the sign of the slope."""
+        return self._model.r
+
+    @property
+    def r_squared(self) -> float:
+        """SSR / SSTO. NaN without an intercept."""
+        return self._model.r_squared
+
+    @property
+    def r_squared_uncentered(self) -> float:
+        """1 − SSE / ΣwY², which R prints as R² when there is no intercept."""
+        return self._model.r_squared_uncentered
+
+    @property
+    def adj_r_squared(self) -> float:
+        """1 − MSE / (SSTO / (n − 1))."""
+        return self._model.adj_r_squared
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion. As in R, σ counts as a parameter."""
+        return self._model.information_criterion(2.0)
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's criterion. As in R, σ counts as a parameter."""
+        return self._model.information_criterion(math.log(self.n))
+
+    @property
+    def vcov(self) -> Floats:
+        """The estimated covariance matrix of the coefficients."""
+        return self._model.vcov
+
+    @property
+    def sums(self) -> Sums:
+        """A line's means, sums of squares and products, and standard deviations."""
+        return coefficients.sums(self._model)
+
+    def coefficients(
+        self, *, level: float = 0.95, simultaneous: CoefficientFamily | None = None
+    ) -> pl.DataFrame:
+        """A row for each term, with its t test against 0 and its interval.
+
+        With ``simultaneous="bonferroni"`` the intervals hold together at ``level``.
+        """
+        return coefficients.coefficient_table(self._model, level, simultaneous)
+
+    def sigma_interval(self, *, level: float = 0.95) -> Interval:
+        """An interval for σ, from SSE/σ² ~ χ²(n − p). It leans heavily on normal errors."""
+        return coefficients.sigma_interval(self._model, level)
+
+    def anova(self, *, uncorrected: bool = False) -> pl.DataFrame:
+        """The ANOVA table. ``uncorrected`` adds the correction for the mean, nȲ², and ΣY²."""
+        return anova.anova_table(self._model, uncorrected=uncorrected)
+
+    def expected_mean_squares(
+        self, *, slope: float | Mapping[str, float] | None = None, sigma: float | None = None
+    ) -> ExpectedMeanSquares:
+        """E(MSR) = σ² + β₁²·SS_X and E(MSE) = σ², for a true slope and σ.
+
+        The estimates stand in for any not given. With several terms, ``slope`` is a dict.
+        """
+        return anova.expected_mean_squares(self._model, slope, sigma)
+
+    def f_test(self) -> Test:
+        """The test that no term matters: F = MSR/MSE, or Wald's F with robust errors."""
+        return anova.overall_f_test(self._model)
+
+    def test(self, hypothesis: Mapping[str, float] | Any, values: Any = None) -> Comparison:
+        """The general linear test of several coefficients together.
+
+        Give a dict of terms and their values under the null hypothesis, or a contrast matrix C
+        and the ``values`` d (zeros by default) of Cβ = d.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
+        >>> round(fit.test({"Intercept": 8, "Volume": 0.2}).statistic, 2)
+        15.98
+        """
+        test = hypotheses.test_coefficients(self._model, hypothesis, values)
+        return Comparison.of(test, hypothesis_in_words(hypothesis), formula_of(self._model.spec))
+
+    # New points.
+
+    def mean_response(
+        self,
+        at: Any = None,
+        *,
+        level: float = 0.95,
+        alternative: Alternative = "two-sided",
+        simultaneous: MeanFamily | None = None,
+        back_transform: bool = False,
+    ) -> ResultTable:
+        """Confidence intervals for the mean of Y at each point.
+
+        ``at`` is a value or a sequence where there is one predictor, and otherwise a dict or a
+        frame. It is in the data's own units. ``simultaneous`` makes all the intervals hold
+        together.
+
+        With a transformed response, a column ``scale`` says which scale the results are on. With
+        ``back_transform`` that is the original one, where they describe the median, not the mean.
+        """
+        points = prediction.points_at(self._model, at)
+        return self._at(points, None, level, alternative, simultaneous, back_transform)
+
+    def predict(
+        self,
+        at: Any = None,
+        *,
+        level: float = 0.95,
+        alternative: Alternative = "two-sided",
+        simultaneous: PredictionFamily | None = None,
+        m: float = 1,
+        weights: Any = None,
+        at_std_error: Any = None,
+        back_transform: bool = False,
+    ) -> ResultTable:
+        """Prediction intervals for a new observation at each point, or for the mean of ``m``.
+
+        A weighted fit needs the ``weights`` of the new observations, unless it has a rule.
+        ``at_std_error`` widens a line's intervals for an x that is itself a forecast. The other
+        options are those of ``mean_response``.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> [round(end, 1) for end in fit.predict(21).select("conf_low", "conf_high").row(0)]
+        [33.4, 96.6]
+        """
+        points = prediction.points_at(self._model, at)
+        new = {"m": m, "weights": weights, "at_std_error": at_std_error}
+        return self._at(points, new, level, alternative, simultaneous, back_transform)
+
+    def band(
+        self, at: Any = None, *, level: float = 0.95, back_transform: bool = False
+    ) -> ResultTable:
+        """The Working-Hotelling band, which holds the whole true line: W² = p·F(1 − α; p, n − p).
+
+        Without ``at`` it is given on a grid over the range of the predictor.
+        """
+        model = self._model
+        points = prediction.grid(model) if at is None else prediction.points_at(model, at)
+        return self._at(points, None, level, "two-sided", "working-hotelling", back_transform)
+
+    def inverse_predict(
+        self,
+        y: Any,
+        *,
+        level: float = 0.95,
+        m: Any = 1,
+        weights: Any = None,
+        method: InverseMethod = "inversion",
+        column: str | None = None,
+        id: str | None = None,
+    ) -> ResultTable:
+        """Estimate the x behind each measured y, as (y − b₀)/b₁. It assumes what ``predict`` does.
+
+        Parameters
+        ----------
+        y
+            A value, a sequence, or a frame or file with the response's column. It is in the
+            data's own units, even if the response is transformed.
+        m
+            How many readings each y is the mean of, on the model's scale: one number, or one each.
+            With ``math.inf``, the result is the x at which the line itself reaches y.
+        weights
+            The weight of one reading, which a weighted fit needs unless it has a rule.
+        method
+            ``"inversion"`` (Fieller's) gives every x whose prediction interval holds y.
+            ``"wald"`` gives estimate ± t·std_error, which is good only if the slope is precise.
+        column
+            The column of y in a frame or a file, if it is not named as the response.
+        id
+            Its column of names. Rows that share one are replicates, which are averaged.
+
+        Returns
+        -------
+        A row for each y. ``interval_kind`` is ``"bounded"``, or else the slope is too uncertain
+        for that: ``"whole line"``, or ``"two rays"`` for x ≥ conf_low or x ≤ conf_high.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> found = fit.inverse_predict(50).select("estimate", "conf_low", "conf_high")
+        >>> [round(value, 1) for value in found.row(0)]
+        [17.2, 9.1, 25.4]
+        """
+        model = self._model
+        options: dict[str, Any] = {"level": level, "method": method}
+        if id is None:
+            table = inverse.inverse_predict(model, y, column, m=m, weights=weights, **options)
+        else:
+            table = inverse.inverse_predict_samples(
+                model, y, column, id, m=m, weights=weights, **options
+            )
+        is_constant = np.ndim(m) == 0 and (id is None or m == math.inf)
+        describe = partial(
+            calibration_document, model=model, m=m if is_constant else None, **options
         )
-    else:
-        raise OptionError("Give a formula, or else y and x, but not both.")
-    return Fit(with_std_errors(least_squares(dataset), std_errors, lags))
+        return described(table, describe, self._inputs)
 
+    # The rows, and what they say about the assumptions.
 
-def fit_summary(
-    *,
-    n: int,
-    mean_x: float | None = None,
-    mean_y: float | None = None,
-    ss_x: float | None = None,
-    ss_y: float | None = None,
-    scp_xy: float | None = None,
-    sd_x: float | None = None,
-    sd_y: float | None = None,
-    r: float | None = None,
-    sum_x: float | None = None,
-    sum_y: float | None = None,
-    sum_xx: float | None = None,
-    sum_yy: float | None = None,
-    sum_xy: float | None = None,
-) -> Fit:
-    """Fit a line to summary figures. Give ``n`` and one of three sets:
+    def fitted(self) -> Floats:
+        """Ŷ for each row used."""
+        return self._for_each_row("fitted values", lambda rows: rows.fitted)
 
-    - the means, with the sums of squares and products about them: ``ss_x``, ``ss_y``, ``scp_xy``;
-    - the means, with ``sd_x``, ``sd_y`` (divisor n − 1) and ``r``;
-    - the raw sums ΣX, ΣY, ΣX², ΣY² and ΣXY: ``sum_x`` to ``sum_xy``.
+    def residuals(self) -> Floats:
+        """Y − Ŷ for each row used, not multiplied by any weight."""
+        return self._for_each_row("residuals", lambda rows: rows.raw)
 
-    >>> fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40).mse
-    2.2
-    """
-    figures = {name: value for name, value in locals().items() if name != "n" and value is not None}
-    return Fit(model_from_figures(n, figures))
+    def diagnostics(self) -> ResultTable:
+        """Each row's residuals, leverage and influence. Null where undefined, as at leverage 1.
+
+        ``studentized_internal`` is what R and Minitab call the standardized residual, and
+        ``studentized_deleted`` is R's ``rstudent``.
+        """
+        return described(
+            pl.concat(list(self.iter_diagnostics()), rechunk=False), None, self._inputs
+        )
+
+    def iter_diagnostics(self) -> Iterator[ResultTable]:
+        """The table of ``diagnostics()`` in consecutive parts, for data larger than memory."""
+        parts = influence.diagnostics_batches(self._rows("diagnostics"))
+        return (described(part, None, self._inputs) for part in parts)
+
+    def unusual(self, limit: int = 20) -> ResultTable:
+        """The rows of ``diagnostics()`` that stand out, the most influential first, and why."""
+        table = influence.unusual_table(self._rows("unusual rows"), limit)
+        return described(table, None, self._inputs)
+
+    def check(self, order_by: Any = None) -> pl.DataFrame:
+        """Six checks of the assumptions, each with a finding in plain words.
+
+        Independence is judged in row order, or in that of ``order_by``: a column's name, or values.
+
+        >>> import slopewise as sw
+        >>> checks = sw.fit(sw.example("anscombe"), y="y2", x="x2").check()
+        >>> checks.filter("concern")["check"].to_list()
+        ['linearity']
+        """
+        return check_table(findings_of(self._rows("the checks"), order_by))
+
+    def curvature_test(self) -> Test:
+        """The F test of adding the next power of x; with several terms, of adding squares."""
+        return linearity.curvature_test(self._rows("a test of curvature"))
+
+    def lack_of_fit(self) -> Test:
+        """F = MSLF/MSPE, where the predictors repeat. ``sse_full`` is the pure error."""
+        return linearity.lack_of_fit(self._rows("a test of lack of fit"))
+
+    def breusch_pagan(self, *, studentized: bool = True) -> Test:
+        """Test whether the variance changes with the terms.
+
+        Koenker's studentized form, nR², holds for any errors. The original form, which textbooks
+        give, needs normal ones.
+        """
+        return spread.breusch_pagan(self._rows("the Breusch-Pagan test"), studentized=studentized)
+
+    def brown_forsythe(self) -> Test:
+        """The t test of the spread in rows with x up to its median against that in the rest.
+
+        With several predictors the rows are split by their fitted values.
+        """
+        return spread.brown_forsythe(self._rows("the Brown-Forsythe test"))
+
+    def durbin_watson(self, *, alternative: Alternative = "greater", order_by: Any = None) -> Test:
+        """Test for correlation between neighbouring errors: by default, positive correlation."""
+        return independence.durbin_watson(
+            self._rows("the Durbin-Watson test"), alternative, order_by
+        )
+
+    def normality_test(self) -> Test:
+        """Shapiro and Francia's test of the residuals; above 5,000 rows, Jarque and Bera's.
+
+        The first's statistic is the squared correlation of the normal probability plot.
+        """
+        return normality.normality_test(self._rows("a test of normality"))
+
+    def outlier_test(self) -> Test:
+        """The t test of the largest deleted residual, with Bonferroni's allowance for all n."""
+        return outliers.outlier_test(self._rows("the outlier test"))
+
+    def box_cox(self) -> BoxCox:
+        """The power of the response under which this model is most likely, with its interval."""
+        return box_cox(self._rows("Box-Cox"))
+
+    def diagnose(
+        self, order_by: Any = None, *, limit: int = 20, every_row: bool = True
+    ) -> Diagnosis:
+        """The checks, the named tests that apply, and the ``limit`` most unusual rows.
+
+        With ``every_row``, a fit of up to 200 rows also lists them all.
+        """
+        return diagnosis_of(self._rows("the checks"), order_by, limit, every_row=every_row)
+
+    # Keeping it, and adding to it.
+
+    def save(self, path: PathLike) -> Path:
+        """Write the model as one JSON file that holds no rows, for ``load``, and give its path."""
+        with replacing(path, inputs=self._inputs) as scratch:
+            scratch.write_text(model_to_json(self._model), "utf-8")
+        return Path(path)
+
+    def update(self, data: Any) -> "Fit":
+        """The fit of the old rows and these, without reading the old ones. It holds no rows.
+
+        ``data`` is anything that ``fit`` takes, with columns of the same names. A new level of a
+        category, robust errors, ``center()`` and ``scale()`` are refused.
+
+        >>> import slopewise as sw
+        >>> cars = sw.example("cars")
+        >>> fit = sw.fit(cars[:30], y="dist", x="speed").update(cars[30:])
+        >>> fit.n, round(fit.slope.estimate, 4)
+        (50, 3.9324)
+        """
+        source = open_source(data)
+        return Fit(updated(self._model, source), None, self._call.updated(source))
+
+    # Showing it.
+
+    @property
+    def call(self) -> str:
+        """The Python that made this fit. Data that was in memory is called ``data``."""
+        return self._call.code
+
+    def summary(
+        self,
+        *,
+        level: float = 0.95,
+        simultaneous: CoefficientFamily | None = None,
+        checks: bool | None = None,
+        null: float | None = None,
+        alternative: Alternative = "two-sided",
+        alpha: float | None = None,
+    ) -> Document:
+        """What printing the fit shows, with its options.
+
+        Unless ``checks`` says otherwise, it has the checks only where they cost no pass over large
+        data. ``null``, ``alternative`` or ``alpha`` adds that test of a line's slope.
+        """
+        findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
+        elements = fit_document(
+            self._model,
+            self._fitted,
+            level,
+            checks=findings,
+            simultaneous=simultaneous,
+            slope=slope,
+        )
+        if checks is None and findings is None and self._dataset is not None:
+            elements.append(UNCHECKED)
+        return Document(elements)
+
+    def to_dict(
+        self,
+        *,
+        level: float = 0.95,
+        simultaneous: CoefficientFamily | None = None,
+        checks: bool | None = None,
+        null: float | None = None,
+        alternative: Alternative = "two-sided",
+        alpha: float | None = None,
+    ) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data, in which a table is a list of its rows."""
+        findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
+        found = {
+            **{name: getattr(self, name) for name in _FIGURES},
+            "level": level,
+            "coefficients": self.coefficients(level=level, simultaneous=simultaneous).to_dicts(),
+            "anova": self.anova().to_dicts(),
+            "checks": [] if findings is None else check_table(findings).to_dicts(),
+        }
+        if slope is not None:
+            found |= {
+                "slope_test": slope.test.to_dict(),
+                "slope_interval": slope.interval.to_dict(),
+            }
+        return found
+
+    def plot(
+        self,
+        kind: PlotKind = "fit",
+        *,
+        ax: Any = None,
+        level: float = 0.95,
+        path: PathLike | None = None,
+    ) -> "Figure":
+        """Draw on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF).
+
+        - ``"fit"``: the data, the line, its confidence limits and band, and prediction limits.
+          With several predictors it is the observed against the fitted values.
+        - ``"diagnostics"``: on five axes, what ``"residuals"``, ``"normal"``,
+          ``"scale-location"``, ``"leverage"`` and ``"order"`` each draw alone.
+        - ``"region"``: the joint confidence region of the intercept and the slope.
+        - ``"box-cox"``: the profile likelihood of powers of the response.
+
+        More than 5,000 rows are drawn as their density, with the unusual ones as points.
+
+        >>> import slopewise as sw
+        >>> figure = sw.fit(sw.example("trees"), y="Girth", x="Volume").plot()
+        >>> figure.axes[0].get_title("left")
+        'Girth = 7.67786 + 0.184632 Volume'
+        """
+        from slopewise.regression.display.plots.by_kind import plot_fit
+        from slopewise.show.plots.canvas import saved
+
+        figure = plot_fit(self._model, lambda: self._rows("a plot"), kind, ax, level)
+        return saved(figure, path, self._inputs)
+
+    def explain(
+        self,
+        at: Any = None,
+        *,
+        level: float = 0.95,
+        alpha: float | None = None,
+        null: float = 0,
+        alternative: Alternative = "two-sided",
+        m: int = 1,
+        weights: Any = None,
+    ) -> Document:
+        """The worked solution: each formula, the formula with its numbers put in, and the result.
+
+        ``null`` and ``alternative`` are for the test of each slope, and ``alpha`` is 1 − ``level``
+        unless given. ``at`` adds the mean response, a prediction and the band at those points,
+        with ``m`` and ``weights`` as in ``predict``.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40)
+        >>> "b₁ = SCP_XY / SS_X = 40 / 10 = 4" in str(fit.explain())
+        True
+        """
+        from slopewise.regression.display.worked.figures import Question
+        from slopewise.regression.display.worked.solution import fit_solution
+
+        alpha = alpha_of(level) if alpha is None else alpha
+        require_probability("alpha", alpha)
+        require_count("m", m)
+        question = Question(
+            level=level,
+            alpha=alpha,
+            null=null,
+            alternative=alternative,
+            at=at,
+            m=m,
+            weights=weights,
+        )
+        return fit_solution(self._model, question, self._fitted)
+
+    def report(
+        self,
+        path: PathLike,
+        *,
+        at: Any = None,
+        level: float = 0.95,
+        weights: Any = None,
+        call: str | None = None,
+    ) -> Path:
+        """Write the whole analysis as one HTML file that needs no network, and give its path.
+
+        ``at`` adds mean responses and predictions, with ``weights`` as in ``predict``. The report
+        ends with the Python that makes it again, or with ``call`` if that is given.
+
+        >>> import tempfile
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     fit.report(f"{folder}/trees.html", at=[20, 40]).name
+        'trees.html'
+        """
+        from slopewise.regression.display.report.page import report_html
+        from slopewise.regression.display.worked.figures import Question
+
+        target, model = Path(path), self._model
+        if target.suffix.lower() not in (".html", ".htm"):
+            raise OptionError(
+                f"{str(path)!r} must end in .html. For a PDF, print the page from a browser."
+            )
+        question = Question(level=level, alpha=alpha_of(level), at=at, weights=weights)
+        if call is None:
+            points = None if at is None else prediction.points_at(model, at)
+            call = self._call.with_report(target.name, points, level, weights)
+        with replacing(path, inputs=self._inputs) as scratch:
+            page = report_html(model, self._fitted, question, self._call.source, call)
+            scratch.write_text(page, "utf-8")
+        return target
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._call.inputs
+
+    @property
+    def _fitted(self) -> FittedRows | None:
+        return None if self._dataset is None else FittedRows(self._model, self._dataset)
+
+    def _rows(self, purpose: str) -> FittedRows:
+        if (fitted := self._fitted) is not None:
+            return fitted
+        why = (
+            "is from summary figures"
+            if self._model.is_from_figures
+            else "was saved or updated without them"
+        )
+        raise SlopewiseError(
+            f"The rows are needed for {purpose}, and this fit {why}. Use sw.fit on the data."
+        )
+
+    def _at(
+        self,
+        points: Points,
+        new: dict[str, Any] | None,
+        level: float,
+        alternative: Alternative,
+        simultaneous: Family | None,
+        back_transform: bool,
+    ) -> ResultTable:
+        """Predictions of the observations that ``new`` describes, or else mean responses."""
+        options: dict[str, Any] = {
+            "level": level,
+            "alternative": alternative,
+            "simultaneous": simultaneous,
+            "back_transform": back_transform,
+        }
+        if new is None:
+            table, m = prediction.mean_response(self._model, points, **options), None
+        else:
+            table, m = prediction.predict(self._model, points, **new, **options), new["m"]
+        describe = partial(prediction_document, model=self._model, m=m, **options)
+        return described(table, describe, self._inputs)
+
+    def _for_each_row(self, purpose: str, measure: Callable[[Residuals], Floats]) -> Floats:
+        fitted = self._rows(purpose)
+        fitted.require_positions(purpose)
+        return fitted.gather(purpose, measure)
+
+    def _findings(self, wanted: bool | None) -> list[Finding] | None:
+        if wanted is None:
+            wanted = self._fitted is not None and self._fitted.is_at_hand
+        return findings_of(self._rows("the checks")) if wanted else None
+
+    def _slope_test(
+        self, level: float, null: float | None, alternative: Alternative, alpha: float | None
+    ) -> SlopeTest | None:
+        if null is None and alternative == "two-sided" and alpha is None:
+            return None
+        return SlopeTest(
+            self.slope.test(null or 0, alternative=alternative),
+            self.slope.interval(level=level, alternative=alternative),
+            alpha or 1 - level,
+        )

@@ -1,15 +1,17 @@
 """A line for each group of rows."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
 from slopewise.errors import require_choice, require_probability
-from slopewise.inference.multiplicity import Adjustment
+from slopewise.regression.display.comparisons import lines_document
+from slopewise.regression.estimates.group_table import group_table
 from slopewise.regression.estimates.parallel_lines import compare_lines_table
-from slopewise.regression.model.group_lines import group_table, solve_groups
-from slopewise.show.saving import Destination, saved
+from slopewise.regression.model.group_lines import solve_groups
+from slopewise.show.group_summary import groups_document
+from slopewise.show.result import ResultTable, described
 from slopewise.spec.specify import specify
+from slopewise.typing import Adjustment, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +27,7 @@ def fit_groups(
     weights: Any = None,
     level: float = 0.95,
     adjust: Adjustment = "holm",
-) -> pl.DataFrame:
+) -> ResultTable:
     """Fit a line to each group, in one pass. The result has a row a group, sorted by its keys.
 
     ``by`` is one or more columns of any type; a missing label is a group like any other. The
@@ -38,24 +40,29 @@ def fit_groups(
     """
     require_probability("level", level)
     require_choice("adjust", adjust, Adjustment)
-    return group_table(
-        *solve_groups(specify(data, y=y, x=x, by=by, weights=weights)), level, adjust
+    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    table, spec = group_table(*solve_groups(dataset), level, adjust), dataset.spec
+    title = (
+        f"The slope of {spec.response} on {spec.columns[0]}{', per day' if spec.x_clock else ''}"
     )
+    describe = partial(groups_document, title=title, level=level, adjust=adjust)
+    return described(table, describe, dataset.paths)
 
 
-def compare_lines(
-    data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = None
-) -> pl.DataFrame:
+def compare_lines(data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = None) -> ResultTable:
     """Test whether the groups have equal slopes, equal intercepts, and the same line.
 
     Each is a general linear test, and assumes the same error variance in every group. The test
-    of intercepts supposes a common slope, so read it only if the slopes do not differ.
+    of intercepts supposes a common slope, so read it only if the slopes do not differ. The
+    table's ``summary(alpha=0.05)`` gives the verdict.
 
     >>> x, y = [1, 2, 3, 4] * 2, [1.1, 1.9, 3.2, 3.9, 3.0, 4.1, 4.9, 6.1]
     >>> [p < 0.05 for p in compare_lines(x=x, y=y, by=list("aaaabbbb"))["p_value"]]
     [False, True, True]
     """
-    return compare_lines_table(specify(data, y=y, x=x, by=by, weights=weights))
+    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    describe = partial(lines_document, spec=dataset.spec)
+    return described(compare_lines_table(dataset), describe, dataset.paths)
 
 
 def plot_lines(
@@ -66,10 +73,11 @@ def plot_lines(
     by: Any,
     weights: Any = None,
     ax: "Axes | None" = None,
-    path: Destination = None,
+    path: PathLike | None = None,
 ) -> "Figure":
     """Draw each group's line over its own range of x, and save it to any ``path``."""
     from slopewise.regression.display.plots.lines import lines_plot
+    from slopewise.show.plots.canvas import saved
 
     dataset = specify(data, y=y, x=x, by=by, weights=weights)
-    return saved(lines_plot(dataset, ax), path, dataset)
+    return saved(lines_plot(dataset, ax), path, dataset.paths)

@@ -1,31 +1,58 @@
-"""What a result says, apart from how it is shown: headings, paragraphs and tables of plain text."""
+"""Document: what a result says, apart from the format in which it is shown."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-
-class Heading(NamedTuple):
-    text: str
-
-
-class Paragraph(NamedTuple):
-    text: str
+from slopewise.advice import Spelling, worded
+from slopewise.show.elements import Element, Grid, Mathematics, Paragraph
+from slopewise.show.renderers.html import as_html
+from slopewise.show.renderers.markdown import as_markdown
+from slopewise.show.renderers.text import as_text
 
 
-class Grid(NamedTuple):
-    """A table of cells that are already formatted."""
+class Document:
+    """What a result says. It prints as plain text, and a notebook shows it as HTML."""
 
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    labels: int = 1
-    """How many columns, from the left, hold words. The rest hold numbers."""
+    __slots__ = ("elements",)
 
-    prose: bool = False
-    """Whether the last column holds sentences, to be wrapped."""
+    def __init__(self, elements: Iterable[Element]) -> None:
+        self.elements = tuple(elements)
 
-    @staticmethod
-    def of(columns: dict[str, Sequence[str]], labels: int = 1, *, prose: bool = False) -> "Grid":
-        return Grid(list(columns), list(zip(*columns.values(), strict=True)), labels, prose)
+    def text(self) -> str:
+        """Plain text within 80 columns."""
+        return as_text(self.elements)
+
+    def markdown(self) -> str:
+        """Markdown, with any mathematics in LaTeX between ``$$``."""
+        return as_markdown(self.elements)
+
+    def html(self) -> str:
+        """A fragment of HTML, with any mathematics in MathML. It needs no script or network."""
+        return as_html(self.elements)
+
+    def worded(self, spell: Spelling) -> "Document":
+        """The same, with each option that it advises written as ``spell`` writes it."""
+        return Document(
+            Paragraph(worded(each.words, spell)) if isinstance(each, Paragraph) else each
+            for each in self.elements
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its elements as plain data, each with its ``kind``."""
+        return {"elements": list(map(_plain, self.elements))}
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return self.html()
 
 
-Document = list[Heading | Paragraph | Grid]
+def _plain(element: Element) -> dict[str, Any]:
+    if isinstance(element, Grid):
+        rows = list(map(list, element.rows))
+        return {"kind": "grid", "header": list(element.header), "rows": rows}
+    if isinstance(element, Mathematics):
+        return {"kind": "mathematics", "text": " = ".join(side.text for side in element.sides())}
+    kind = "paragraph" if isinstance(element, Paragraph) else "heading"
+    return {"kind": kind, "text": element.text}

@@ -1,21 +1,67 @@
-"""Results for other programs to read: JSON and CSV, never rounded."""
+"""Results for other programs to read: JSON, CSV and Parquet, never rounded."""
 
-import dataclasses
 import itertools
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Literal, get_args
 
 import polars as pl
 
-from slopewise.errors import OptionError
+from slopewise.errors import OptionError, require_choice
 from slopewise.show.atomic import replacing
-from slopewise.show.render import printable
+from slopewise.show.escaping import printable
+from slopewise.show.result import Result, inputs_of
+from slopewise.typing import ExportFormat, PathLike
 
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None = None) -> None:
+    """Write a result for another program to read, with nothing rounded.
+
+    Parameters
+    ----------
+    result
+        A table; or the consecutive parts of one, of which only one is held at a time; or any other
+        result, or its ``to_dict()``.
+    to
+        An open text file, or a path. A path is written whole or not at all, and never over the
+        data of a table.
+    format
+        ``"json"``, ``"csv"`` or ``"parquet"``. By default it is the path's ending.
+
+    Examples
+    --------
+    >>> import sys, slopewise as sw
+    >>> export(sw.Interval(1.5, 2.5, 0.95), sys.stdout, format="csv")
+    low,high,level,method
+    1.5,2.5,0.95,t
+    """
+    if not isinstance(to, str | os.PathLike):
+        require_choice("For an open file, format", format, Literal["json", "csv"])
+        for piece in _json_pieces(result) if format == "json" else _csv_pieces(_tables(result)):
+            to.write(piece)
+        return
+    ending = format or Path(to).suffix.lower().removeprefix(".")
+    if ending not in get_args(ExportFormat):
+        raise OptionError(f"{str(to)!r} must end in .csv or .parquet, or in .json.")
+    inputs: tuple[Path, ...] = ()
+    if not _is_record(result):
+        tables = _tables(result)
+        first = next(tables)
+        result, inputs = itertools.chain([first], tables), inputs_of(first)
+    elif isinstance(result, Result):
+        inputs = result._inputs
+    with replacing(to, inputs=inputs) as scratch:
+        if ending == "parquet":
+            _write_parquet(_tables(result), scratch)
+            return
+        with scratch.open("w", encoding="utf-8", newline="") as file:
+            export(result, file, format="json" if ending == "json" else "csv")
 
 
 def as_json(result: object) -> str:
@@ -38,44 +84,49 @@ def as_csv(table: pl.DataFrame, *, header: bool = True) -> str:
     return pl.DataFrame(columns).write_csv(include_header=header)
 
 
-def csv_pieces(tables: Iterable[pl.DataFrame]) -> Iterator[str]:
-    """One CSV text, from the consecutive parts of a table."""
+def _is_record(result: Any) -> bool:
+    is_table = isinstance(result, pl.DataFrame)
+    return isinstance(result, Mapping) or (hasattr(result, "to_dict") and not is_table)
+
+
+def _fields(record: Any) -> Mapping[str, Any]:
+    return record if isinstance(record, Mapping) else record.to_dict()
+
+
+def _tables(result: Any) -> Iterator[pl.DataFrame]:
+    """A record is a table of one row, which leaves out any tables within it."""
+    if _is_record(result):
+        fields = _fields(result).items()
+        row = {name: value for name, value in fields if not isinstance(value, list | dict)}
+        return iter([pl.DataFrame([row]).fill_nan(None)])
+    return iter([result] if isinstance(result, pl.DataFrame) else result)
+
+
+def _csv_pieces(tables: Iterable[pl.DataFrame]) -> Iterator[str]:
     return (as_csv(table, header=not position) for position, table in enumerate(tables))
 
 
-def json_pieces(tables: Iterable[pl.DataFrame]) -> Iterator[str]:
-    """One JSON list of rows, from the consecutive parts of a table."""
+def _json_pieces(result: Any) -> Iterator[str]:
+    """A record as an object, or the consecutive parts of a table as one list of rows."""
+    if _is_record(result):
+        yield as_json(_fields(result)) + "\n"
+        return
     opening = "["
-    for table in tables:
+    for table in _tables(result):
         for part in table.iter_slices():
             yield opening + as_json(part)[1:-2]
             opening = ","
     yield "[]\n" if opening == "[" else "\n]\n"
 
 
-def write_tables(tables: Iterable[pl.DataFrame], path: Path, *, inputs: tuple[Path, ...]) -> None:
-    """Write the consecutive parts of a table as one file, holding only one at a time."""
-    ending = path.suffix.lower()
-    if ending not in (".csv", ".parquet"):
-        raise OptionError(f"{str(path)!r} must end in .csv or .parquet.")
-    with replacing(path, inputs=inputs) as scratch:
-        if ending == ".csv":
-            with scratch.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(csv_pieces(tables))
-            return
-        from pyarrow import parquet
+def _write_parquet(tables: Iterator[pl.DataFrame], path: Path) -> None:
+    from pyarrow import parquet
 
-        parts = (table.to_arrow() for table in tables)
-        first = next(parts)
-        with parquet.ParquetWriter(scratch, first.schema, use_dictionary=False) as writer:
-            for part in itertools.chain([first], parts):
-                writer.write_table(part)
-
-
-def fields_of(record: Any) -> dict[str, Any]:
-    """The public fields of a record such as a ``Test``."""
-    names = (field.name for field in dataclasses.fields(record))
-    return {name: getattr(record, name) for name in names if not name.startswith("_")}
+    parts = (table.to_arrow() for table in tables)
+    first = next(parts)
+    with parquet.ParquetWriter(path, first.schema, use_dictionary=False) as writer:
+        for part in itertools.chain([first], parts):
+            writer.write_table(part)
 
 
 def _inert(text: str) -> str:
@@ -88,8 +139,6 @@ def _plain(value: Any) -> Any:
         return None if math.isnan(value) else str(float(value))
     if isinstance(value, pl.DataFrame):
         return _plain(value.to_dicts())
-    if dataclasses.is_dataclass(value):
-        return _plain(fields_of(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -64,3 +64,10 @@ def percent(level: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def share(value: float) -> str:
+    """R² or r, with the digits that it takes not to look like exactly 1."""
+    return number(
+        value, digits_to_resolve(value, 10 * (1 - abs(value))) if abs(value) > 0.999 else 4
+    )

@@ -32,7 +32,7 @@ def named_columns(data: Any, **roles: Any) -> tuple[Source, dict[str, list[str]]
     return MemorySource(columns, "arrays"), names
 
 
-def one_name(role: str, names: list[str]) -> str:
+def one_name(role: str, names: Sequence[str]) -> str:
     if len(names) != 1:
         raise SlopewiseError(f"{role} must be one column, and {len(names)} were given.")
     return names[0]

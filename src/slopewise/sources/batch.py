@@ -1,12 +1,14 @@
 """Batches of rows, and the reducers that summarise them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
 import polars as pl
 
 from slopewise.sources.column import Column
+from slopewise.sources.places import Place, Places, row_number
 
 Summary = TypeVar("Summary")
 
@@ -20,33 +22,49 @@ def batch_rows(columns: int) -> int:
     return max(BATCH_VALUES // max(columns, 2), 4096)
 
 
-def _row_number(row: int) -> str:
-    return f"row {row}"
-
-
 class Batch(NamedTuple):
-    """Consecutive rows of the selected columns, in the order in which they were asked for."""
+    """Consecutive rows of the selected columns, by name. One column may be in both mappings."""
 
-    numbers: tuple[Column, ...]
-    labels: tuple[pl.Series, ...]
+    numbers: Mapping[str, Column]
+    labels: Mapping[str, pl.Series]
     """Columns that name groups or categories, in any type."""
 
     size: int
     first_row: int = 0
     """The position of the first row among all the data rows of the source."""
 
-    place: Callable[[int], str] = _row_number
+    place: Place = row_number
     """Words for such a position in a message, such as ``line 12 of trees.csv``."""
 
-    def slice(self, start: int, stop: int) -> "Batch":
-        stop = min(stop, self.size)
+    @staticmethod
+    def joined(batches: Sequence["Batch"]) -> "Batch":
+        """Consecutive batches, from the first, as one."""
+        first = batches[0]
+        if len(batches) == 1:
+            return first
         return Batch(
-            tuple(column.take(slice(start, stop)) for column in self.numbers),
-            tuple(labels[start:stop] for labels in self.labels),
-            stop - start,
-            self.first_row + start,
-            self.place,
+            {name: Column.joined([b.numbers[name] for b in batches]) for name in first.numbers},
+            {name: pl.concat([b.labels[name] for b in batches]) for name in first.labels},
+            sum(batch.size for batch in batches),
+            place=Places([b.first_row for b in batches], [b.place for b in batches]),
         )
+
+    def split(self) -> Iterator["Batch"]:
+        """The same rows in at least one batch, none of which is longer than ``batch_rows``."""
+        step = batch_rows(len(self.numbers))
+        for start in range(0, self.size or 1, step):
+            rows = slice(start, start + step)
+            yield Batch(
+                {name: column.take(rows) for name, column in self.numbers.items()},
+                {name: labels[rows] for name, labels in self.labels.items()},
+                min(step, self.size - start),
+                self.first_row + start,
+                self.place,
+            )
+
+    def place_of(self, row: int | np.integer[Any]) -> str:
+        """Words for one of these rows, counted from the first of them."""
+        return self.place(self.first_row + int(row))
 
 
 @dataclass(slots=True)

@@ -22,6 +22,23 @@ class Clock(NamedTuple):
     ticks_per_day: int
     time_zone: str | None = None
 
+    @property
+    def is_calendar(self) -> bool:
+        """Whether it counts from 1970-01-01, and not from a midnight or a start."""
+        return self.kind in ("date", "datetime")
+
+
+def measure_of(clock: Clock | None) -> str:
+    """What a column of this clock holds, in words."""
+    if clock is None:
+        return "numbers"
+    return f"{clock.kind}s with a time zone" if clock.time_zone else f"{clock.kind}s"
+
+
+def scale_of(clock: Clock | None) -> tuple[bool, bool] | None:
+    """Columns whose clocks give the same can be compared, once they are measured in days."""
+    return clock and (clock.is_calendar, clock.time_zone is not None)
+
 
 class Column(NamedTuple):
     """Numbers in their source's own type, which are not copied or converted until they are used."""

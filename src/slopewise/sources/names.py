@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+import polars as pl
+
 from slopewise.errors import SlopewiseError, listed
 
 
@@ -37,7 +39,7 @@ def find_column(name: str, names: Sequence[str], where: str, by_number: bool = F
     if len(found) == 1:
         return found[0]
     if found:
-        remedy = "Rename one" + ", or choose one by its number" * by_number
+        remedy = "Rename one, or choose one by its number" if by_number else "Rename one"
         raise SlopewiseError(
             f"{name!r} is the name of columns {listed(i + 1 for i in found)} of {where}. {remedy}."
         )
@@ -61,3 +63,21 @@ def _suggestion(name: str, names: Sequence[str]) -> str:
     nearest = difflib.get_close_matches(wanted, spellings, n=1)
     nearest = nearest or [other for other in spellings if other.startswith(wanted + " ")]
     return f" Did you mean {shortened(spellings[nearest[0]])!r}?" if nearest else ""
+
+
+def only(frame: pl.LazyFrame, names: Sequence[str]) -> pl.LazyFrame:
+    """The columns of these names, none of which is taken for a pattern."""
+    if any(name == "*" or name.startswith("^") for name in names):
+        every = frame.collect_schema().names()
+        return frame.select(pl.nth([every.index(name) for name in dict.fromkeys(names)]))
+    return frame.select(*dict.fromkeys(names))
+
+
+def names_at(names: Sequence[str], positions: Sequence[int]) -> list[str]:
+    """The names of the chosen columns. Two that share one are told apart by their numbers.
+
+    >>> names_at(["dose", "area", "area"], [0, 1, 2])
+    ['dose', 'area (column 2)', 'area (column 3)']
+    """
+    uses = Counter(names[i] for i in set(positions))
+    return [names[i] if uses[names[i]] == 1 else f"{names[i]} (column {i + 1})" for i in positions]

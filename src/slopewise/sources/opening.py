@@ -14,7 +14,7 @@ from slopewise.sources.frames.memory import MemorySource
 from slopewise.sources.source import Source
 
 if TYPE_CHECKING:
-    from slopewise.sources.files.options import Options
+    from slopewise.sources.files.options import ReadingOptions
 
 STANDARD_INPUT = "-"
 
@@ -33,30 +33,30 @@ def open_source(data: Any) -> Source:
 
 
 def _outside_memory(data: Any) -> Source:
-    from slopewise.sources.files.options import Options
+    from slopewise.sources.files.options import ReadingOptions
 
     if isinstance(data, pl.LazyFrame):
-        from slopewise.sources.frames.lazy import LazySource
+        from slopewise.sources.queries.lazy import LazySource
 
         return LazySource(data)
     if is_path(data) or _is_list_of_paths(data):
-        return open_files(data, Options())
+        return open_files(data, ReadingOptions())
     if (source := cluster_source(data)) is not None:
         return source
     if hasattr(data, "__arrow_c_stream__") and not is_instance(data, "pandas", "Series"):
-        from slopewise.sources.frames.arrow import RelationSource, stream_source
+        from slopewise.sources.queries.arrow import RelationSource, stream_source
 
         is_relation = is_instance(data, "duckdb", "DuckDBPyRelation")
         return RelationSource(data) if is_relation else stream_source(data)
     if hasattr(data, "read"):
-        return open_files(data, Options())
+        return open_files(data, ReadingOptions())
     raise SlopewiseError(
         f"Cannot read columns from a {type(data).__name__}. Give a path, a data frame or a dict "
         "as data, or give the values themselves as x= and y=."
     )
 
 
-def open_files(given: Any, options: "Options") -> Source:
+def open_files(given: Any, options: "ReadingOptions") -> Source:
     """A path, a pattern, a list of those, an open file, or ``-`` for standard input."""
     from slopewise.sources.files.file import files_named, spooled_stream
     from slopewise.sources.files.file_set import FileSource
@@ -64,7 +64,8 @@ def open_files(given: Any, options: "Options") -> Source:
     if isinstance(given, str) and given == STANDARD_INPUT:
         files = [spooled_stream("standard input", getattr(sys.stdin, "buffer", sys.stdin))]
     elif is_path(given):
-        return FileSource(files_named(os.fspath(given)), os.fspath(given), options)
+        path = os.fspath(given)
+        return FileSource(files_named(path), path, options, path)
     elif _is_list_of_paths(given):
         files = [file for path in given for file in files_named(os.fspath(path))]
     elif callable(getattr(given, "read", None)):
@@ -75,7 +76,7 @@ def open_files(given: Any, options: "Options") -> Source:
             "'data/*.csv', a list of paths or an open file."
         )
     more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
-    return FileSource(files, files[0].name + more, options)
+    return FileSource(files, files[0].name + more, options, [file.name for file in files])
 
 
 def is_path(data: Any) -> bool:

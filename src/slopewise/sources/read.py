@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from slopewise.sources.files.options import Options
-from slopewise.sources.opening import open_files
+from slopewise.sources.files.options import ReadingOptions
+from slopewise.sources.opening import open_files, open_source
 from slopewise.sources.source import Source
 
 
@@ -58,7 +58,7 @@ def read(
     """
     if isinstance(missing, str) or not isinstance(missing, Iterable):
         missing = () if missing is None else (missing,)
-    options = Options(
+    options = ReadingOptions(
         sheet=sheet,
         separator=separator,
         decimal=decimal,
@@ -70,3 +70,14 @@ def read(
         date_format=date_format,
     )
     return open_files(path, options)
+
+
+def spread(files: Any) -> Source:
+    """Have the workers of the current Dask client read a set of files, a file to a task.
+
+    ``files`` is a pattern, a list of paths, or what ``read`` returns. The workers must see the
+    files at the same paths. Pass the result as ``data`` to any function.
+    """
+    from slopewise.sources.engines.on_dask import SpreadSource
+
+    return SpreadSource(open_source(files))

@@ -1,16 +1,21 @@
 """A source of rows, and a table: some of its columns, which can be read any number of times."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from slopewise.errors import SlopewiseError
-from slopewise.sources.batch import SMALL_ROWS, Batch, Reducer, Summary, batch_rows
-from slopewise.sources.column import Column
+from slopewise.sources.batch import Batch, Reducer, Summary
+from slopewise.sources.column import Clock
 from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import reduce_locally
-from slopewise.sources.frames.convert import Kind, to_column
+from slopewise.sources.names import find_columns
+
+SAMPLE_CELLS = 1000
+"""How many of a column's first cells its kind is judged from."""
+
+Kind = Literal["number", "text", "other"]
 
 
 class Source(ABC):
@@ -19,8 +24,14 @@ class Source(ABC):
     description: str
     """What to call it in a report: a path, or words such as ``a data frame``."""
 
+    code = "data"
+    """Python that gives it again. Data in memory has no name that can be known."""
+
     paths: tuple[Path, ...] = ()
     """The files that it reads, which no output may replace."""
+
+    is_portable = False
+    """Whether it holds no rows and outlasts this process, so that a pickle may include it."""
 
     @abstractmethod
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> "Table":
@@ -30,21 +41,28 @@ class Source(ABC):
     def column_names(self) -> list[str]: ...
 
     @abstractmethod
-    def kind(self, name: str) -> Kind:
-        """What a column holds, judged from its type or its first rows. Dates are numbers."""
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        """What each column holds, judged from its type or its first rows. Dates are numbers."""
 
-    def column_beside(self, name: str, values: Any) -> Column:
-        """Further values for these rows, such as weights."""
-        return to_column(values, name)
+    def spelled(self, wanted: Sequence[str]) -> list[str]:
+        """The names as this source spells them."""
+        names = self.column_names()
+        return [names[i] for i in find_columns(wanted, names, self.description)]
+
+    def require_aligned(self, name: str, values: Any) -> None:
+        """Refuse further values for these rows, such as weights, if they are indexed otherwise."""
+        return
 
 
 class Table(ABC):
-    """Selected columns."""
+    """Selected columns. How each is written has been settled, so all its batches agree."""
 
     numbers: tuple[str, ...]
-    """The names of the columns of numbers, as the source spells them."""
+    """The columns of numbers, in the order asked for and as the source spells them."""
 
     labels: tuple[str, ...]
+    clocks: Mapping[str, Clock]
+    """The clock of each column of dates or times."""
 
     is_small = False
     """Whether the rows are a private copy, and so cheap to read again and sure not to change."""
@@ -53,7 +71,7 @@ class Table(ABC):
     """False on a cluster, where only ``reduce`` may be used."""
 
     is_ordered = True
-    """Whether the rows have an order that every pass will see."""
+    """Whether the source has an order of its own. A shuffle or a join leaves none."""
 
     expected_rows: int | None = None
     """About how many rows there are, where that is cheap to tell, for showing progress."""
@@ -65,50 +83,18 @@ class Table(ABC):
     def reduce(self, reducer: Reducer[Summary]) -> Summary:
         return reduce_locally(reducer, with_progress(self.batches(), self.expected_rows))
 
+    def whole(self) -> Batch:
+        """All the rows in memory."""
+        return Batch.joined(list(self.batches()))
 
-class MemoryTable(Table):
-    """Columns that are all in memory. Large ones are only viewed."""
+    def kept(self) -> "Table":
+        """The table for a result to hold: few rows are copied, in case the user changes them."""
+        return self
 
-    def __init__(self, numbers: Sequence[str], labels: Sequence[str], rows: Batch) -> None:
-        self.numbers, self.labels = tuple(numbers), tuple(labels)
-        self.is_small = rows.size <= SMALL_ROWS
-        if self.is_small:
-            rows = Batch(tuple([column.copy() for column in rows.numbers]), *rows[1:])
-        self.rows, self.expected_rows = rows, rows.size
-
-    def batches(self) -> Iterator[Batch]:
-        step = batch_rows(len(self.numbers))
-        if self.rows.size <= step:
-            yield self.rows
-            return
-        for start in range(0, self.rows.size, step):
-            yield self.rows.slice(start, start + step)
-
-    def reduce(self, reducer: Reducer[Summary]) -> Summary:
-        if self.rows.size <= batch_rows(len(self.numbers)):
-            return reducer.summarise(self.rows)
-        return super().reduce(reducer)
-
-
-class ExtendedTable(Table):
-    """A table followed by one more column of numbers, given as values: weights, or an order."""
-
-    def __init__(self, table: Table, name: str, column: Column) -> None:
-        if not table.is_local:
-            raise SlopewiseError(f"On a cluster, {name} must be the name of a column.")
-        self.numbers, self.labels = (*table.numbers, name), table.labels
-        self.is_small, self.expected_rows = table.is_small, len(column.values)
-        self._table, self._column = table, column.copy() if table.is_small else column
-
-    def batches(self) -> Iterator[Batch]:
-        given, rows = len(self._column.values), 0
-        for batch in self._table.batches():
-            start, rows = rows, rows + batch.size
-            if rows <= given:
-                extra = self._column.take(slice(start, rows))
-                yield batch._replace(numbers=(*batch.numbers, extra))
-        if rows != given:
+    def require_order(self, purpose: str) -> None:
+        if not self.is_ordered:
             raise SlopewiseError(
-                f"{self.numbers[-1]} has {given:,} values and the data has {rows:,} rows. "
-                "Give one value for each row."
+                f"The order of the rows is needed for {purpose}, and this source does not keep "
+                "one, as after a join, a grouping or a shuffle. Collect it into a frame, and use "
+                "that."
             )

@@ -1,4 +1,4 @@
-"""The reducer that gives Moments for each group of rows."""
+"""The reducer that gives Moments by key: one group of them for each combination of labels."""
 
 import functools
 from collections.abc import Iterable
@@ -14,10 +14,9 @@ from slopewise.numerics.groups.codes import Codes
 from slopewise.numerics.groups.partition import moments_by_sorting
 from slopewise.numerics.groups.scatter import GroupSums
 from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.column import Clock
 from slopewise.sources.engines.threads import cores, in_threads
 from slopewise.sources.labels import GroupIndex, by_position, tidied, warn_of_case
-from slopewise.spec.dataset import Block, Dataset, Summary
+from slopewise.spec.dataset import Block, Dataset
 
 _MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
 _WORTH_A_THREAD = 10_000  # groups
@@ -27,23 +26,22 @@ class Groups(NamedTuple):
     keys: pl.DataFrame
     """A row for each group, sorted, with nulls last."""
 
-    summary: Summary
+    moments: Moments
 
     def merge(self, other: "Groups") -> "Groups":
         if self.keys.is_empty() or other.keys.is_empty():
             return other if self.keys.is_empty() else self
         keys, targets = _sorted(pl.concat([self.keys, other.keys], how="vertical_relaxed"))
-        sides = zip((self.summary, other.summary), np.split(targets, [len(self.keys)]), strict=True)
-        left, right = (
-            side._replace(moments=side.moments.regroup(places, len(keys))) for side, places in sides
-        )
-        return Groups(keys, left.merge(right))
+        left, right = np.split(targets, [len(self.keys)])
+        total = self.moments.regroup(left, len(keys))
+        total.take_in(other.moments, right)
+        return Groups(keys, total)
 
 
 def summarise_groups(dataset: Dataset) -> Groups:
-    """One pass over a line's dataset, whose labels are the keys."""
-    names = dataset.table.labels
-    if len(dataset.design.terms) != 1:
+    """One pass over a line's dataset, in the groups of its Spec's ``by``."""
+    names = dataset.spec.by
+    if len(dataset.spec.columns) != 1:
         raise SlopewiseError("Groups are fitted with a straight line. Give exactly one x.")
     if not names or len(set(names)) < len(names):
         raise SlopewiseError("by must give one or more different columns that name the groups.")
@@ -58,13 +56,13 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
     """The position among ``keys`` of each row's labels, or −1."""
     if not batch.size:
         return np.empty(0, np.int64)
-    labels = by_position(tidied(a).cast(b.dtype) for a, b in zip(batch.labels, keys, strict=True))
+    labels = by_position(tidied(batch.labels[key.name]).cast(key.dtype) for key in keys)
     numbered = by_position([*keys, pl.Series(np.arange(len(keys)))])
     found = labels.join(numbered, labels.columns, "left", nulls_equal=True, maintain_order="left")
     return found.to_series(-1).fill_null(-1).to_numpy()
 
 
-class _Rows(NamedTuple):
+class _Staged(NamedTuple):
     """A batch on its way through the stages of ``_fold``."""
 
     batch: Batch
@@ -78,21 +76,21 @@ class _Rows(NamedTuple):
 
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     """A pipeline: number the groups, sum a batch of large ones, or else add it to each shard."""
-    names = dataset.table.labels
+    names = dataset.spec.by
     index, bits = GroupIndex(len(names)), min(cores(), _MOST_SHARDS).bit_length() - 1
     shards = [GroupSums(shard, bits) for shard in range(2**bits)]
 
-    def number(batch: Batch) -> _Rows:
-        return _Rows(batch, index.encode(batch.labels), index.size)
+    def number(batch: Batch) -> _Staged:
+        return _Staged(batch, index.encode([batch.labels[name] for name in names]), index.size)
 
-    def read(rows: _Rows) -> _Rows:
+    def read(rows: _Staged) -> _Staged:
         block = dataset.unchecked(rows.batch)
-        summed = moments_by_sorting(rows.codes, *block[:3])
+        summed = moments_by_sorting(rows.codes, *block.arrays)
         return rows._replace(summed=summed, unsummed=block if summed is None else None)
 
-    def scatter(shard: GroupSums, rows: _Rows) -> _Rows:
+    def scatter(shard: GroupSums, rows: _Staged) -> _Staged:
         if rows.unsummed is not None:
-            shard.add(rows.codes, rows.groups, *rows.unsummed[:3])
+            shard.add(rows.codes, rows.groups, *rows.unsummed.arrays)
         return rows
 
     stages = in_threads(read, in_threads(number, batches, threads=1))
@@ -100,10 +98,8 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
         stages = in_threads(functools.partial(scatter, shard), stages, threads=1)
 
     precision, summed = [0.0, 0.0], Moments.empty(2, 0)
-    clocks: list[Clock | None] = []
     for rows in stages:
-        precision = list(map(max, precision, dataset.design.precision(rows.batch)))
-        clocks = clocks or [column.clock for column in rows.batch.numbers]
+        precision = list(map(max, precision, dataset.precision(rows.batch)))
         if rows.summed is not None:
             if rows.groups > len(summed.n):
                 summed = summed.regroup(np.arange(len(summed.n)), 2 * rows.groups)
@@ -112,7 +108,7 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     keys, targets = _sorted(pl.DataFrame(labels))
     total = summed.take(slice(len(targets))).regroup(targets[: len(summed.n)], len(keys))
     _finish(shards, targets, total)
-    return Groups(keys, Summary(total, precision, clocks))
+    return Groups(keys, total.with_precision(precision))
 
 
 def _finish(shards: list[GroupSums], targets: Integers, total: Moments) -> None:

@@ -1,133 +1,235 @@
-"""The rows of one model: a table, a design and weights, read as blocks of complete rows."""
+"""The rows of one model: a table and a Spec, read as blocks of complete rows."""
 
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers
+from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers, first_true
 from slopewise.numerics.exact.accumulate import moments_of
-from slopewise.numerics.exact.moments import DROPPED, Moments
+from slopewise.numerics.exact.limits import is_impossible, is_usable
+from slopewise.numerics.exact.moments import Moments
 from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.column import Clock
-from slopewise.sources.source import ExtendedTable, Source, Table
-from slopewise.spec.spec import Design
-from slopewise.spec.weights import InverseX
+from slopewise.sources.column import Column
+from slopewise.sources.engines.progress import with_progress
+from slopewise.sources.engines.threads import in_threads
+from slopewise.sources.frames.convert import to_column
+from slopewise.sources.source import Table
+from slopewise.spec.matrices import model_matrix, stored_precision
+from slopewise.spec.selection import Selection, data_has_changed
+from slopewise.spec.spec import Spec
+
+Output = TypeVar("Output")
 
 
 class Block(NamedTuple):
-    """The complete rows of a batch, as kernels take them."""
+    """Rows of a batch, as kernels take them: see ``model_matrix``."""
 
     high: Floats
     low: Floats
     weights: Floats
     """Empty without weights."""
 
-    kept: Integers | None
+    batch: Batch
+    kept: Integers | None = None
     """The positions of these rows in the batch, or None if they are all of it."""
 
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Floats]:
+        return self.high, self.low, self.weights
 
-class Summary(NamedTuple):
-    """What the first pass learns."""
+    @property
+    def size(self) -> int:
+        return int(self.high.shape[1])
 
-    moments: Moments
-    precision: list[float]
-    clocks: list[Clock | None]
-    """One for each column of numbers in the table."""
+    @property
+    def positions(self) -> Integers:
+        """Where these rows stand among all the data rows of the source."""
+        return self.batch.first_row + (np.arange(self.size) if self.kept is None else self.kept)
 
-    def merge(self, other: "Summary") -> "Summary":
-        # A column of whole numbers may turn to decimals in a later batch.
-        precision = list(map(max, self.precision, other.precision))
-        clocks = self.clocks if self.moments.n.any() else other.clocks
-        return Summary(self.moments.merge(other.moments), precision, clocks)
+    @property
+    def row_weights(self) -> Floats:
+        """The weight of each row, which is 1 if the model has none."""
+        return self.weights if self.weights.size else np.ones(self.size)
+
+    def of_rows(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The values, of one for each row of the batch, that belong to these rows."""
+        return values if self.kept is None else values[self.kept]
 
 
-class Dataset(NamedTuple):
-    source: Source
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    spec: Spec
     table: Table
-    design: Design
-    weights: int | InverseX | None = None
-    """The position of the weights among the table's numbers, or their rule."""
+    selection: Selection | None = None
+    """The way back to the source's other columns. A pickle keeps it only if the source is files."""
 
     left_out: tuple[int, ...] = ()
     """Rows to treat as missing, to see what the fit would be without them."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        is_portable = self.selection is not None and self.selection.source.is_portable
+        return vars(self) if is_portable else vars(self) | {"selection": None}
+
+    def __deepcopy__(self, memo: object) -> "Dataset":
+        """Nothing in it changes, and sharing it keeps a temporary file for as long as any copy."""
+        return self
+
     @property
-    def weights_name(self) -> str | None:
-        if isinstance(self.weights, int):
-            return self.table.numbers[self.weights]
-        return None if self.weights is None else str(self.weights)
+    def paths(self) -> tuple[Path, ...]:
+        """The files that it reads, which no output may replace."""
+        return () if self.selection is None else self.selection.source.paths
 
-    def summary(self) -> Summary:
+    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
+        return model_matrix(self.spec, batch)
+
+    def precision(self, batch: Batch) -> list[float]:
+        return stored_precision(self.spec, batch)
+
+    def moments(self) -> Moments:
         """Make the first pass."""
-        return self.table.reduce(Reducer(self.summarise, Summary.merge))
+        return self.table.reduce(Reducer(self._moments_of, Moments.merge))
 
-    def summarise(self, batch: Batch) -> Summary:
-        clocks = [column.clock for column in batch.numbers]
-        return Summary(self.read(batch)[1], self.design.precision(batch), clocks)
+    def reduce(
+        self,
+        summarise: Callable[[Block], Output],
+        merge: Callable[[Output, Output], Output],
+        expected: Moments | None = None,
+    ) -> Output:
+        """Summarise the complete rows wherever they are: in memory, in files or on a cluster.
 
-    def read(self, batch: Batch) -> tuple[Block, Moments]:
-        """The complete rows of a batch, and their Moments."""
-        block = self.unchecked(batch)
-        moments = moments_of(block.high, block.low, block.weights)
-        if moments is None:
-            block = self.complete(block, batch)
-            moments = moments_of(block.high, block.low, block.weights)
-            assert moments is not None
-            moments.tallies[0, DROPPED] = batch.size - block.high.shape[1]
-        return block, moments
+        Rows that may have changed since an earlier pass must still have the ``expected`` Moments.
+        """
+
+        def merge_both(
+            left: tuple[Output, Moments | None], right: tuple[Output, Moments | None]
+        ) -> tuple[Output, Moments | None]:
+            return merge(left[0], right[0]), _merged(left[1], right[1])
+
+        visit = functools.partial(self._visit, summarise, expected is not None)
+        summary, moments = self.table.reduce(Reducer(visit, merge_both))
+        _require_unchanged(expected, moments)
+        return summary
+
+    def map(
+        self, function: Callable[[Block], Output], expected: Moments | None = None
+    ) -> Iterator[Output]:
+        """A result for the complete rows of each batch, in order, on this machine."""
+        visit, total = functools.partial(self._visit, function, expected is not None), None
+        batches = with_progress(self.table.batches(), self.table.expected_rows)
+        for result, moments in in_threads(visit, batches):
+            total = _merged(total, moments)
+            yield result
+        _require_unchanged(expected, total)
+
+    def gathered(self) -> Block:
+        """All the complete rows, in memory."""
+        return self._complete(self.unchecked(self.table.whole()))
 
     def unchecked(self, batch: Batch) -> Block:
         """Every row of a batch, with NaN where a value is missing."""
-        if self.weights is None:
-            weights = NO_VECTOR
-        elif isinstance(self.weights, int):
-            weights = batch.numbers[self.weights].floats()
-        else:
-            weights = self.weights.weights(batch)
-        high, low = self.design.matrix(batch)
+        weights = self._weights(batch)
+        high, low = self.matrix(batch)
         for row in self.left_out:
             if 0 <= row - batch.first_row < batch.size:
                 high[-1, row - batch.first_row] = np.nan
-        return Block(high, low, weights, None)
+        return Block(high, low, weights, batch)
 
-    def complete(self, block: Block, batch: Batch) -> Block:
+    def column_beside(self, role: str, given: Any) -> Column:
+        """A further column for these rows, such as an order: one of the source's, or values."""
+        selection = self.selection
+        if not isinstance(given, str):
+            if selection is not None and not selection.source.is_portable:
+                # Values that were taken from a frame since sorted would pair with the wrong rows.
+                selection.source.require_aligned(role, given)
+                selection.reread(self.table)
+            return to_column(given, role)
+        if given in self.table.numbers:
+            return self.table.whole().numbers[given]
+        if selection is None:
+            raise SlopewiseError(
+                f"A pickled fit keeps only the columns of its model, and {given!r} is not one. "
+                f"Give {role} as values, or fit the data again."
+            )
+        return selection.reread(self.table, given)[0]
+
+    def _weights(self, batch: Batch) -> Floats:
+        weights = self.spec.weights
+        if weights is None:
+            return NO_VECTOR
+        if isinstance(weights, str):
+            return batch.numbers[weights].floats()
+        return weights.at(batch, self.spec.variables[0])
+
+    def _moments_of(self, batch: Batch) -> Moments:
+        return self._read(batch)[1]
+
+    def _read(self, batch: Batch) -> tuple[Block, Moments]:
+        """The complete rows of a batch, and their Moments. Clean rows are looked at only once."""
+        block = self.unchecked(batch)
+        moments = moments_of(block.high, block.low, block.weights)
+        if moments is None:
+            block = self._complete(block)
+            moments = moments_of(*block.arrays)
+            assert moments is not None
+            moments.count_dropped(batch.size - block.size)
+        moments.precision[:] = self.precision(batch)
+        return block, moments
+
+    def _visit(
+        self, function: Callable[[Block], Output], checks: bool, batch: Batch
+    ) -> tuple[Output, Moments | None]:
+        """Apply ``function``. If it ``checks``, rows that may have changed are summed again."""
+        if self.table.is_small or not checks:
+            return function(self._complete(self.unchecked(batch))), None
+        block, moments = self._read(batch)
+        return function(block), moments
+
+    def _complete(self, block: Block) -> Block:
         """Drop rows with a missing value or no weight. Refuse infinity and negative weights."""
-        high, low, weights, _ = block
+        high, low, weights = block.arrays
         usable = np.isfinite(high).all(axis=0)
         if weights.size:
-            usable &= (weights > 0) & (weights < np.inf)
+            usable = is_usable(usable, weights)
         if usable.all():
             return block
-        self._refuse_impossible(block, batch, np.flatnonzero(~usable))
+        self._refuse_impossible(block, np.flatnonzero(~usable))
         kept = np.flatnonzero(usable)
         return Block(
             high.take(kept, axis=1),
             low.take(kept, axis=1) if low.size else low,
             weights[kept] if weights.size else weights,
+            block.batch,
             kept,
         )
 
-    def _refuse_impossible(self, block: Block, batch: Batch, rows: Integers) -> None:
-        def place(i: int) -> str:
-            return batch.place(batch.first_row + int(rows[i]))
-
-        given = np.array([column.take(rows).floats() for column in batch.numbers])
-        for i, j in np.argwhere(np.isinf(given).T)[:1]:
-            raise infinite_value(self.table.numbers[j], place(i))
+    def _refuse_impossible(self, block: Block, rows: Integers) -> None:
+        """Name the first of these unusable rows that is a mistake, and not merely incomplete."""
+        names = list(block.batch.numbers)
+        given = np.array([column.take(rows).floats() for column in block.batch.numbers.values()])
         weights = block.weights[rows] if block.weights.size else np.ones(len(rows))
-        for i in np.flatnonzero(weights < 0)[:1]:
+        is_undefined = np.isinf(block.high[:, rows]) & (weights > 0)
+        has_infinity = np.isinf(given).any(axis=0) | is_undefined.any(axis=0)
+        if (i := first_true(is_impossible(has_infinity, weights))) is None:
+            return
+        place = block.batch.place_of(rows[i])
+        if (j := first_true(np.isinf(given[:, i]))) is not None:
+            raise infinite_value(names[j], place)
+        if (j := first_true(is_undefined[:, i])) is None:
             raise SlopewiseError(
-                f"{self.weights_name!r} has the negative weight {weights[i]:g} in {place(i)}. "
+                f"{self.spec.weights!r} has the negative weight {weights[i]:g} in {place}. "
                 "A weight is 1/variance; give 0 to leave a row out."
             )
-        for i, j in np.argwhere((np.isinf(block.high[:, rows]) & (weights > 0)).T)[:1]:
-            values = zip(self.table.numbers, given[:, i], strict=True)
-            raise SlopewiseError(
-                f"{(*self.design.terms, self.design.response)[j]!r} is undefined or infinite in "
-                f"{place(i)}, where {', '.join(f'{name} = {value:g}' for name, value in values)}. "
-                "Correct that row, or use another transformation."
-            )
+        values = ", ".join(f"{n} = {v:g}" for n, v in zip(names, given[:, i], strict=True))
+        raise SlopewiseError(
+            f"{(*self.spec.columns, self.spec.response)[j]!r} is undefined or infinite in {place}, "
+            f"where {values}. Correct that row, or use another transformation."
+        )
 
 
 def infinite_value(name: str, place: str) -> SlopewiseError:
@@ -137,15 +239,10 @@ def infinite_value(name: str, place: str) -> SlopewiseError:
     )
 
 
-def select_weighted(
-    source: Source, numbers: list[str], labels: list[str], weights: Any
-) -> tuple[Table, int | InverseX | None]:
-    """Select columns along with ``weights``, which are a column's name, values, a rule or None."""
-    if weights is None or isinstance(weights, InverseX):
-        return source.select(numbers, labels), weights
-    if isinstance(weights, str):
-        return source.select([*numbers, weights], labels), len(numbers)
-    table = ExtendedTable(
-        source.select(numbers, labels), "weights", source.column_beside("weights", weights)
-    )
-    return table, len(numbers)
+def _merged(left: Moments | None, right: Moments | None) -> Moments | None:
+    return right if left is None or right is None else left.merge(right)
+
+
+def _require_unchanged(expected: Moments | None, found: Moments | None) -> None:
+    if expected is not None and found is not None and not expected.agrees_with(found):
+        raise data_has_changed()

@@ -1,115 +1,166 @@
-"""Designs: how the columns of a batch become the terms and the response of a model."""
+"""Spec: plain data that says what is modelled. Every column in it is a name."""
 
+import functools
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
+import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.exact import double_double as dd
-from slopewise.numerics.exact.expand import raise_powers
-from slopewise.sources.batch import Batch
-from slopewise.sources.column import Column, stack
+from slopewise.numerics.binning import Range
+from slopewise.sources.column import Clock
+from slopewise.spec.formulas.back_transform import original_scale
+from slopewise.spec.formulas.expressions import Expression, columns_in, renamed
+from slopewise.spec.weights import InverseX
 
 INTERCEPT = "Intercept"
+MAX_TERMS = 1000
 
 
-class Design:
-    """Each variable is a term as it stands. Subclasses compute their terms.
+class Category(NamedTuple):
+    """A column of labels in a term, which gives one dummy for each of the ``coded`` levels."""
 
-    A batch's numbers are the variables and then what the response is made of; its labels are the
-    categories. New points have no response.
-    """
+    column: str
+    coded: tuple[int, ...]
+    """Positions among the column's levels. A reference level is not among them."""
 
-    categories: tuple[str, ...] = ()
 
-    formula: str | None = None
-    """As it was typed, if the terms are computed by one."""
+class Term(NamedTuple):
+    """A product of numbers and categories, such as ``dose:C(batch)``."""
 
-    is_transformed = False
-    """Whether the response is computed from the data, and not one of its columns."""
-
-    limits: Floats | None = None
-    """The least (row 0) and greatest (row 1) of each variable, where the terms do not show it."""
-
-    def __init__(self, variables: Sequence[str], response: str, *, intercept: bool) -> None:
-        self.variables = self.terms = tuple(variables)
-        self.response = response
-        self.intercept = intercept
+    label: str
+    factors: tuple[Expression | Category, ...]
+    columns: tuple[str, ...]
+    """The columns of the model that it spans: one for each combination of its coded levels."""
 
     @property
+    def expressions(self) -> list[Expression]:
+        return [factor for factor in self.factors if not isinstance(factor, Category)]
+
+    @property
+    def categories(self) -> list[Category]:
+        return [factor for factor in self.factors if isinstance(factor, Category)]
+
+    def cells(self) -> Iterator[dict[str, int]]:
+        """The level of each category in each of its columns. The first varies fastest."""
+        slowest_first = self.categories[::-1]
+        for levels in itertools.product(*(category.coded for category in slowest_first)):
+            yield {c.column: level for c, level in zip(slowest_first, levels, strict=True)}
+
+
+class Powers(NamedTuple):
+    """A polynomial is fitted in powers of (x − centre)·scale, and mapped back exactly.
+
+    Raw powers of a variable with an offset, such as a time, would be collinear even in
+    double-double.
+    """
+
+    centre: float
+    scale: float
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """The response, the terms, and the role of any other column."""
+
+    response: str
+    """The response as it is shown: a column's name, or a label such as ``log(y)``."""
+
+    outcome: Expression
+    """How the response is computed."""
+
+    terms: tuple[Term, ...]
+    intercept: bool = True
+
+    weights: str | InverseX | None = None
+    """The column of weights, or their rule."""
+
+    by: tuple[str, ...] = ()
+    """The columns whose labels divide the rows into groups, each with a fit of its own."""
+
+    clocks: Mapping[str, Clock] = field(default_factory=dict)
+    """The clock of each column of dates or times."""
+
+    levels: Mapping[str, pl.Series] = field(default_factory=dict)
+    """The sorted levels of each category."""
+
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+    """The least and greatest of each column of numbers, unless the Moments show them."""
+
+    powers: Powers | None = None
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of the model but for the intercept. Each has one coefficient."""
+        return tuple(column for term in self.terms for column in term.columns)
+
+    @cached_property
     def coefficient_names(self) -> tuple[str, ...]:
         if not self.intercept:
-            return self.terms
-        return (INTERCEPT, *(term + "_" if term == INTERCEPT else term for term in self.terms))
+            return self.columns
+        return (INTERCEPT, *(name + "_" if name == INTERCEPT else name for name in self.columns))
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The data's columns of numbers that the terms are made of."""
+        expressions = (expression for term in self.terms for expression in term.expressions)
+        return tuple(dict.fromkeys(name for each in expressions for name in columns_in(each)))
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """The data's columns of labels that the terms are made of."""
+        return tuple(self.levels)
+
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        """The variables, and then any other columns that the response is made of."""
+        return tuple(dict.fromkeys([*self.variables, *columns_in(self.outcome)]))
+
+    @cached_property
+    def plain_terms(self) -> tuple[str, ...] | None:
+        """The column that each term is, if every term is a column as it stands."""
+        products = [term.factors for term in self.terms]
+        names = tuple(f[0] for f in products if len(f) == 1 and isinstance(f[0], str))
+        return names if len(names) == len(products) else None
 
     @property
     def is_line(self) -> bool:
         """Whether the one term is the one variable, as it stands."""
-        return len(self.terms) == 1 and self.terms == self.variables
+        return len(self.terms) == 1 and self.plain_terms is not None
 
-    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
-        """A basis of the terms and then the response, as high and low rows."""
-        return stack(batch.numbers[: len(self.variables) + 1])
+    @property
+    def is_transformed(self) -> bool:
+        """Whether the response is computed from the data, and not one of its columns."""
+        return not isinstance(self.outcome, str)
 
-    def matrix_at(self, points: Batch) -> tuple[Floats, Floats]:
-        """The same for new points, with 0 for the response."""
-        zeros = Column(np.zeros(points.size))
-        return self.matrix(points._replace(numbers=(*points.numbers, zeros)))
+    @property
+    def x_clock(self) -> Clock | None:
+        """The clock of the first variable, if that is a date or a time."""
+        return self.clocks.get(self.variables[0]) if self.variables else None
 
-    def precision(self, batch: Batch) -> list[float]:
-        """The relative rounding error in each row of the matrix."""
-        return [column.precision for column in batch.numbers[: len(self.variables) + 1]]
+    @property
+    def y_clock(self) -> Clock | None:
+        """The clock of the response, if that is a date or a time as it stands."""
+        return self.clocks.get(self.outcome) if isinstance(self.outcome, str) else None
 
     def original_scale(self, values: Floats) -> Floats:
         """Values of the response, in the units of the column that it was computed from."""
-        return values
+        if not self.is_transformed:
+            return values
+        is_positive = all(self.ranges[name][0] > 0 for name in columns_in(self.outcome))
+        return original_scale(self.outcome, values, is_positive=is_positive)
 
     def coefficient_vectors(self) -> list[list[Fraction]] | None:
-        """Each coefficient as a combination of those of (1, basis), unless they are the same."""
-        return None
-
-
-class PolynomialDesign(Design):
-    """The powers of one variable, fitted as powers of its distance from ``centre``.
-
-    Raw powers of a variable with an offset, such as a time, would be collinear even in
-    double-double. The coefficients are mapped back exactly.
-    """
-
-    def __init__(
-        self, line: Design, degree: int, *, centre: float, least: float, greatest: float
-    ) -> None:
-        super().__init__(line.variables, line.response, intercept=line.intercept)
-        (name,) = line.variables
-        self.terms = (name, *(f"{name}^{power}" for power in range(2, degree + 1)))
-        self.limits = np.array([[least], [greatest]])
-        reach = max(abs(least), abs(greatest), greatest - least)
-        if (
-            reach
-            and degree * max(abs(math.log10(reach)), abs(math.log10(greatest - least or 1))) > 120
-        ):
-            raise SlopewiseError(
-                f"{self.terms[-1]!r} is beyond the limits of magnitude, 1e-120 to 1e120. "
-                f"Measure {name!r} in other units, or lower the degree."
-            )
-        self._centre = centre
-        self._scale = 2.0 ** -math.frexp(greatest - least)[1]
-
-    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
-        degree = len(self.terms)
-        high, low = stack(batch.numbers[:2], spare=degree - 1)
-        raise_powers(high, low, degree, self._centre, self._scale, self.intercept)
-        return high, low
-
-    def precision(self, batch: Batch) -> list[float]:
-        x, y = super().precision(batch)
-        return [x] * len(self.terms) + [y]
-
-    def coefficient_vectors(self) -> list[list[Fraction]]:
-        shift, scale = Fraction(-self._centre), Fraction(self._scale)
+        """Each coefficient as a combination of those that are fitted, unless they are the same."""
+        if self.powers is None:
+            return None
+        shift, scale = Fraction(-self.powers.centre), Fraction(self.powers.scale)
         count = len(self.coefficient_names)
         padding = [] if self.intercept else [Fraction(0)]
         return [
@@ -117,8 +168,41 @@ class PolynomialDesign(Design):
             for j in range(count)
         ]
 
+    def reading(self, names: Mapping[str, str]) -> "Spec":
+        """The same model of a source that spells the columns otherwise. No label changes."""
 
-def as_vectors(rows: Sequence[Sequence[Fraction]]) -> tuple[Floats, Floats, Floats]:
-    """Exact vectors (constant, x₁, …, y) as the high, low and constant arguments of ``project``."""
-    pairs = np.array([[dd.from_fraction(value) for value in row] for row in rows]).T
-    return pairs[0, 1:], pairs[1, 1:], pairs[0, 0]
+        def respelled(factor: Expression | Category) -> Expression | Category:
+            if isinstance(factor, Category):
+                return factor._replace(column=names[factor.column])
+            return renamed(factor, names)
+
+        return replace(
+            self,
+            outcome=renamed(self.outcome, names),
+            terms=tuple(t._replace(factors=tuple(map(respelled, t.factors))) for t in self.terms),
+            weights=names[self.weights] if isinstance(self.weights, str) else self.weights,
+            clocks={names[name]: clock for name, clock in self.clocks.items()},
+            levels={names[name]: levels for name, levels in self.levels.items()},
+            ranges={names[name]: ends for name, ends in self.ranges.items()},
+        )
+
+
+# Making a Spec would take a fifth of the time of a small fit, and loops ask for the same one.
+@functools.lru_cache(maxsize=64)
+def plain_spec(
+    variables: tuple[str, ...],
+    response: str,
+    intercept: bool = True,
+    weights: str | InverseX | None = None,
+    by: tuple[str, ...] = (),
+    clocks: tuple[tuple[str, Clock], ...] = (),
+) -> Spec:
+    """The model in which each variable is a term as it stands."""
+    terms = tuple(Term(name, (name,), (name,)) for name in variables)
+    modelled = {name: clock for name, clock in clocks if name == response or name in variables}
+    return Spec(response, response, terms, intercept, weights, by, modelled)
+
+
+def require_term_count(count: int) -> None:
+    if count > MAX_TERMS:
+        raise SlopewiseError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")

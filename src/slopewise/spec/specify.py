@@ -1,15 +1,25 @@
 """From the arguments of a fit to its dataset."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
+from slopewise.advice import Option
 from slopewise.errors import OptionError, SlopewiseError, require_count
+from slopewise.numerics.binning import Range, spanning
+from slopewise.numerics.exact.limits import LARGEST
 from slopewise.sources.arguments import named_columns, one_name
-from slopewise.spec.dataset import Dataset, select_weighted
-from slopewise.spec.spec import Design, PolynomialDesign
+from slopewise.sources.column import Clock, measure_of, scale_of
+from slopewise.sources.source import Source
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.formulas.expressions import Operation
+from slopewise.spec.learning import coverage
+from slopewise.spec.matrices import require_known
+from slopewise.spec.selection import select_columns
+from slopewise.spec.spec import Powers, Spec, Term, plain_spec, require_term_count
 from slopewise.spec.weights import InverseX
 
 MAX_DEGREE = 20
-MAX_TERMS = 1000
 
 
 def specify(
@@ -22,36 +32,70 @@ def specify(
     intercept: bool = True,
     degree: int = 1,
 ) -> Dataset:
-    """The dataset of y on x. The columns ``by`` become its labels."""
+    """The dataset of y on x, in the groups that the columns ``by`` name."""
     if y is None:
-        raise SlopewiseError("Say which is the response, with y= or with a formula.")
+        raise SlopewiseError("Say which is the response, with ", Option("y"), " or with a formula.")
     roles = {"x": x, "y": y} if by is None else {"x": x, "y": y, "by": by}
     if data is None and not (weights is None or isinstance(weights, InverseX)):
         roles["weights"] = weights
     source, names = named_columns(data, **roles)
     if "weights" in names:
         weights = one_name("weights", names["weights"])
-    count = len(names["x"])
-    require_term_count(count)
+    require_term_count(len(names["x"]))
     numbers = [*names["x"], one_name("y", names["y"])]
-    table, weights = select_weighted(source, numbers, names.get("by", []), weights)
-    design = Design(table.numbers[:count], table.numbers[count], intercept=intercept)
-    dataset = Dataset(source, table, design, weights)
-    require_weights_apply(dataset)
+    selection, table, weights = select_columns(source, numbers, names.get("by", ()), weights)
+    *variables, response = table.numbers[: len(numbers)]
+    clocks = tuple(table.clocks.items())
+    spec = plain_spec(tuple(variables), response, intercept, weights, table.labels, clocks)
+    require_weights_apply(spec)
+    dataset = Dataset(spec, table, selection)
     return dataset if degree == 1 else _polynomial(dataset, degree)
 
 
-def require_term_count(count: int) -> None:
-    if count > MAX_TERMS:
-        raise SlopewiseError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
+def specify_like(spec: Spec, source: Source) -> tuple[Dataset, dict[str, Range]]:
+    """Further rows of a model that is settled already, and its ranges once they are added."""
+    numbers, categories = spec.numbers, spec.categories
+    selection, table, weights = select_columns(source, numbers, categories, spec.weights)
+    names = selection.spelling(table)
+    for name in numbers:
+        require_same_scale(name, table.clocks.get(names[name]), spec.clocks.get(name))
+    ranges = {}
+    if spec.ranges:
+        seen = coverage(table, [names[name] for name in numbers], weights)
+        for name, levels in spec.levels.items():
+            remedy = "A new level changes the model, so fit all the rows together."
+            require_known(seen.levels[names[name]], levels, name, remedy)
+        for name, ends in spec.ranges.items():
+            ranges[name] = spanning(ends, seen.ranges[names[name]])
+    return Dataset(spec.reading(names), table, selection), ranges
 
 
-def require_weights_apply(dataset: Dataset) -> None:
-    count = len(dataset.design.variables)
-    if isinstance(dataset.weights, InverseX) and count != 1:
+def require_weights_apply(spec: Spec) -> None:
+    if isinstance(spec.weights, InverseX) and len(spec.variables) != 1:
         raise SlopewiseError(
-            f"The rule {dataset.weights} needs one predictor, and there are {count}. "
+            f"The rule {spec.weights} needs one predictor, and there are {len(spec.variables)}. "
             "Give the weights as a column."
+        )
+
+
+def require_same_scale(name: str, given: Clock | None, fitted: Clock | None) -> None:
+    """Refuse further rows in which a column measures something else than it did."""
+    if scale_of(given) != scale_of(fitted):
+        raise SlopewiseError(
+            f"{name!r} holds {measure_of(given)} in the new rows, and {measure_of(fitted)} in the "
+            "fit. Give it the same type in both."
+        )
+
+
+def require_powers_within_limits(spec: Spec) -> None:
+    name, degree = spec.variables[0], len(spec.terms)
+    least, greatest = spec.ranges[name]
+    reach = max(abs(least), abs(greatest), greatest - least)
+    decades = max(abs(math.log10(size or 1)) for size in (reach, greatest - least))
+    if degree * decades > math.log10(LARGEST):
+        raise SlopewiseError(
+            f"{spec.columns[-1]!r} is beyond the limits of magnitude, 1e-120 to 1e120. "
+            f"Measure {name!r} in other units, or lower the degree."
         )
 
 
@@ -59,14 +103,21 @@ def _polynomial(line: Dataset, degree: int) -> Dataset:
     require_count("degree", degree)
     if degree > MAX_DEGREE:
         raise OptionError(f"degree is {degree}, and the limit is {MAX_DEGREE}.")
-    if len(line.design.variables) != 1:
+    if len(line.spec.terms) != 1:
         raise OptionError(
-            "degree= needs exactly one predictor. With several, use a formula such as "
-            "'y ~ a + I(a**2) + b'."
+            Option("degree"),
+            " needs exactly one predictor. With several, use a formula such as "
+            "'y ~ a + I(a**2) + b'.",
         )
-    moments = line.summary().moments
-    least, greatest = moments.limits[0, :, 0].tolist()
-    centre = float(moments.mean(1)[0])
+    (name,), moments = line.spec.variables, line.moments()
+    least, greatest = moments.least.item(0), moments.greatest.item(0)
+    centre = moments.mean_x.item()
     centre = centre if least <= centre <= greatest else least  # NaN past the limits of magnitude
-    design = PolynomialDesign(line.design, degree, centre=centre, least=least, greatest=greatest)
-    return line._replace(design=design)
+    higher = [
+        Term(f"{name}^{power}", (Operation("**", (name, float(power))),), (f"{name}^{power}",))
+        for power in range(2, degree + 1)
+    ]
+    spec = replace(line.spec, terms=(*line.spec.terms, *higher), ranges={name: (least, greatest)})
+    require_powers_within_limits(spec)
+    scale = 2.0 ** -math.frexp(greatest - least)[1]
+    return replace(line, spec=replace(spec, powers=Powers(centre, scale)))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from slopewise.errors import SlopewiseError, require_finite
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, first_true
+from slopewise.numerics.exact.limits import is_usable
 from slopewise.sources.batch import Batch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class InverseX:
     """The rule weight = 1 / x^power. Make one with ``inverse_x``."""
 
@@ -18,17 +19,19 @@ class InverseX:
     def __str__(self) -> str:
         return "1/x" if self.power == 1 else f"1/x^{self.power:g}"
 
-    def weights(self, batch: Batch) -> Floats:
-        x = batch.numbers[0].floats()
+    def __repr__(self) -> str:
+        return f"sw.inverse_x(power={self.power!r})"
+
+    def at(self, batch: Batch, variable: str) -> Floats:
+        """The weight of each row, from its value of the variable."""
+        x = batch.numbers[variable].floats()
         with np.errstate(all="ignore"):
             weights: Floats = 1 / x**self.power
-        undefined = np.flatnonzero(~np.isnan(x) & ~((weights > 0) & np.isfinite(weights)))
-        if undefined.size:
-            row = int(undefined[0])
+        if (row := first_true(~np.isnan(x) & ~is_usable(True, weights))) is not None:
             raise SlopewiseError(
                 f"The rule {self} gives no positive, finite weight to x = {x[row]:g} in "
-                f"{batch.place(batch.first_row + row)}. Delete that row, or give a column of "
-                "weights, with 0 for any row to leave out."
+                f"{batch.place_of(row)}. Delete that row, or give a column of weights, with 0 for "
+                "any row to leave out."
             )
         return weights
 

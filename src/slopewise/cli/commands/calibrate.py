@@ -4,25 +4,19 @@ import math
 from typing import Any
 
 import click
-import numpy as np
-import polars as pl
 
+import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, choice, level_option
 from slopewise.cli.output import Format, format_option, show
-from slopewise.inference.tables import result_table
-from slopewise.numerics.arrays import Floats
-from slopewise.regression.display.readings import calibration_document
-from slopewise.regression.estimates.inverse import InverseMethod
-from slopewise.regression.estimates.measured import averaged, measured_column, require_invertible
-from slopewise.sources.read import read
+from slopewise.typing import InverseMethod
 
 # How numbers and text are written. The layout of the two files may well differ.
 _SHARED_READING = ("missing", "decimal", "thousands", "encoding")
 
 
 @click.command("calibrate")
-@model_options()
+@model_options
 @click.option("--value", metavar="Y", multiple=True, help="A measured y. Repeat for more.")
 @click.option("--unknowns", metavar="FILE", help="A file of measured y, in place of --value.")
 @click.option("--unknowns-sheet", metavar="NAME", help="Its sheet, if it is a workbook.")
@@ -64,32 +58,10 @@ def command(
     if mean and (m or value_weight):
         raise click.UsageError("-m and --value-weight describe readings; --mean has none.")
     fit = model.fit()
-    require_invertible(fit._model)
-    each = math.inf if mean else m or 1
     y: Any = list(value)
-    replicates: Any = each
-    keys: list[pl.Series] = []
-    counted: dict[str, pl.Series] = {}
     if unknowns is not None:
-        y, names = _read(unknowns, unknowns_sheet, column or measured_column(fit._model), sample)
-        if names is not None:
-            names, y, counts = averaged(fit._model, names, y)
-            keys, counted = [names], {"readings": counts}
-            replicates = each * counts.clip(1).to_numpy().astype(float)
-    found = fit.inverse_predict(y, m=replicates, weights=value_weight or None, **options)
-    table = result_table(counted | found.to_dict(), keys)
-    show(form, lambda: calibration_document(fit._model, table, each, **options), table)
-
-
-def _read(
-    path: str, sheet: str | None, column: str, sample: str | None
-) -> tuple[Floats, pl.Series | None]:
-    given = click.get_current_context().params
-    reading = {name: given[name] for name in _SHARED_READING if given[name]}
-    table = read(path, sheet=sheet, **reading).select([column], [sample] if sample else [])
-    batches = list(table.batches())
-    y = np.concatenate([batch.numbers[0].floats() for batch in batches])
-    if sample is None:
-        return y, None
-    names = pl.concat([batch.labels[0].cast(pl.String) for batch in batches])
-    return y, names.alias(table.labels[0])
+        given = click.get_current_context().params
+        reading = {name: given[name] for name in _SHARED_READING if given[name]}
+        y = sw.read(unknowns, sheet=unknowns_sheet, **reading)
+    each, weights = math.inf if mean else m or 1, value_weight or None
+    show(form, fit.inverse_predict(y, m=each, weights=weights, column=column, id=sample, **options))

@@ -4,17 +4,11 @@ import dataclasses
 from pathlib import Path
 
 import click
-import polars as pl
 
+import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import PROBABILITY, by_option, require_unused
 from slopewise.cli.output import Format, format_option, show
-from slopewise.regression.compare import compare
-from slopewise.regression.display.comparisons import comparison_document, lines_document
-from slopewise.regression.estimates.parallel_lines import compare_lines_table
-from slopewise.regression.fit import Fit
-from slopewise.show.export import fields_of
-from slopewise.show.saving import saved
 
 
 def _hypothesis(
@@ -23,11 +17,14 @@ def _hypothesis(
     pairs = [text.rpartition("=") for text in given]
     if not all(term for term, _, _ in pairs):
         raise click.BadParameter("write TERM=VALUE, such as Volume=0.2.")
-    return {term.strip(): click.FLOAT(value, option, context) for term, _, value in pairs}
+    values = {term.strip(): click.FLOAT(value, option, context) for term, _, value in pairs}
+    if len(values) < len(pairs):
+        raise click.BadParameter("give each term one value.")
+    return values
 
 
 @click.command("compare")
-@model_options()
+@model_options
 @click.option(
     "--reduced", metavar="FORMULA", help="A special case of the model to test it against."
 )
@@ -71,38 +68,20 @@ def command(
         require_unused("--full", "formula")
         model = dataclasses.replace(model, formula=full)
     if by:
-        dataset = model.grouped(by)
-        table = compare_lines_table(dataset)
+        table = sw.compare_lines(**model.grouped(by))
         if plot is not None:
-            from slopewise.regression.display.plots.lines import lines_plot
-
-            saved(lines_plot(dataset, None), plot, dataset)
-        x, y = dataset.table.numbers[:2]
-        title = f"Lines of {y} on {x}, by {' and '.join(dataset.table.labels)}"
-        show(form, lambda: lines_document(table, title, alpha), table)
+            sw.plot_lines(**model.grouped(by), path=plot)
+        show(form, table, alpha=alpha)
         return
     require_unused("A comparison without --by", "plot")
     fit = model.fit()
     if reduced is None:
-        test, name = (
-            fit.test(null),
-            ", ".join(f"{term} = {value:.15g}" for term, value in null.items()),
-        )
+        test = fit.test(null)
+    elif model.saved is not None:
+        raise click.UsageError("--reduced needs the data. To test a saved fit, use --null.")
     else:
         simpler = dataclasses.replace(
             model, formula=reduced, y=None, x=(), degree=1, intercept=True
-        ).fit()
-        test, name = compare(simpler, fit), _formula(simpler)
-    record = fields_of(test)
-    show(
-        form,
-        lambda: comparison_document(test, name, _formula(fit), alpha),
-        pl.DataFrame([record]).fill_nan(None),
-        lambda: record,
-    )
-
-
-def _formula(fit: Fit) -> str:
-    design = fit._model.design
-    terms = ["0"] * (not design.intercept) + list(design.terms)
-    return f"{design.response} ~ {' + '.join(terms) or 1}"
+        )
+        test = sw.compare(simpler.fit(), fit)
+    show(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))

@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+import slopewise as sw
 from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
-from slopewise.errors import listed
-from slopewise.regression.fit import Fit, fit_summary
+from slopewise.cli.output import show_document
 
 
 @click.command("explain")
-@model_options(required=False)
+@model_options
 @click.option(
     "--summary",
     metavar="NAME=VALUE,...",
@@ -51,27 +51,27 @@ def command(
       slopewise explain example:cars -y dist -x speed --null 3 --format markdown
       slopewise explain --summary n=25,mean_x=70,mean_y=312,sd_x=29,sd_y=113,r=0.9
     """
-    if summary is not None and model != ModelOptions(
-        None, None, None, (), None, True, 1, "classical"
-    ):
+    if summary is not None and (model.has_fit or model.has_terms):
         raise click.UsageError("--summary stands in for the data and the model's options.")
     fit = model.fit() if summary is None else _fit_to_figures(summary)
-    click.echo(getattr(fit.explain(parse_at(at), weights=at_weight or None, **options), form)())
+    show_document(form, fit.explain(parse_at(at), weights=at_weight or None, **options))
 
 
-def _fit_to_figures(summary: str) -> Fit:
-    names = inspect.signature(fit_summary).parameters
+def _fit_to_figures(summary: str) -> "sw.Fit":
+    names = inspect.signature(sw.fit_summary).parameters
     figures: dict[str, Any] = {}
     for pair in summary.split(","):
         name, _, value = (part.strip() for part in pair.partition("="))
         if name not in names or name in figures:
-            problem = f"give each figure once, as one of {listed(names, 'or')}, not {name!r}."
+            problem = f"give each figure once, as one of {', '.join(names)}, not {name!r}."
             raise click.BadParameter(problem, param_hint="--summary")
         try:
             figures[name] = int(value) if name == "n" else float(value)
         except ValueError:
-            problem = f"{name} must be a {'whole ' * (name == 'n')}number, not {value!r}."
+            problem = (
+                f"{name} must be a {'whole number' if name == 'n' else 'number'}, not {value!r}."
+            )
             raise click.BadParameter(problem, param_hint="--summary") from None
     if "n" not in figures:
         raise click.BadParameter("n is missing.", param_hint="--summary")
-    return fit_summary(**figures)
+    return sw.fit_summary(**figures)

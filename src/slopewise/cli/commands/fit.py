@@ -1,10 +1,10 @@
 """``slopewise fit``."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import click
-import polars as pl
 
+import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import (
     PROBABILITY,
@@ -15,21 +15,16 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, format_option, show
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.multiplicity import Adjustment
-from slopewise.regression.display.summary import SlopeTest, fit_document
-from slopewise.regression.estimates.coefficients import CoefficientFamily
-from slopewise.regression.fit import Fit
+from slopewise.cli.output import Format, format_option, say_written, show
+from slopewise.typing import Adjustment, Alternative, CoefficientFamily
 
-Method = Literal["least-squares", "deming", "theil-sen"]
+Estimator = Literal["least-squares", "deming", "theil-sen"]
 
-_FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
-_SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks")
+_SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks", "save", "update")
 
 
 @click.command("fit")
-@model_options()
+@model_options
 @click.option("--null", type=float, help="Also test the slope against this value.")
 @alternative_option
 @click.option("--alpha", type=PROBABILITY, help="Of that test.  [default: 1 - level]")
@@ -41,11 +36,13 @@ _SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks")
     default=None,
     help="Check the assumptions.  [default: up to 100,000 rows]",
 )
+@click.option("--save", metavar="FILE", help="Also write the fit as JSON, for --model or --update.")
+@click.option("--update", metavar="FILE", help="Add the data's rows to this saved fit.")
 @by_option
 @adjust_option
 @click.option(
     "--method",
-    type=choice(Method),
+    type=choice(Estimator),
     default="least-squares",
     help="deming allows for error in x, and theil-sen resists outliers.",
 )
@@ -60,9 +57,11 @@ def command(
     alpha: float | None,
     simultaneous: CoefficientFamily | None,
     checks: bool | None,
+    save: str | None,
+    update: str | None,
     by: tuple[str, ...],
     adjust: Adjustment,
-    method: Method,
+    method: Estimator,
     sd_x: float | None,
     sd_y: float | None,
     level: float,
@@ -76,66 +75,52 @@ def command(
       slopewise fit example:cars -y dist -x speed --null 3 --alternative greater
       slopewise fit example:trees --formula 'log(Volume) ~ log(Girth) + Height'
       slopewise fit example:trees -y Volume -x Girth --by Height --format csv
+      slopewise fit example:cars -y dist -x speed --save cars.json
     """
     if method != "least-squares":
-        from slopewise.cli.estimators import show_estimate
-
         require_unused(f"--method {method}", *_SINGLE_FIT, "by", "adjust")
-        show_estimate(model, method, sd_x, sd_y, level, form)
+        line = _other_line(model, method, sd_x, sd_y)
+        show(form, line, line.coefficients(level=level), level=level)
         return
     require_unused("Least squares", "sd_x", "sd_y")
     if by:
         require_unused("--by", *_SINGLE_FIT)
-        _show_groups(model, by, adjust, level, form)
+        show(form, sw.fit_groups(**model.grouped(by), level=level, adjust=adjust))
         return
     require_unused("A fit without --by", "adjust")
-    fit = model.fit()
-    slope = None
-    if null is not None or alternative != "two-sided" or alpha is not None:
-        if form == "csv" or fit._model.df_regression != 1:
-            raise click.UsageError(
-                "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
-                "For other terms, use slopewise compare --null TERM=VALUE."
-            )
-        slope = SlopeTest(
-            fit.slope.test(null or 0, alternative=alternative),
-            fit.slope.interval(level=level, alternative=alternative),
-            alpha or 1 - level,
+    fit = model.fit() if update is None else _updated(update, model)
+    tests_slope = null is not None or alternative != "two-sided" or alpha is not None
+    if tests_slope and (form == "csv" or not hasattr(fit, "slope")):
+        raise click.UsageError(
+            "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
+            "For other terms, use slopewise compare --null TERM=VALUE."
         )
-    table = fit.coefficients(level=level, simultaneous=simultaneous)
-    show(
-        form,
-        lambda: fit_document(
-            fit._model, level, checks=checks, simultaneous=simultaneous, slope=slope
-        ),
-        table,
-        lambda: _record(fit, table, level, checks, slope),
-    )
+    if save is not None:
+        say_written(fit.save(save))
+    intervals: dict[str, Any] = {"level": level, "simultaneous": simultaneous}
+    test = {"null": null, "alternative": alternative, "alpha": alpha}
+    show(form, fit, fit.coefficients(**intervals), checks=checks, **intervals, **test)
 
 
-def _record(
-    fit: Fit, coefficients: pl.DataFrame, level: float, checks: bool | None, slope: SlopeTest | None
-) -> dict[str, object]:
-    is_checked = fit._model.has_rows_at_hand if checks is None else checks
-    return {
-        **{name: getattr(fit, name) for name in _FIGURES},
-        "level": level,
-        "coefficients": coefficients,
-        "anova": fit.anova(),
-        "checks": fit.check() if is_checked else [],
-        **({} if slope is None else {"slope_test": slope.test, "slope_interval": slope.interval}),
-    }
+def _updated(path: str, model: ModelOptions) -> "sw.Fit":
+    if model.data is None or model.has_terms or model.saved is not None:
+        raise click.UsageError("--update takes the new data, and none of the model's options.")
+    return sw.load(path).update(model.data)
 
 
-def _show_groups(
-    model: ModelOptions, by: tuple[str, ...], adjust: Adjustment, level: float, form: Format
-) -> None:
-    from slopewise.regression.display.comparisons import groups_document
-    from slopewise.regression.model.group_lines import group_table, solve_groups
-
-    dataset = model.grouped(by)
-    groups, solution = solve_groups(dataset)
-    table = group_table(groups, solution, level, adjust)
-    x, y = dataset.table.numbers[:2]
-    title = f"The slope of {y} on {x}" + ", per day" * (groups.summary.clocks[0] is not None)
-    show(form, lambda: groups_document(table, title, level, adjust), table)
+def _other_line(
+    model: ModelOptions, method: Estimator, sd_x: float | None, sd_y: float | None
+) -> "sw.Deming | sw.TheilSen":
+    columns = model.line(f"--method {method}")
+    if model.weights is not None:
+        raise click.UsageError(f"--method {method} takes no --weights.")
+    if method == "theil-sen":
+        if sd_x is not None or sd_y is not None:
+            raise click.UsageError("--sd-x and --sd-y go with --method deming.")
+        return sw.theil_sen(**columns)
+    if sd_x is None or sd_y is None:
+        raise click.UsageError(
+            "--method deming needs --sd-x and --sd-y, the standard deviations of the errors of "
+            "measurement. Equal ones give orthogonal regression."
+        )
+    return sw.deming(**columns, sd_x=sd_x, sd_y=sd_y)

@@ -4,16 +4,18 @@ import click
 
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import choice, level_option
-from slopewise.regression.display.plots.kinds import Kind
-from slopewise.show.render import printable
+from slopewise.cli.output import say_written
+from slopewise.typing import PlotKind
 
 
 @click.command("plot")
-@model_options()
-@click.option("--kind", type=choice(Kind), default="fit", show_default=True, help="What to draw.")
+@model_options
+@click.option(
+    "--kind", type=choice(PlotKind), default="fit", show_default=True, help="What to draw."
+)
 @level_option
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
-def command(model: ModelOptions, kind: Kind, level: float, output: str) -> None:
+def command(model: ModelOptions, kind: PlotKind, level: float, output: str) -> None:
     """Draw the fitted line, or plots of the residuals.
 
     \b
@@ -22,4 +24,4 @@ def command(model: ModelOptions, kind: Kind, level: float, output: str) -> None:
       slopewise plot example:cars -y dist -x speed --kind diagnostics -o checks.pdf
     """
     model.fit().plot(kind, level=level, path=output)
-    click.echo(f"Wrote {printable(output)}", err=True)
+    say_written(output)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 import numpy as np
-import polars as pl
 
+import slopewise as sw
 from slopewise.cli.designs import (
     parse_design,
     plot_option,
@@ -22,21 +22,12 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, format_option, save_plot, show
-from slopewise.inference.distributions import Alternative
-from slopewise.planning import power as api
-from slopewise.planning.display.study_summary import (
-    designs_document,
-    power_document,
-    width_document,
-)
-from slopewise.planning.theory import correlation_designs as for_correlation
-from slopewise.planning.theory import slope_designs as for_slope
-from slopewise.show.document import Document
+from slopewise.cli.output import Format, format_option, show
+from slopewise.typing import Alternative
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class StudyOptions:
     slope: float | None
     rho: float | None
     sigma: float | None
@@ -51,20 +42,12 @@ class Question:
     level: float
 
     @property
-    def test(self) -> dict[str, Any]:
-        return {"alpha": self.alpha, "alternative": self.alternative}
-
-    @property
     def seeks_size(self) -> bool:
         return self.power is not None or self.width is not None
 
-    @property
-    def goal(self) -> dict[str, Any]:
-        return {"power": self.power, "width": self.width, "level": self.level, **self.test}
-
 
 @click.command("power")
-@model_options(required=False)
+@model_options
 @click.option("--slope", type=float, help="The true slope to detect.")
 @click.option(
     "--rho",
@@ -110,39 +93,38 @@ def command(
       slopewise power example:cars -y dist -x speed --width 1
       slopewise power --rho 0.3 --power 0.8 --plot power.png
     """
-    asked = Question(**options)
+    asked = StudyOptions(**options)
     designs = {name: np.tile(x, repeat) for name, x in map(parse_design, design)}
     if len(designs) < len(design):
         raise click.UsageError("Give each --design a name of its own.")
-    if model.data is None:
+    if not model.has_fit:
         require_no_model(model)
     if asked.width is None:
         require_unused("A question of power", "level")
     elif plot is None:
         require_unused("--width", "alpha", "alternative", "null")
     _require_one_question(asked, model, len(designs), repeat)
-    curve: dict[str, Any]
-    record = None
     if len(designs) > 1:
-        curve = {"slope": asked.slope, "sigma": asked.sigma, "null": asked.null}
-        table = api.compare_designs(designs, **curve, **asked.test)
-        document = designs_document(table, curve["slope"], **asked.test)
-        curve["x"] = designs
-    else:
-        x = model.fit() if model.data is not None else next(iter(designs.values()), None)
-        figures, curve = _slope(asked, x) if asked.rho is None else _correlation(asked, asked.rho)
-        document = _document(asked, figures)
-        record = figures | (asked.test if asked.width is None else {"level": asked.level})
-        table = pl.DataFrame([record])
+        names = ("slope", "sigma", "null", "alpha", "alternative")
+        effect = {name: options[name] for name in names}
+        table = sw.compare_designs(designs, **effect)
+        if plot is not None:
+            sw.plot_power(x=designs, **effect, path=plot)
+        show(form, table)
+        return
+    x = model.fit() if model.has_fit else next(iter(designs.values()), None)
+    plan = sw.plan_study(x=x, **options)
     if plot is not None:
-        save_plot(api.plot_power(**curve, **asked.test), plot, model.data)
-    show(form, lambda: document, table, None if record is None else lambda: record)
+        plan.plot(path=plot)
+    show(form, plan)
 
 
-def _require_one_question(asked: Question, model: ModelOptions, designs: int, repeat: int) -> None:
-    spreads = [model.data, designs or None, asked.ss_x, asked.sd_x]
+def _require_one_question(
+    asked: StudyOptions, model: ModelOptions, designs: int, repeat: int
+) -> None:
+    spreads = [model.has_fit or None, designs or None, asked.ss_x, asked.sd_x]
     given = sum(spread is not None for spread in spreads)
-    needs_n = not asked.seeks_size and model.data is None and not designs
+    needs_n = not asked.seeks_size and not model.has_fit and not designs
     of_slope = asked.rho is None
     faults = {
         "Give --power or --width, not both.": None not in (asked.power, asked.width),
@@ -151,7 +133,7 @@ def _require_one_question(asked: Question, model: ModelOptions, designs: int, re
         "Give --slope, --width or --rho: one of them.": of_slope
         and (asked.slope is None) == (asked.width is None),
         "Give one design: data, --design, --ss-x or --sd-x.": of_slope and given != 1,
-        "Give --sigma.": of_slope and asked.sigma is None and model.data is None,
+        "Give --sigma.": of_slope and asked.sigma is None and not model.has_fit,
         "SS_X grows with n. To find n, give --sd-x or --design.": asked.seeks_size
         and asked.ss_x is not None,
         "Give -n, or ask for it with --power or --width.": needs_n and asked.n is None,
@@ -162,38 +144,3 @@ def _require_one_question(asked: Question, model: ModelOptions, designs: int, re
     for message, is_at_fault in faults.items():
         if is_at_fault:
             raise click.UsageError(message)
-
-
-def _slope(asked: Question, x: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The figures of the answer, and the arguments of its curve."""
-    sigma = api.sigma_of(x, asked.sigma)
-    effect: dict[str, Any] = {"slope": asked.slope, "sigma": sigma, "null": asked.null}
-    n = asked.n
-    if asked.seeks_size:
-        n = api.slope_sample_size(x=x, sd_x=asked.sd_x, **effect, **asked.goal)
-    if n is None or asked.ss_x is not None:
-        plan = api.plan(x, n, asked.ss_x)
-    else:
-        plan = api.growth(x, asked.sd_x).at(n)
-    figures = {"n": plan.n, "ss_x": plan.ss_x, "std_error": plan.std_error(sigma)}
-    if asked.slope is None:
-        figures |= {"sigma": sigma, "width": for_slope.interval_width(plan, sigma, asked.level)}
-    else:
-        power = for_slope.power_at(plan, **effect, **asked.test)
-        delta = for_slope.noncentrality(plan, np.array(asked.slope), sigma, asked.null)
-        figures |= {**effect, "noncentrality": float(delta), "power": power}
-    return figures, {**effect, "x": plan}
-
-
-def _correlation(asked: Question, rho: float) -> tuple[dict[str, Any], dict[str, Any]]:
-    n = asked.n or api.correlation_sample_size(rho=rho, **asked.goal)
-    study: dict[str, Any] = {"rho": rho, "n": n}
-    if asked.width is None:
-        return study | {"power": api.correlation_power(**study, **asked.test)}, study
-    return study | {"width": for_correlation.interval_width(rho, n, asked.level)}, study
-
-
-def _document(asked: Question, figures: dict[str, Any]) -> Document:
-    if asked.width is None:
-        return power_document(figures, asked.alpha, asked.alternative, asked.power)
-    return width_document(figures, asked.level, asked.width)

@@ -8,12 +8,11 @@ from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, alternative_option, choice, level_option
 from slopewise.cli.output import Format, format_option, show
-from slopewise.inference.multiplicity import Family
-from slopewise.regression.display.predictions import prediction_document
+from slopewise.typing import Family
 
 
 @click.command("predict")
-@model_options()
+@model_options
 @at_option
 @click.option("--mean", is_flag=True, help="Estimate the mean response, not a new observation.")
 @click.option("-m", "--m", type=click.IntRange(1), help="Predict the mean of M new observations.")
@@ -58,5 +57,4 @@ def command(
             at_std_error=at_std_error or None,
             **options,
         )
-    new = None if mean else m or 1
-    show(form, lambda: prediction_document(fit._model, table, new, **options), table)
+    show(form, table)

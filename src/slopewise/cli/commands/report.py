@@ -9,11 +9,11 @@ from click.core import ParameterSource
 from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, level_option
-from slopewise.show.render import printable
+from slopewise.cli.output import say_written
 
 
 @click.command("report")
-@model_options()
+@model_options
 @at_option
 @click.option("--at-weight", type=POSITIVE, multiple=True, help="The weight of a new observation.")
 @level_option
@@ -32,13 +32,10 @@ def command(
       slopewise report example:trees -y Girth -x Volume -o report.html
       slopewise report example:cars -y dist -x speed --at 10 --at 20
     """
-    from slopewise.regression.display.report.provenance import Provenance
 
-    context = click.get_current_context()
-    typed = ["standard input" if name == "-" else name for name in context.params["data"]]
-    provenance = Provenance(", ".join(typed), _command_line(context))
-    model.fit()._report(output, parse_at(at), level, at_weight or None, provenance)
-    click.echo(f"Wrote {printable(output)}", err=True)
+    call = _command_line(click.get_current_context())
+    model.fit().report(output, at=parse_at(at), level=level, weights=at_weight or None, call=call)
+    say_written(output)
 
 
 def _command_line(context: click.Context) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 import numpy as np
 
+import slopewise as sw
 from slopewise.cli.designs import (
     parse_design,
     plot_option,
@@ -14,13 +15,12 @@ from slopewise.cli.designs import (
 )
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import choice, level_option
-from slopewise.cli.output import Format, format_option, save_plot, show
-from slopewise.planning.simulate import simulate
-from slopewise.planning.theory.sampling import Errors
+from slopewise.cli.output import Format, format_option, show
+from slopewise.typing import Errors
 
 
 @click.command("simulate")
-@model_options(required=False)
+@model_options
 @click.option("--design", metavar="X,X,...", help="The level of x in each row.")
 @repeat_option
 @click.option("-n", "--n", type=click.IntRange(3, 10**7), help="Use the levels 1 to N.")
@@ -52,22 +52,16 @@ def command(
       slopewise simulate --design 0,5,10 --repeat 4 --slope 0.5 --sigma 4
       slopewise simulate example:cars -y dist -x speed --plot sampling.png
     """
-    if sum(given is not None for given in (model.data, design, n)) != 1:
+    if sum(given is not None for given in (model.has_fit or None, design, n)) != 1:
         raise click.UsageError("Give the levels of x in one way: data, --design or -n.")
-    if model.data is None:
+    if not model.has_fit:
         require_no_model(model)
         x: Any = np.tile(np.arange(1, n + 1) if n else parse_design(design or "")[1], repeat)
     elif repeat > 1:
         raise click.UsageError("--repeat goes with --design.")
     else:
         x = model.fit()
-    found = simulate(x=x, intercept=true_intercept, **options)
+    found = sw.simulate(x=x, intercept=true_intercept, **options)
     if plot is not None:
-        save_plot(found.plot(), plot, model.data)
-    names = ("n", "runs", "rejection_rate", "power", "distributions", "coverage")
-    show(
-        form,
-        found._document,
-        found.coverage,
-        lambda: {name: getattr(found, name) for name in names},
-    )
+        found.plot(path=plot)
+    show(form, found, found.coverage)

@@ -3,15 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from slopewise.correlation.coefficients.fisher import fisher_z, z_limits
 from slopewise.errors import SlopewiseError, require_choice, require_finite
-from slopewise.inference.distributions import Alternative, t_p_value
+from slopewise.inference.distributions import t_p_value
 from slopewise.inference.records import Interval, Test
-
-Method = Literal["pearson", "spearman", "kendall"]
-TestMethod = Literal["exact", "asymptotic"]
+from slopewise.typing import Alternative, Method, TestMethod
 
 FEWEST_PAIRS = 3
 
@@ -92,7 +90,7 @@ def z_test(statistic: float, alternative: Alternative, method: str, null: float 
 
 def require_pairs(n: int, dropped: int = 0) -> None:
     if n < FEWEST_PAIRS:
-        after = f" (after dropping {dropped:,} with a missing value)" * (dropped > 0)
+        after = f" (after dropping {dropped:,} with a missing value)" if dropped else ""
         raise SlopewiseError(
             f"n = {n}{after} leaves no degrees of freedom for a correlation: "
             f"at least {FEWEST_PAIRS} complete pairs are needed."

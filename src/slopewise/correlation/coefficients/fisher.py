@@ -7,8 +7,9 @@ import math
 
 import numpy as np
 
-from slopewise.inference.distributions import Alternative, Values, alpha_of, t_multiplier
+from slopewise.inference.distributions import Values, alpha_of, t_multiplier
 from slopewise.inference.records import limits, ratio
+from slopewise.typing import Alternative
 
 _JUST_BELOW_ONE = math.nextafter(1.0, 0.0)
 

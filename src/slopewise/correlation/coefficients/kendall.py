@@ -13,11 +13,11 @@ from slopewise.correlation.coefficients.permutation import (
     kendall_null,
 )
 from slopewise.correlation.coefficients.rank import RankCorrelation
-from slopewise.inference.distributions import Alternative
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.ranks.inversions import inversions
 from slopewise.numerics.ranks.ranking import Ranking
+from slopewise.typing import Alternative
 
 UNTIED_EXACT_BY_DEFAULT = 50
 
@@ -58,7 +58,7 @@ class Kendall(RankCorrelation):
 
     @property
     def null_variance(self) -> float:
-        """Of concordant less discordant, given the ties, in a form where nothing cancels."""
+        """The variance of concordant less discordant, given the ties. Nothing in it cancels."""
         n = self.n
         triples = _triples_apart(self.x) * _triples_apart(self.y) / (9 * n * (n - 1) * (n - 2))
         return triples + 2 * self.untied_in_x * self.untied_in_y / (n * (n - 1))

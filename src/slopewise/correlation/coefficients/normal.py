@@ -16,13 +16,14 @@ from slopewise.errors import (
     require_positive,
     require_probability,
 )
+from slopewise.inference.records import Record
 from slopewise.numerics.arrays import Floats
 
 MAX_SAMPLE = 10**9
 
 
 @dataclass(frozen=True, slots=True)
-class Conditional:
+class Conditional(Record):
     """One variable given the other is normal, with mean intercept + slope·other and this sd."""
 
     intercept: float
@@ -53,7 +54,7 @@ class Normal(NamedTuple):
 
     @staticmethod
     def fitted(pair: Pair, *, unbiased: bool = True) -> "Normal":
-        """With the divisor n − 1 for the variances, or else n."""
+        """The distribution of a pair. Its variances have the divisor n − 1, or else n."""
         pearson = pair.association
         assert isinstance(pearson, Pearson) and pearson.moments is not None
         if not pearson.unexplained > 0:
@@ -65,8 +66,8 @@ class Normal(NamedTuple):
                 "scatter in both directions."
             )
         moments, divisor = pearson.moments, pearson.n - unbiased
-        mean_x, mean_y = (moments.mean(j).item() for j in (1, 2))
-        sd_x, sd_y = (math.sqrt(moments.product(j, j).item() / divisor) for j in (1, 2))
+        mean_x, mean_y = moments.mean_x.item(), moments.mean_y.item()
+        sd_x, sd_y = (math.sqrt(ss.item() / divisor) for ss in (moments.ss_x, moments.ss_y))
         return Normal(mean_x, mean_y, sd_x, sd_y, pearson.estimate, pearson.unexplained)
 
     @property
@@ -80,11 +81,11 @@ class Normal(NamedTuple):
         return Conditional(self.mean_y - slope * self.mean_x, slope, sd)
 
     def mean_y_given(self, x: Floats) -> Floats:
-        """About the means, since the intercept would cancel where x has a large offset."""
+        """The conditional mean, found without the intercept, which a large offset would cancel."""
         return self.mean_y + self.y_on_x.slope * (x - self.mean_x)
 
     def log_density(self, x: Floats, y: Floats) -> Floats:
-        """That of X, plus that of Y given X."""
+        """The log density of X, plus that of Y given X."""
         line, deviation = self.y_on_x, x - self.mean_x
         with np.errstate(all="ignore"):
             residual = (y - self.mean_y) - line.slope * deviation
@@ -124,7 +125,7 @@ class Normal(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ellipse:
+class Ellipse(Record):
     """The contour of the density that encloses the probability ``level``."""
 
     level: float
@@ -132,7 +133,7 @@ class Ellipse:
     semi_major: float
     semi_minor: float
     angle: float
-    """Of the major axis, in degrees anticlockwise from the x axis."""
+    """The direction of the major axis, in degrees anticlockwise from the x axis."""
 
     radius: float
     """The Mahalanobis distance of the contour from the centre."""

@@ -1,11 +1,12 @@
 """The correlation of two named columns."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from slopewise.correlation.coefficients.association import Association, Method, require_pairs
+from slopewise.correlation.coefficients.association import Association, require_pairs
 from slopewise.correlation.coefficients.kendall import Kendall
 from slopewise.correlation.coefficients.pearson import Pearson
 from slopewise.correlation.coefficients.rank import RankCorrelation
@@ -16,22 +17,35 @@ from slopewise.correlation.coefficients.whole_columns import (
     whole_columns,
 )
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.exact.solve import Solution
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.exact.solve import solve
 from slopewise.numerics.ranks.ranking import Ranking
+from slopewise.regression.model.least_squares import refine, require_magnitudes
+from slopewise.sources.arguments import one_name
 from slopewise.sources.column import Clock
-from slopewise.spec.dataset import Dataset, Summary
+from slopewise.spec.clouds import Cloud, clouds
+from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.specify import specify
+from slopewise.typing import Method
 
 
 class Pair(NamedTuple):
     association: Association
     dataset: Dataset | None = None
-    """None from summary figures."""
+    """The rows, or None if there were only summary figures."""
 
     n_dropped: int = 0
     varies: tuple[bool, bool] = (True, True)
     """Whether x, and y, take more than one value."""
 
-    clocks: Sequence[Clock | None] = (None, None)
+    @property
+    def clocks(self) -> list[Clock | None]:
+        clocks = {} if self.dataset is None else self.dataset.spec.clocks
+        return [clocks.get(name) for name in self.names]
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return () if self.dataset is None else self.dataset.paths
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -50,14 +64,42 @@ class Pair(NamedTuple):
             )
 
 
-def pearson_pair(dataset: Dataset, summary: Summary, solution: Solution) -> Pair:
-    moments = summary.moments
-    varies = moments.product(1, 1).item() > 0, moments.product(2, 2).item() > 0
+def measure(dataset: Dataset, method: Method) -> Pair:
+    return _pearson_pair(dataset) if method == "pearson" else _rank_pair(dataset, method)
+
+
+def pair_dataset(data: Any, x: Any, y: Any) -> Dataset:
+    if x is None or y is None:
+        raise SlopewiseError(
+            "Give both variables, as x= and y=. For every pair of columns, use correlation_matrix."
+        )
+    dataset = specify(data, y=y, x=x)
+    one_name("x", dataset.spec.columns)
+    return dataset
+
+
+def pair_cloud(dataset: Dataset, n: int) -> Cloud:
+    """The rows as a picture needs them: the points, or their counts on a grid."""
+    return clouds(dataset, n, _coordinates, [("x", "y")])[0]
+
+
+def _coordinates(block: Block) -> Callable[[str], Floats]:
+    return dict(zip("xy", block.high, strict=True)).__getitem__
+
+
+def _pearson_pair(dataset: Dataset) -> Pair:
+    """Unlike a fit, a pair may have a constant x, which leaves its correlation undefined."""
+    moments = dataset.moments()
     dropped = int(moments.n_dropped.item())
-    return Pair(Pearson.of(moments, solution), dataset, dropped, varies, summary.clocks)
+    require_pairs(int(moments.n.item()), dropped)
+    require_magnitudes(moments, dataset.table.numbers)
+    solution = solve(moments)
+    refine(dataset, moments, solution)
+    varies = moments.ss_x.item() > 0, moments.ss_y.item() > 0
+    return Pair(Pearson.of(moments, solution), dataset, dropped, varies)
 
 
-def rank_pair(dataset: Dataset, method: Method) -> Pair:
+def _rank_pair(dataset: Dataset, method: Method) -> Pair:
     x, y = whole_columns(dataset.table)
     rows = present_in_both(x, y)
     values = [column.values if rows is None else column.values[rows] for column in (x, y)]
@@ -66,7 +108,7 @@ def rank_pair(dataset: Dataset, method: Method) -> Pair:
     ranked_x, ranked_y = rankings(values)
     varies = len(ranked_x.counts) > 1, len(ranked_y.counts) > 1
     association = rank_correlation(method, ranked_x, ranked_y)
-    return Pair(association, dataset, dropped, varies, (x.clock, y.clock))
+    return Pair(association, dataset, dropped, varies)
 
 
 def rank_correlation(method: Method, x: Ranking, y: Ranking) -> RankCorrelation:

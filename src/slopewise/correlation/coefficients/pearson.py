@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slopewise.correlation.coefficients import fisher
-from slopewise.correlation.coefficients.association import FEWEST_PAIRS, Association, TestMethod
+from slopewise.correlation.coefficients.association import FEWEST_PAIRS, Association
 from slopewise.errors import SlopewiseError, require_count, require_finite
-from slopewise.inference.distributions import Alternative, Values, t_p_value
+from slopewise.inference.distributions import Values, t_p_value
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import Solution
 from slopewise.sources.engines.threads import in_threads
+from slopewise.typing import Alternative, TestMethod
 
 _PIECE = 8192
 _MOST_PAIRS = 10**15
@@ -34,7 +35,7 @@ class Correlations(NamedTuple):
     def of(moments: Moments, solution: Solution) -> "Correlations":
         """From the line of column 2 on column 1. r is NaN where either is constant."""
         with np.errstate(invalid="ignore"):
-            r = np.copysign(np.sqrt(solution.ssr / solution.ssto), moments.product(1, 2))
+            r = np.copysign(np.sqrt(solution.ssr / solution.ssto), moments.scp_xy)
             return Correlations(moments.n, r + 0.0, solution.sse / solution.ssto)
 
     @staticmethod
@@ -58,7 +59,7 @@ class Correlations(NamedTuple):
         }
 
     def p_values(self, alternative: Alternative) -> Floats:
-        """Of the t tests. Tail areas are most of the work, so many are shared among the cores."""
+        """The t tests' p-values. They are most of the work, so the cores share them."""
         statistics, dfs = t_statistic(self.r, self.unexplained, self.n), self.n - 2
         pieces = [slice(start, start + _PIECE) for start in range(0, len(dfs) + 1, _PIECE)]
         tails = in_threads(lambda at: t_p_value(statistics[at], dfs[at], alternative), pieces)
@@ -87,7 +88,7 @@ def t_test(association: Association, alternative: Alternative, method: str) -> T
 def pair_figures(moments: Moments, solution: Solution) -> tuple[int, float, float, float]:
     """n, r, 1 − r² and the covariance of the one group."""
     n, r, unexplained = (figure.item() for figure in Correlations.of(moments, solution))
-    return int(n), r, unexplained, moments.product(1, 2).item() / (n - 1)
+    return int(n), r, unexplained, moments.scp_xy.item() / (n - 1)
 
 
 @dataclass(eq=False)
@@ -95,7 +96,7 @@ class Pearson(Association):
     method = "pearson"
 
     moments: Moments | None = None
-    """None from summary figures."""
+    """The sums behind it, or None if there were only summary figures."""
 
     @staticmethod
     def of(moments: Moments, solution: Solution) -> "Pearson":

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.inference.distributions import Alternative
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.ranks.ranking import scores
 from slopewise.numerics.ranks.subsets import Partials, extended
+from slopewise.typing import Alternative
 
 Ties = tuple[int, ...]
 
@@ -54,7 +54,7 @@ def _extremity(values: Integers, alternative: Alternative) -> Integers:
 
 @functools.lru_cache(1024)
 def spearman_null(x: Ties, y: Ties) -> Null:
-    """Of Σab, where a and b are the ``scores`` of x and y."""
+    """The null distribution of Σab, where a and b are the ``scores`` of x and y."""
     a, b = scores(np.array(x)), scores(np.array(y))
     # Counting in the largest common steps, from the least score, keeps the tables narrow.
     a_step, b_step = np.gcd.reduce(a - a[0]), np.gcd.reduce(b - b[0])
@@ -65,7 +65,7 @@ def spearman_null(x: Ties, y: Ties) -> Null:
 
 @functools.lru_cache(1024)
 def kendall_null(x: Ties, y: Ties) -> Null:
-    """Of the concordant pairs less the discordant ones."""
+    """The null distribution of the concordant pairs less the discordant ones."""
     n = sum(x)
     if len(x) == len(y) == n:
         # The k-th row is discordant with 0 to k − 1 of those before it, each as often.

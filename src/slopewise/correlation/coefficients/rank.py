@@ -10,13 +10,14 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from slopewise.correlation.coefficients.association import Association, TestMethod
+from slopewise.correlation.coefficients.association import Association
 from slopewise.correlation.coefficients.fisher import z_std_error
 from slopewise.correlation.coefficients.permutation import LARGEST_ENUMERATION, Null, Ties
 from slopewise.errors import SlopewiseError, require_choice
-from slopewise.inference.distributions import Alternative, Values
+from slopewise.inference.distributions import Values
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.ranks.ranking import Ranking
+from slopewise.typing import Alternative, TestMethod
 
 # Up to this many pairs, a p-value is exact unless another is asked for.
 EXACT_BY_DEFAULT = 12
@@ -28,7 +29,7 @@ _RAISED = ", raised to the chance of perfect order"
 
 
 def delta_std_error(squared_influence: Values, unexplained: Values, n: Values) -> Values:
-    """Of z, by the delta method, with Fisher's n − 3 in place of n."""
+    """The standard error of z, by the delta method, with Fisher's n − 3 in place of n."""
     with np.errstate(invalid="ignore"):
         spread = (squared_influence * n) ** 0.5 * z_std_error(n)
     std_error: Values = ratio(spread, unexplained)
@@ -39,7 +40,7 @@ def delta_std_error(squared_influence: Values, unexplained: Values, n: Values) -
 class RankCorrelation(Association):
     symbol: ClassVar[str]
     author: ClassVar[str]
-    """Of the variance of z for continuous data."""
+    """Who gave the variance of z for continuous data."""
 
     x: Ranking
     y: Ranking
@@ -70,7 +71,7 @@ class RankCorrelation(Association):
 
     @abstractmethod
     def untied_std_error(self) -> float:
-        """Of z, for continuous data that some increasing functions make bivariate normal."""
+        """The standard error of z, for continuous data whose ranks are a bivariate normal's."""
 
     @abstractmethod
     def squared_influence(self) -> float:

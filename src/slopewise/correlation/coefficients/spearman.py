@@ -10,7 +10,7 @@ from slopewise.correlation.coefficients import fisher
 from slopewise.correlation.coefficients.pearson import pair_figures, t_test
 from slopewise.correlation.coefficients.permutation import Null, Ties, spearman_null
 from slopewise.correlation.coefficients.rank import RankCorrelation
-from slopewise.inference.distributions import Alternative, Values
+from slopewise.inference.distributions import Values
 from slopewise.inference.records import Test
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.accumulate import moments_of
@@ -18,6 +18,7 @@ from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve
 from slopewise.numerics.ranks.rank_sums import SQUARED_INFLUENCE, rank_sums
 from slopewise.numerics.ranks.ranking import Ranking
+from slopewise.typing import Alternative
 
 
 @dataclass(eq=False)
@@ -27,13 +28,13 @@ class Spearman(RankCorrelation):
     author = "Bonett and Wright"
 
     moments: Moments
-    """Of the ranks."""
+    """The Moments of the ranks."""
 
     @staticmethod
     def of(x: Ranking, y: Ranking) -> "Spearman":
         moments = moments_of(average_ranks([x, y]))
         assert moments is not None
-        return Spearman(*pair_figures(moments, solve(moments, np.zeros(2))), x, y, moments)
+        return Spearman(*pair_figures(moments, solve(moments)), x, y, moments)
 
     @property
     def ranks(self) -> Floats:

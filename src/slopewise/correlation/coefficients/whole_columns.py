@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Booleans
+from slopewise.numerics.arrays import Booleans, first_true
 from slopewise.numerics.ranks.ranking import Ranking, ranking
 from slopewise.sources.batch import Batch
 from slopewise.sources.column import Column
 from slopewise.sources.engines.threads import in_threads
-from slopewise.sources.source import MemoryTable, Table
+from slopewise.sources.source import Table
 from slopewise.spec.dataset import infinite_value
 
 # Below this many rows, starting a thread costs more than it saves.
@@ -24,11 +25,11 @@ def whole_columns(table: Table) -> list[Column]:
     if not table.is_local:
         raise SlopewiseError(
             "A rank correlation needs all the rows in one place, and these are on a cluster. "
-            "Collect the columns, or a sample of them, first; or use method='pearson'."
+            "Collect the columns, or a sample of them, first; or use ",
+            Option("method", "pearson"),
+            ".",
         )
-    batches = [table.rows] if isinstance(table, MemoryTable) else table.batches()
-    parts = [_checked(table.numbers, batch) for batch in batches]
-    return [Column.joined(column) for column in zip(*parts, strict=True)]
+    return _checked(table.numbers, table.whole())
 
 
 def present_in_both(x: Column, y: Column) -> Booleans | None:
@@ -43,13 +44,14 @@ def rankings(columns: Sequence[NDArray[Any]]) -> list[Ranking]:
 
 
 def refuse_infinity(name: str, values: NDArray[Any], batch: Batch) -> None:
-    for row in np.flatnonzero(np.isinf(values))[:1]:
-        raise infinite_value(name, batch.place(batch.first_row + int(row)))
+    if (row := first_true(np.isinf(values))) is not None:
+        raise infinite_value(name, batch.place_of(row))
 
 
 def _checked(names: Sequence[str], batch: Batch) -> list[Column]:
     columns = []
-    for name, column in zip(names, batch.numbers, strict=True):
+    for name in names:
+        column = batch.numbers[name]
         values, missing = column.values, column.missing
         if values.dtype.kind == "f" and not np.isfinite(values).all():
             values = values if missing is None else np.where(missing, np.nan, values)

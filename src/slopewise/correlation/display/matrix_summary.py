@@ -4,11 +4,11 @@ import math
 
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.correlation.display.pair_summary import COMPARISONS, NAMES, caution
 from slopewise.correlation.matrices.pair_table import MatrixOptions, square
-from slopewise.regression.display.summary import share
-from slopewise.show.document import Document, Grid, Heading, Paragraph
-from slopewise.show.numbers import UNDEFINED, counted, number, p_value, percent
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.numbers import UNDEFINED, counted, number, p_value, percent, share
 
 MOST_IN_A_SQUARE = 30
 MOST_PAIRS = 28
@@ -16,11 +16,11 @@ MOST_PAIRS = 28
 _ADJUSTMENTS = {"holm": "Holm's", "bh": "Benjamini and Hochberg's", "bonferroni": "Bonferroni's"}
 
 
-def matrix_document(pairs: pl.DataFrame, options: MatrixOptions) -> Document:
+def matrix_document(pairs: pl.DataFrame, options: MatrixOptions) -> Elements:
     names, estimates = square(pairs, "estimate", 1.0)
     least, most = pairs["n"].sort().gather([0, -1])
     rows = counted(most, "row") if least == most else f"{least:,} to {most:,} rows"
-    document: Document = [
+    document: Elements = [
         Heading(f"{NAMES[options.method]} of {len(names):,} columns"),
         Paragraph(f"Each pair uses the rows that have both its values: {rows}."),
     ]
@@ -59,20 +59,25 @@ def _square_grid(names: list[str], cells: list[list[str]]) -> Grid:
     return Grid(["", *(f"{name} " for name in header)], rows)
 
 
-def _pair_list(pairs: pl.DataFrame, options: MatrixOptions) -> Document:
+def _pair_list(pairs: pl.DataFrame, options: MatrixOptions) -> Elements:
     shown = pairs.sort(
         pl.col("estimate").abs(), descending=True, nulls_last=True, maintain_order=True
     )
     title = "The pairs, strongest first"
     if len(pairs) > MOST_PAIRS:
-        title = f"The {MOST_PAIRS} strongest of {len(pairs):,} pairs (--format csv gives them all)"
+        title = f"The {MOST_PAIRS} strongest of {len(pairs):,} pairs"
     level = percent(options.level)
     header = ["Pair", "n", "Estimate", f"{level} low", f"{level} high", "p", "Adjusted p"]
     rows = [
         [f"{x}, {y}", f"{n:,}", *map(_figure, (estimate, low, high)), p_value(p), p_value(adjusted)]
         for x, y, n, estimate, low, high, p, adjusted in shown.head(MOST_PAIRS).iter_rows()
     ]
-    return [Heading(title), Grid(header, rows)]
+    elements: Elements = [Heading(title), Grid(header, rows)]
+    if len(pairs) > MOST_PAIRS:
+        elements.append(
+            Paragraph("For every pair, export the table with ", Option("format", "csv"), ".")
+        )
+    return elements
 
 
 def _figure(value: float | None) -> str:

@@ -3,19 +3,18 @@
 from slopewise.correlation.coefficients.normal import Normal
 from slopewise.correlation.coefficients.pair import Pair
 from slopewise.correlation.display.pair_summary import pairs_used
-from slopewise.regression.display.summary import share
-from slopewise.show.document import Document, Grid, Heading, Paragraph
-from slopewise.show.numbers import digits_to_resolve, number
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.numbers import digits_to_resolve, number, share
 
 
-def bivariate_document(normal: Normal, pair: Pair | None, divisor: str | None) -> Document:
+def bivariate_document(normal: Normal, pair: Pair | None, divisor: str | None) -> Elements:
     """``pair`` and ``divisor`` are None unless the distribution was fitted."""
     x, y = ("x", "y") if pair is None else pair.names
     margins = [
         [name, number(mean, digits_to_resolve(mean, sd)), number(sd)]
         for name, mean, sd in ((x, normal.mean_x, normal.sd_x), (y, normal.mean_y, normal.sd_y))
     ]
-    document: Document = [Heading(f"Bivariate normal {x} and {y}, with ρ = {share(normal.rho)}")]
+    document: Elements = [Heading(f"Bivariate normal {x} and {y}, with ρ = {share(normal.rho)}")]
     if pair is not None:
         words = "n (maximum likelihood)" if divisor == "n" else "n − 1"
         notes = [pairs_used(pair), f"The variances have the divisor {words}."]

@@ -3,13 +3,12 @@
 import bisect
 import math
 
-from slopewise.correlation.coefficients.association import Method
 from slopewise.correlation.coefficients.pair import Pair
 from slopewise.inference.records import Interval, Test
-from slopewise.regression.display.summary import share
-from slopewise.show.document import Document, Grid, Heading, Paragraph
-from slopewise.show.numbers import counted, number, percent
-from slopewise.show.tables import statistic_in_words
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import statistic_in_words
+from slopewise.show.numbers import counted, number, percent, share
+from slopewise.typing import Method
 
 NAMES = {"pearson": "Pearson's r", "spearman": "Spearman's r_s", "kendall": "Kendall's tau-b"}
 COMPARISONS = {"two-sided": "is not", "less": "is below", "greater": "is above"}
@@ -20,9 +19,9 @@ _STEPS = (0.1, 0.4, 0.7, 0.9)
 _KENDALL_STEPS = tuple(2 * math.asin(step) / math.pi for step in _STEPS)
 
 
-def correlation_document(pair: Pair, test: Test, interval: Interval) -> Document:
+def correlation_document(pair: Pair, test: Test, interval: Interval) -> Elements:
     association = pair.association
-    opening: Document = [Heading(headline(pair)), Paragraph(pairs_used(pair))]
+    opening: Elements = [Heading(headline(pair)), Paragraph(pairs_used(pair))]
     if pair.constant:
         return [*opening, Paragraph(why_undefined(pair))]
     hypothesis = f"Test of {number(test.null)}"

@@ -8,15 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from slopewise.correlation.coefficients.normal import Normal
-from slopewise.correlation.coefficients.pair import Pair
-from slopewise.correlation.coefficients.pair_cloud import density_of, points
+from slopewise.correlation.coefficients.pair import Pair, pair_cloud
 from slopewise.correlation.display.matrix_summary import rounded
 from slopewise.correlation.display.pair_summary import NAMES, limits_in_words, pairs_used
 from slopewise.correlation.matrices.pair_table import square
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.binning import MOST_POINTS
-from slopewise.regression.display.summary import share
-from slopewise.show.numbers import counted, p_equals, percent
+from slopewise.show.numbers import counted, p_equals, percent, share
 from slopewise.show.plots.canvas import (
     BLUE,
     DIVERGING,
@@ -25,13 +22,12 @@ from slopewise.show.plots.canvas import (
     INK,
     VERMILION,
     canvas,
-    density,
     legend,
     name_axis,
     name_ticks,
-    scatter,
     set_title,
 )
+from slopewise.show.plots.cloud import draw_cloud
 from slopewise.spec.dataset import Dataset
 
 MOST_NAMED = 60
@@ -44,10 +40,8 @@ _NO_CORRELATION = "#b8bec5"
 def plot_pair(pair: Pair, dataset: Dataset, ax: Axes | None) -> Figure:
     figure, ax = canvas(ax)
     association = pair.association
-    if association.n > MOST_POINTS:
-        entries = {"Rows (darker: more)": density(ax, *density_of(dataset))}
-    else:
-        entries = {"Rows": scatter(ax, *points(dataset))}
+    cloud = pair_cloud(dataset, association.n)
+    entries = {"Rows" if cloud.counts is None else "Rows (darker: more)": draw_cloud(ax, cloud)}
     if association.method == "pearson" and association.unexplained > 0:
         legend(ax, entries | _ellipses(ax, Normal.fitted(pair), "Normal model: {}"))
     _name_axes(ax, pair)
@@ -102,7 +96,7 @@ def plot_matrix(pairs: pl.DataFrame, ax: Axes | None) -> Figure:
         name_axis(ax.xaxis, "Column, counted from 0")
     if count <= MOST_NUMBERED:
         _write_cells(ax, estimates)
-    set_title(ax, "Correlations", "Grey cells have none." * bool(np.isnan(estimates).any()))
+    set_title(ax, "Correlations", "Grey cells have none." if np.isnan(estimates).any() else "")
     return figure
 
 

@@ -19,22 +19,25 @@ from slopewise.correlation.display.pair_summary import (
 from slopewise.inference.distributions import t_multiplier
 from slopewise.inference.records import Interval, Test
 from slopewise.numerics.exact.moments import Moments
-from slopewise.show.document import Grid, Heading, Paragraph
+from slopewise.show.document import Document
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph, Section
 from slopewise.show.numbers import aligned, digits_to_resolve, number, p_equals, percent
 from slopewise.show.worked.decisions import decision, hypotheses, limit_quantities
 from slopewise.show.worked.formula import Formula, Quantity, function, sqrt
-from slopewise.show.worked.steps import MOST_ROWS_LISTED, Solution, Statement, Step, numbered
+from slopewise.show.worked.steps import MOST_ROWS_LISTED, Statement, Step, worked_document
 
 # The estimate and the parameter.
 _SYMBOLS = {"pearson": ("r", "ρ"), "spearman": ("rₛ", "ρₛ"), "kendall": ("τ_b", "τ")}
 
 
-def correlation_solution(pair: Pair, test: Test, interval: Interval, alpha: float) -> Solution:
+def correlation_solution(pair: Pair, test: Test, interval: Interval, alpha: float) -> Document:
     association, (x, y) = pair.association, pair.names
-    blocks: Solution = [Heading(NAMES[association.method])]
+    blocks: Elements = [Heading(NAMES[association.method])]
     blocks.append(Paragraph(f"X is {x} and Y is {y}. {pairs_used(pair)}"))
     if pair.constant:
-        return [*blocks, Paragraph(why_undefined(pair))]
+        return Document(
+            [Section(NAMES[association.method]), *blocks[1:], Paragraph(why_undefined(pair))]
+        )
     comparison = f"{COMPARISONS[test.alternative]} {number(test.null)}"
     claim = f"the correlation of {x} and {y} {comparison}"
     blocks += [
@@ -45,7 +48,7 @@ def correlation_solution(pair: Pair, test: Test, interval: Interval, alpha: floa
         *_test(association, test, alpha, claim),
         *_interval(association, test, interval),
     ]
-    return numbered(blocks)
+    return worked_document(blocks)
 
 
 def _r(association: Association) -> Quantity:
@@ -61,7 +64,7 @@ def _z(association: Association) -> tuple[Quantity, Quantity]:
     return Quantity("z′", association.z), Quantity("σ{z′}", association.z_std_error()[0])
 
 
-def _estimate(association: Association) -> Solution:
+def _estimate(association: Association) -> Elements:
     r, n = _r(association), _n(association)
     if isinstance(association, Kendall):
         return _kendall(association)
@@ -82,11 +85,11 @@ def _estimate(association: Association) -> Solution:
 
 
 def _sums(moments: Moments) -> list[Quantity]:
-    entries = {"SS_X": (1, 1), "SS_Y": (2, 2), "SCP_XY": (1, 2)}
-    return [Quantity(name, moments.product(*at).item()) for name, at in entries.items()]
+    sums = {"SS_X": moments.ss_x, "SS_Y": moments.ss_y, "SCP_XY": moments.scp_xy}
+    return [Quantity(name, value.item()) for name, value in sums.items()]
 
 
-def _from_sums(moments: Moments, r: Quantity, n: Quantity) -> Solution:
+def _from_sums(moments: Moments, r: Quantity, n: Quantity) -> Elements:
     ss_x, ss_y, scp = _sums(moments)
     means = []
     for j, (name, letter, squares) in enumerate((("X̄", "X", ss_x), ("Ȳ", "Y", ss_y)), 1):
@@ -103,7 +106,7 @@ def _from_sums(moments: Moments, r: Quantity, n: Quantity) -> Solution:
     ]
 
 
-def _rank_grid(spearman: Spearman) -> Solution:
+def _rank_grid(spearman: Spearman) -> Elements:
     if spearman.n > MOST_ROWS_LISTED:
         return []
     x, y = (aligned(ranks.tolist()) for ranks in spearman.ranks)
@@ -111,7 +114,7 @@ def _rank_grid(spearman: Spearman) -> Solution:
     return [Grid.of({"Pair": pairs, "Rank of X": x, "Rank of Y": y})]
 
 
-def _kendall(kendall: Kendall) -> Solution:
+def _kendall(kendall: Kendall) -> Elements:
     c, d = Quantity("C", kendall.concordant), Quantity("D", kendall.discordant)
     in_x, in_y = Quantity("N_X", kendall.untied_in_x), Quantity("N_Y", kendall.untied_in_y)
     return [
@@ -125,9 +128,9 @@ def _kendall(kendall: Kendall) -> Solution:
     ]
 
 
-def _fishers_z(association: Association) -> Solution:
+def _fishers_z(association: Association) -> Elements:
     r, n, (z, error) = _r(association), _n(association), _z(association)
-    steps: Solution = [
+    steps: Elements = [
         Heading("Fisher's z"),
         Paragraph(
             "A sample correlation is skewed unless the true one is 0, but its inverse hyperbolic "
@@ -151,7 +154,7 @@ def _fishers_z(association: Association) -> Solution:
     return [*steps, by, Step(error, sqrt(variance) if math.isfinite(error.value) else None)]
 
 
-def _test(association: Association, test: Test, alpha: float, claim: str) -> Solution:
+def _test(association: Association, test: Test, alpha: float, claim: str) -> Elements:
     r, n = _r(association), _n(association)
     if test.distribution not in ("t", "normal"):
         return _by_permutation(r, test, alpha, claim)
@@ -177,7 +180,7 @@ def _test(association: Association, test: Test, alpha: float, claim: str) -> Sol
     return [Paragraph(note), *steps, *decision(test, statistic, alpha, claim)]
 
 
-def _by_permutation(r: Quantity, test: Test, alpha: float, claim: str) -> Solution:
+def _by_permutation(r: Quantity, test: Test, alpha: float, claim: str) -> Elements:
     critical = Quantity("", test.critical_value(alpha=alpha))
     name = f"|{r.name}|" if test.alternative == "two-sided" else r.name
     beyond = "≤" if test.alternative == "less" else "≥"
@@ -200,9 +203,9 @@ def _verdict(test: Test, alpha: float, claim: str) -> str:
     return f"{p}, which is above {limit}, so do not reject H₀: the data do not show that {claim}."
 
 
-def _interval(association: Association, test: Test, interval: Interval) -> Solution:
+def _interval(association: Association, test: Test, interval: Interval) -> Elements:
     z, error = _z(association)
-    steps: Solution = [Heading(f"The {percent(interval.level)} interval")]
+    steps: Elements = [Heading(f"The {percent(interval.level)} interval")]
     if math.isfinite(error.value) and math.isfinite(z.value):
         alpha = 1 - interval.level
         area = 1 - alpha / 2 if test.alternative == "two-sided" else interval.level

@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from slopewise.correlation.coefficients.association import Association, Method
+from slopewise.correlation.coefficients.association import Association
 from slopewise.correlation.matrices.pearson_matrix import pearson_matrix
 from slopewise.correlation.matrices.rank_matrix import rank_matrix
 from slopewise.errors import SlopewiseError, listed, require_choice, require_probability
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.multiplicity import Adjustment, adjusted
-from slopewise.inference.tables import result_table
+from slopewise.inference.multiplicity import adjusted
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
-from slopewise.sources.frames.memory import MemorySource
-from slopewise.sources.source import MemoryTable, Source, Table
+from slopewise.sources.source import Source, Table
+from slopewise.typing import Adjustment, Alternative, Method
 
 MAX_COLUMNS = 3000
 
@@ -33,21 +32,13 @@ class MatrixOptions(NamedTuple):
         require_choice("alternative", self.alternative, Alternative)
 
 
-class _View(MemoryTable):
-    """Columns in memory, uncopied however few their rows, since a matrix does not keep them."""
-
-    def __init__(self, source: MemorySource, names: Sequence[str]) -> None:
-        self.numbers, self.labels, self.rows = tuple(names), (), source.batch(names, [])
-        self.expected_rows = self.rows.size
-
-
 def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, list[str]]:
     """The columns named, or else all that hold numbers; and the names of those left out."""
     left_out: list[str] = []
     if names is None:
         names = source.column_names()
         _require_few(names)
-        is_number = [source.kind(name) == "number" for name in names]
+        is_number = [kind == "number" for kind in source.kinds(names)]
         left_out = [name for name, keep in zip(names, is_number, strict=True) if not keep]
         names = [name for name, keep in zip(names, is_number, strict=True) if keep]
     _require_few(names)
@@ -57,10 +48,7 @@ def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, 
         raise SlopewiseError(
             f"A correlation matrix needs at least two columns of numbers, and {found}.{others}"
         )
-    if isinstance(source, MemorySource) and set(names) <= set(source.column_names()):
-        table: Table = _View(source, names)
-    else:
-        table = source.select(names)
+    table = source.select(names)
     if len(set(table.numbers)) < len(names):
         twice = next(name for name in table.numbers if table.numbers.count(name) > 1)
         raise SlopewiseError(f"{twice!r} is among the columns twice. Give each once.")

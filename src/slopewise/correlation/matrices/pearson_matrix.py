@@ -3,7 +3,7 @@
 The few pairs for which doubles are not enough get a second pass, with exact Moments.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 
 import numpy as np
@@ -13,6 +13,7 @@ from slopewise.correlation.coefficients.pearson import Correlations
 from slopewise.correlation.coefficients.whole_columns import refuse_infinity
 from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact.accumulate import moments_of
+from slopewise.numerics.exact.limits import is_extreme
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.pairwise import Pairwise, pairwise_of
 from slopewise.numerics.exact.solve import solve
@@ -22,8 +23,6 @@ from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.source import Table
 
 _WIDE = 128
-# Values beyond these are left to the correlation of the one pair, which knows its limits.
-_SMALLEST, _LARGEST = 1e-100, 1e100
 # Below these, 1 − r² has too few digits: in doubles for the p-value, in doubles for r and its
 # interval, and for the p-value even from Moments.
 _BLURS_P, _BLURS_R, _BEYOND_MOMENTS = 2.0**-12, 2.0**-40, 2.0**-50
@@ -32,7 +31,7 @@ _BLURS_P, _BLURS_R, _BEYOND_MOMENTS = 2.0**-12, 2.0**-40, 2.0**-50
 def pearson_matrix(
     table: Table, i: Integers, j: Integers, alone: Callable[[int, int], Association]
 ) -> Correlations:
-    """For the pairs of columns (i, j). ``alone`` correlates one pair, as a last resort."""
+    """r for the pairs of columns (i, j). ``alone`` correlates one pair, as a last resort."""
     summarise = partial(_pairwise, table.numbers)
     fold = partial(_in_two_threads, summarise) if len(table.numbers) > _WIDE else None
     sums = table.reduce(Reducer(summarise, Pairwise.merge, fold))
@@ -43,11 +42,13 @@ def pearson_matrix(
     if doubtful.size == 0:
         return found
 
-    moments = table.reduce(Reducer(partial(_moments, i[doubtful], j[doubtful]), Moments.merge))
-    exact = Correlations.of(moments, solve(moments, np.zeros(2)))
+    moments = table.reduce(
+        Reducer(partial(_moments, table.numbers, i[doubtful], j[doubtful]), Moments.merge)
+    )
+    exact = Correlations.of(moments, solve(moments))
     found.r[doubtful], found.unexplained[doubtful] = exact.r, exact.unexplained
-    sizes = abs(moments.limits).max(axis=1)
-    extreme = ((sizes > _LARGEST) | ((sizes > 0) & (sizes < _SMALLEST))).any(axis=1)
+    # A pair past the limits of magnitude is refused when it is correlated alone.
+    extreme = is_extreme(abs(moments.limits).max(axis=1)).any(axis=1)
     for pair in doubtful[extreme | _too_near_one(exact, _BEYOND_MOMENTS)]:
         association = alone(i[pair], j[pair])
         found.r[pair], found.unexplained[pair] = association.estimate, association.unexplained
@@ -64,9 +65,9 @@ def _too_near_one(found: Correlations, least: float) -> Booleans:
 
 
 def _pairwise(names: tuple[str, ...], batch: Batch) -> Pairwise:
-    sums = pairwise_of(*stack(batch.numbers))
+    sums = pairwise_of(*stack([batch.numbers[name] for name in names]))
     for j in np.flatnonzero(~np.isfinite(sums.products.diagonal()) | np.isinf(sums.origins)):
-        refuse_infinity(names[j], batch.numbers[j].floats(), batch)
+        refuse_infinity(names[j], batch.numbers[names[j]].floats(), batch)
     return sums
 
 
@@ -75,13 +76,12 @@ def _in_two_threads(summarise: Callable[[Batch], Pairwise], batches: Iterable[Ba
     return reduce(Pairwise.merge, in_threads(summarise, batches, 2))
 
 
-def _moments(i: Integers, j: Integers, batch: Batch) -> Moments:
+def _moments(names: Sequence[str], i: Integers, j: Integers, batch: Batch) -> Moments:
     """A group for each pair."""
     total = Moments.empty(2, len(i))
     for group, pair in enumerate(zip(i, j, strict=True)):
-        moments = _complete_moments(*stack([batch.numbers[column] for column in pair]))
-        for whole, part in zip(total, moments, strict=True):
-            whole[group] = part[0]
+        moments = _complete_moments(*stack([batch.numbers[names[column]] for column in pair]))
+        total.take_in(moments, np.array([group]))
     return total
 
 

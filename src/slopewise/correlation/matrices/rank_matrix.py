@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slopewise.correlation.coefficients.association import FEWEST_PAIRS, Method
+from slopewise.correlation.coefficients.association import FEWEST_PAIRS
 from slopewise.correlation.coefficients.pair import rank_correlation
 from slopewise.correlation.coefficients.rank import EXACT_BY_DEFAULT
 from slopewise.correlation.coefficients.whole_columns import (
@@ -16,13 +16,13 @@ from slopewise.correlation.coefficients.whole_columns import (
     whole_columns,
 )
 from slopewise.correlation.matrices.spearman_matrix import spearman_figures
-from slopewise.inference.distributions import Alternative
 from slopewise.numerics.arrays import Booleans, Integers
 from slopewise.numerics.ranks.rank_sums import EXACT_ROWS
 from slopewise.numerics.ranks.ranking import Ranking
 from slopewise.sources.column import Column
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.source import Table
+from slopewise.typing import Alternative, Method
 
 _FIGURES = ("n", "estimate", "conf_low", "conf_high", "p_value")
 

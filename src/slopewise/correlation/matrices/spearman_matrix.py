@@ -7,13 +7,13 @@ from slopewise.correlation.coefficients import fisher
 from slopewise.correlation.coefficients.pearson import Correlations
 from slopewise.correlation.coefficients.rank import EXACT_BY_DEFAULT, SMALLEST_P, delta_std_error
 from slopewise.correlation.coefficients.spearman import average_ranks, bonett_wright
-from slopewise.inference.distributions import Alternative
 from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.exact.pairwise import pairwise_of
 from slopewise.numerics.ranks.rank_sums import ESTIMATE, PAIRS, rank_sums
 from slopewise.numerics.ranks.ranking import Ranking
 from slopewise.sources.column import Column
 from slopewise.sources.engines.threads import in_threads
+from slopewise.typing import Alternative
 
 _ROWS_IN_A_TASK = 2**20
 

@@ -4,17 +4,17 @@ import math
 
 from slopewise.lab.lines.line import OtherLine
 from slopewise.regression.display.summary import rows_used, time_units
-from slopewise.show.document import Document, Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.show.grids import grid_of
 from slopewise.show.numbers import counted, digits_to_resolve, number, percent
-from slopewise.show.tables import grid_of
 
 DEMING, THEIL_SEN = "Deming", "Theil-Sen"
 
 
-def line_document(line: OtherLine, level: float, notes: list[str]) -> Document:
+def line_document(line: OtherLine, level: float, notes: list[str]) -> Elements:
     model, table = line.least_squares, line.coefficients(level)
     reached = percent(_level_reached(line, level))
-    errors = ["Std. error"] * ("std_error" in table)
+    errors = ["Std. error"] if "std_error" in table else []
     header = ["Term", "Estimate", *errors, f"{reached} low", f"{reached} high"]
     usual = f"Least squares gives the slope {number(model.estimates[1])}."
     return [
@@ -30,8 +30,8 @@ def line_equation(line: OtherLine) -> str:
     model, intercept, slope = line.least_squares, line.intercept.estimate, line.slope.estimate
     digits = digits_to_resolve(intercept, (model.ssto / model.n) ** 0.5)
     return (
-        f"{model.design.response} = {number(intercept, digits)} {'-' if slope < 0 else '+'} "
-        f"{number(abs(slope), digits)} {model.design.terms[0]}"
+        f"{model.spec.response} = {number(intercept, digits)} {'-' if slope < 0 else '+'} "
+        f"{number(abs(slope), digits)} {model.spec.columns[0]}"
     )
 
 
@@ -39,8 +39,8 @@ def deming_notes(line: OtherLine, sd_x: float, sd_y: float) -> list[str]:
     model = line.least_squares
     notes = [
         f"The errors of measurement have standard deviations {number(sd_x)} in "
-        f"{model.design.terms[0]} and {number(sd_y)} in {model.design.response}"
-        + ", so this is orthogonal regression" * (sd_x == sd_y)
+        f"{model.spec.columns[0]} and {number(sd_y)} in {model.spec.response}"
+        + (", so this is orthogonal regression" if sd_x == sd_y else "")
         + f". Standard errors are the jackknife's, on {model.df_error:,} df."
     ]
     if math.isnan(line.slope.interval().low):

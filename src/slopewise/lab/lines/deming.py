@@ -20,15 +20,14 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.moments import Moments
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
-_PURPOSE = "the jackknife"
 # A row that leaves less than this of a sum of squares cannot be taken out by subtraction.
 _LEAST_REMAINDER = 2.0**-10
 _PIECE = 2**14
 
 
-class Equation(NamedTuple):
+class SlopeEquation(NamedTuple):
     """The terms of f. Any of the sums may be an array, with an element for each row left out."""
 
     p: float
@@ -46,10 +45,10 @@ class Equation(NamedTuple):
         return steps
 
 
-class Line(NamedTuple):
+class ScaledLine(NamedTuple):
     """Deming's line, in units that make SS_X and SS_Y both 1."""
 
-    equation: Equation
+    equation: SlopeEquation
     n: int
     x_unit: float
     y_unit: float
@@ -59,7 +58,7 @@ class Line(NamedTuple):
     """The slope less that of least squares."""
 
     intercept: float
-    """In the data's own units."""
+    """The intercept, in the data's own units."""
 
 
 class Jackknife(NamedTuple):
@@ -75,15 +74,14 @@ class Jackknife(NamedTuple):
         return Jackknife(self.sums + other.sums, self.dominant + other.dominant)
 
 
-def deming(model: Model, sd_x: float, sd_y: float) -> tuple[Estimate, Estimate]:
+def deming(fitted: FittedRows, sd_x: float, sd_y: float) -> tuple[Estimate, Estimate]:
     """The intercept and the slope, given the least-squares line of the same rows."""
+    model = fitted.model
     with np.errstate(all="ignore"):
         line = _line(model, sd_x, sd_y)
-        sums, dominant = reduce_residuals(
-            model, _PURPOSE, functools.partial(_jackknife, line), Jackknife.merge
-        )
+        sums, dominant = fitted.reduce(functools.partial(_jackknife, line), Jackknife.merge)
         for row in dominant:
-            sums = sums + _sums(*_changes_without(model, line, row))
+            sums = sums + _sums(*_changes_without(fitted, line, row))
         variances = (line.n - 1) / line.n * (sums[1] - sums[0] ** 2 / line.n)
         errors = np.sqrt(np.maximum(variances, 0.0)).tolist()
     per_x = line.y_unit / line.x_unit
@@ -103,31 +101,33 @@ def require_error_sizes(sd_x: float, sd_y: float) -> None:
         )
 
 
-def _line(model: Model, sd_x: float, sd_y: float) -> Line:
-    x_unit, y_unit = math.sqrt(model.moments.product(1, 1)[0]), math.sqrt(model.ssto) or 1.0
+def _line(model: Model, sd_x: float, sd_y: float) -> ScaledLine:
+    x_unit, y_unit = math.sqrt(model.moments.ss_x.item()), math.sqrt(model.ssto) or 1.0
     largest = max(sd_x, sd_y)
     noise = sd_y / largest / y_unit, sd_x / largest / x_unit
     p, q = ((part / math.hypot(*noise)) ** 2 for part in noise)
     r = model.estimates.item(1) * x_unit / y_unit
-    equation = Equation(p, q, np.float64(1), float(model.ssto > 0), r)
+    equation = SlopeEquation(p, q, np.float64(1), float(model.ssto > 0), r)
     step = float(equation.step(r, -q * r * (model.sse / y_unit**2))) if model.ssto else 0.0
     if not math.isfinite(step):
-        x, y = model.design.terms[0], model.design.response
+        x, y = model.spec.columns[0], model.spec.response
         raise SlopewiseError(
             f"{x!r} and {y!r} are uncorrelated, and {y!r} varies at least as much for its error, "
             "so the line is vertical or has no direction. Check sd_x and sd_y."
         )
-    mean_x = float(model.moments.mean(1)[0]) / x_unit
+    mean_x = model.moments.mean_x.item() / x_unit
     intercept = model.estimates.item(0) - step * mean_x * y_unit
-    return Line(equation, model.n, x_unit, y_unit, mean_x, r + step, step, intercept)
+    return ScaledLine(equation, model.n, x_unit, y_unit, mean_x, r + step, step, intercept)
 
 
-def _deviations(line: Line, rows: Residuals, part: slice = slice(None)) -> tuple[Floats, Floats]:
+def _deviations(
+    line: ScaledLine, rows: Residuals, part: slice = slice(None)
+) -> tuple[Floats, Floats]:
     dx = rows.coordinates[1, part]
     return dx, rows.raw[part] / line.y_unit - line.step * dx
 
 
-def _jackknife(line: Line, rows: Residuals) -> Jackknife:
+def _jackknife(line: ScaledLine, rows: Residuals) -> Jackknife:
     """Work in pieces that stay in the cache."""
     pieces = (slice(start, start + _PIECE) for start in range(0, rows.size or 1, _PIECE))
     with np.errstate(all="ignore"):
@@ -135,10 +135,12 @@ def _jackknife(line: Line, rows: Residuals) -> Jackknife:
     return functools.reduce(Jackknife.merge, parts)
 
 
-def _leave_each_out(line: Line, dx: Floats, r: Floats) -> Jackknife:
+def _leave_each_out(line: ScaledLine, dx: Floats, r: Floats) -> Jackknife:
     p, q, ss_x, ss_y, scp_xy = line.equation
     dy, share = r + line.slope * dx, line.n / (line.n - 1)
-    rest = Equation(p, q, ss_x - share * dx * dx, ss_y - share * dy * dy, scp_xy - share * dx * dy)
+    rest = SlopeEquation(
+        p, q, ss_x - share * dx * dx, ss_y - share * dy * dy, scp_xy - share * dx * dy
+    )
     steps = rest.step(line.slope, share * r * (p * dx + q * line.slope * dy)) if ss_y else 0 * dx
     dominant = (rest.ss_x < _LEAST_REMAINDER) | (rest.ss_y < _LEAST_REMAINDER * ss_y)
     shifts = (steps * dx - r) / (line.n - 1) - steps * line.mean_x
@@ -152,19 +154,21 @@ def _sums(steps: Floats, shifts: Floats) -> Floats:
     return np.array([changes.sum(axis=1), np.einsum("ij,ij->i", changes, changes)])
 
 
-def _changes_without(model: Model, line: Line, row: tuple[float, float]) -> tuple[Floats, Floats]:
+def _changes_without(
+    fitted: FittedRows, line: ScaledLine, row: tuple[float, float]
+) -> tuple[Floats, Floats]:
     """Leave out a dominant row by summing the others afresh. There can be only a few such."""
     summarise = functools.partial(_moments_without, line, row)
-    moments = reduce_residuals(model, _PURPOSE, summarise, Moments.merge)
-    units = {1: line.x_unit, 2: line.y_unit}
-    sums = (moments.product(i, j) / (units[i] * units[j]) for i, j in ((1, 1), (2, 2), (1, 2)))
-    rest = Equation(*line.equation[:2], *sums)
+    moments = fitted.reduce(summarise, Moments.merge)
+    x, y = line.x_unit, line.y_unit
+    sums = moments.ss_x / (x * x), moments.ss_y / (y * y), moments.scp_xy / (x * y)
+    rest = SlopeEquation(*line.equation[:2], *sums)
     slope = rest.step(0.0, -rest.p * rest.scp_xy)
-    intercept = moments.mean(2) - slope * moments.mean(1) / line.x_unit * line.y_unit
+    intercept = moments.mean_y - slope * moments.mean_x / line.x_unit * line.y_unit
     return slope - line.slope, (intercept - line.intercept) / line.y_unit
 
 
-def _moments_without(line: Line, row: tuple[float, float], rows: Residuals) -> Moments:
+def _moments_without(line: ScaledLine, row: tuple[float, float], rows: Residuals) -> Moments:
     dx, r = _deviations(line, rows)
     others = (dx != row[0]) | (r != row[1])
     high, low, *_ = rows.block

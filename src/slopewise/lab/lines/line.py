@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.records import Estimate, Interval
-from slopewise.inference.tables import result_table
+from slopewise.inference.records import Estimate, Interval, Record
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.typing import Alternative
 
 
 @dataclass(frozen=True, slots=True)
-class RankEstimate:
+class RankEstimate(Record):
     """An estimate whose interval comes from ranks, and so has no standard error."""
 
     estimate: float
@@ -28,16 +29,20 @@ class RankEstimate:
 
 class OtherLine(NamedTuple):
     method: str
-    least_squares: Model
-    """The usual fit to the same rows, which knows their names, number and range."""
+    rows: FittedRows
+    """The rows with their least-squares fit, which knows their names, number and range."""
 
     intercept: Estimate | RankEstimate
     slope: Estimate | RankEstimate
 
+    @property
+    def least_squares(self) -> Model:
+        return self.rows.model
+
     def coefficients(self, level: float) -> pl.DataFrame:
         both = self.intercept, self.slope
         columns: dict[str, Any] = {
-            "term": self.least_squares.design.coefficient_names,
+            "term": self.least_squares.spec.coefficient_names,
             "estimate": [each.estimate for each in both],
         }
         if errors := [each.std_error for each in both if isinstance(each, Estimate)]:

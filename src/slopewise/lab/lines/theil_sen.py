@@ -8,11 +8,12 @@ import numpy as np
 from scipy import special
 
 from slopewise.errors import SlopewiseError
-from slopewise.inference.distributions import Alternative, alpha_of, t_multiplier
+from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.records import Interval
-from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
+from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.ranks.slopes import PairSlopes
-from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.dataset import Dataset
+from slopewise.typing import Alternative
 
 MAX_ROWS = 5 * 10**7
 USUAL_LEVEL = 0.95
@@ -77,7 +78,7 @@ class MedianLine:
 
     @functools.cached_property
     def _variance(self) -> float:
-        """That of Kendall's S. Ties in y count too, unless they would leave less than nothing."""
+        """The variance of Kendall's S. Ties in y count too, unless that would make it negative."""
         pairs = self.pairs
         given_x = _spread(np.array([pairs.n])) - _spread(pairs.x_ties)
         given_both = given_x - _spread(pairs.y_ties)
@@ -96,14 +97,8 @@ def all_rows(dataset: Dataset, n: int) -> tuple[Floats, Floats]:
             f"Theil-Sen holds every row in memory. There are {n:,}, and the limit is {MAX_ROWS:,}. "
             "Fit a sample of them."
         )
-    blocks: list[Block] = [
-        dataset.complete(dataset.unchecked(batch), batch) for batch in dataset.table.batches()
-    ]
-    high = np.concatenate([block.high for block in blocks], axis=1)
-    if not any(block.low.size for block in blocks):
-        return high, NO_MATRIX
-    lows = [block.low if block.low.size else np.zeros(block.high.shape) for block in blocks]
-    return high, np.concatenate(lows, axis=1)
+    block = dataset.gathered()
+    return block.high, block.low
 
 
 def require_local(dataset: Dataset) -> None:

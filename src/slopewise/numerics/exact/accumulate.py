@@ -55,9 +55,10 @@ def _accumulate(
     sums: Floats,
     limits: Floats,
     tallies: Floats,
+    precision: Floats,
 ) -> bool:
-    total = Moments(sums, limits, tallies)
-    piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy())
+    total = Moments(sums, limits, tallies, precision)
+    piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy(), precision)
     work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
     for row in range(work.shape[2]):
         work[0, 0, row], work[1, 0, row] = dd.ONE

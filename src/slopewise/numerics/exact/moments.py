@@ -1,6 +1,7 @@
 """The summary of rows from which every least-squares result follows, and how two of them merge."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ ROWS, DROPPED, SQUARED_WEIGHTS, LOG_WEIGHTS = range(4)
 class Moments(NamedTuple):
     """Counts, means, ranges and centred cross-products of k columns, for one group or many.
 
-    The first axis of every field is the group. Data columns are numbered from 1, because
+    The first axis of the three main fields is the group. Data columns are numbered from 1, because
     number 0 is the constant: the layout is that of X'X once the constant has been swept out.
     """
 
@@ -31,13 +32,36 @@ class Moments(NamedTuple):
     tallies: Floats
     """``[group, ROWS]`` and so on: rows used, rows dropped, Σw² and Σlog w."""
 
+    precision: Floats
+    """``[j - 1]`` is the relative error that storing column j's values may have caused."""
+
     @staticmethod
     def empty(columns: int, groups: int = 1) -> "Moments":
         return Moments(
             np.zeros((groups, 2, columns + 1, columns + 1)),
             np.zeros((groups, 2, columns)),
             np.zeros((groups, 4)),
+            np.zeros(columns),
         )
+
+    @staticmethod
+    def of_figures(n: int, means: Sequence[Fraction], products: Sequence[Fraction]) -> "Moments":
+        """From the means of x and y, and SS_X, SCP_XY and SS_Y. The limits are unknown: NaN."""
+        moments = Moments.empty(2)
+        moments.tallies[0, [ROWS, SQUARED_WEIGHTS]] = n
+        moments.limits[:] = np.nan
+        places = (0, 0), (1, 0), (2, 0), (1, 1), (1, 2), (2, 2)
+        for (i, j), figure in zip(places, (Fraction(n), *means, *products), strict=True):
+            dd.put(moments.sums, 0, i, j, dd.from_fraction(figure))
+        return moments
+
+    @property
+    def columns(self) -> int:
+        return len(self.precision)
+
+    @property
+    def groups(self) -> int:
+        return len(self.sums)
 
     @property
     def n(self) -> Floats:
@@ -52,6 +76,42 @@ class Moments(NamedTuple):
         return self.sums[:, 0, 0, 0]
 
     @property
+    def log_weights(self) -> Floats:
+        """Σlog w."""
+        return self.tallies[:, LOG_WEIGHTS]
+
+    @property
+    def least(self) -> Floats:
+        """``[group, j - 1]`` is column j's least value."""
+        return self.limits[:, 0]
+
+    @property
+    def greatest(self) -> Floats:
+        return self.limits[:, 1]
+
+    # Where the columns are a predictor and a response, these are the textbook's figures.
+
+    @property
+    def mean_x(self) -> Floats:
+        return self.mean(1)
+
+    @property
+    def mean_y(self) -> Floats:
+        return self.mean(self.columns)
+
+    @property
+    def ss_x(self) -> Floats:
+        return self.product(1, 1)
+
+    @property
+    def ss_y(self) -> Floats:
+        return self.product(self.columns, self.columns)
+
+    @property
+    def scp_xy(self) -> Floats:
+        return self.product(1, self.columns)
+
+    @property
     def variance_divisor(self) -> Floats:
         """n − 1, or its weighted form Σw − Σw²/Σw, as in R's ``cov.wt``."""
         return self.total_weight - self.tallies[:, SQUARED_WEIGHTS] / self.total_weight
@@ -64,29 +124,72 @@ class Moments(NamedTuple):
         """Σw(a − ā)(b − b̄) of columns i and j. It is exactly 0 where either is constant."""
         return self.sums[:, 0, min(i, j), max(i, j)]
 
+    def mean_in_parts(self, j: int) -> dd.Pair:
+        """The first group's mean of column j, in a high and a low part."""
+        return dd.add(dd.get(self.sums, 0, j, 0), dd.get(self.sums, 0, 0, j))
+
+    def exact_mean(self, j: int) -> Fraction:
+        """The same mean with all the digits that are held, however large its origin."""
+        return self.exact_product(0, j) + dd.to_fraction(dd.get(self.sums, 0, j, 0))
+
+    def exact_product(self, i: int, j: int) -> Fraction:
+        """The first group's ``product``, with all the digits that are held."""
+        return dd.to_fraction(dd.get(self.sums, 0, min(i, j), max(i, j)))
+
+    def agrees_with(self, other: "Moments") -> bool:
+        """Whether two single groups could be the same rows, summed in any order."""
+        products = self.sums[0, 0]
+        spread = np.sqrt(np.diagonal(products))[1:]
+        change = np.abs(other.sums[0, 0] - products)[1:, 1:]
+        return bool(
+            np.array_equal(self.n, other.n)
+            and np.array_equal(self.limits, other.limits)
+            and (change <= 2.0**-50 * np.outer(spread, spread)).all()
+        )
+
+    def count_dropped(self, rows: int) -> None:
+        """Say how many rows of the first group were left out of the sums."""
+        self.tallies[0, DROPPED] = rows
+
+    def with_precision(self, precision: float | Sequence[float]) -> "Moments":
+        return self._replace(precision=np.full(self.columns, precision))
+
+    def centred(self) -> "Moments":
+        """The same groups, each moved to have its means at 0."""
+        sums = self.sums.copy()
+        sums[:, :, 0, 1:] = sums[:, :, 1:, 0] = 0.0
+        return self._replace(sums=sums)
+
+    def pooled(self) -> "Moments":
+        """All the groups as one."""
+        return self.regroup(np.zeros(self.groups, np.int64), 1)
+
     def select(self, columns: Sequence[int]) -> "Moments":
         """The Moments of some of the columns, given in increasing order."""
         kept = np.array([0, *columns])
         sums = self.sums.take(kept, axis=2).take(kept, axis=3)
-        return Moments(sums, self.limits.take(kept[1:] - 1, axis=2), self.tallies)
+        places = kept[1:] - 1
+        return Moments(sums, self.limits.take(places, axis=2), self.tallies, self.precision[places])
 
     def take(self, groups: slice | Integers) -> "Moments":
-        return Moments(self.sums[groups], self.limits[groups], self.tallies[groups])
+        return Moments(self.sums[groups], self.limits[groups], self.tallies[groups], self.precision)
 
     def regroup(self, targets: Integers, groups: int) -> "Moments":
         """New groups, of which ``targets[g]`` takes in group g."""
-        total = Moments.empty(self.limits.shape[2], groups)
+        total = Moments.empty(self.columns, groups)
         total.take_in(self, targets)
         return total
 
     def take_in(self, part: "Moments", targets: Integers) -> None:
         """Add each group g of ``part`` to group ``targets[g]``, in place."""
         _merge_groups(self, targets, part)
+        # A column of whole numbers may turn to decimals in a later batch.
+        np.maximum(self.precision, part.precision, out=self.precision)
 
     def merge(self, other: "Moments") -> "Moments":
         """The Moments of both sets of rows together, group by group."""
-        merged = Moments(self.sums.copy(), self.limits.copy(), self.tallies.copy())
-        merged.take_in(other, np.arange(len(self.sums)))
+        merged = Moments(*(field.copy() for field in self))
+        merged.take_in(other, np.arange(self.groups))
         return merged
 
 

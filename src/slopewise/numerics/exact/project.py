@@ -4,6 +4,9 @@ There the model is perfectly conditioned: a leverage is a squared length and a c
 product, so plain doubles are enough for everything that follows.
 """
 
+from collections.abc import Sequence
+from fractions import Fraction
+
 import numpy as np
 
 from slopewise.numerics.arrays import NO_VECTOR, Floats
@@ -78,3 +81,9 @@ def _read_off(images: Floats, figures: Floats, estimates: Floats, unit_errors: F
             is_noise = abs(estimate) <= figures[g, NOISE_FLOOR] * unit_error < np.inf
             estimates[g, vector] = 0.0 if is_noise else estimate
             unit_errors[g, vector] = unit_error
+
+
+def as_vectors(rows: Sequence[Sequence[Fraction]]) -> tuple[Floats, Floats, Floats]:
+    """Exact vectors (constant, x₁, …, y) as the high, low and constant arguments of ``project``."""
+    pairs = np.array([[dd.from_fraction(value) for value in row] for row in rows]).T
+    return pairs[0, 1:], pairs[1, 1:], pairs[0, 0]

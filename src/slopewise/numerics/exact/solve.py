@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.kernels.runner import helper, kernel
@@ -47,8 +47,35 @@ class Solution(NamedTuple):
 
     @property
     def ssto(self) -> Floats:
-        """About the mean, or about zero without an intercept."""
+        """The total sum of squares: about the mean, or about zero without an intercept."""
         return self.figures[:, SSTO]
+
+    @property
+    def noise_floor(self) -> Floats:
+        return self.figures[:, NOISE_FLOOR]
+
+    @property
+    def rounding(self) -> Floats:
+        return self.figures[:, ROUNDING]
+
+    @property
+    def is_inexact(self) -> Booleans:
+        inexact: Booleans = self.figures[:, IS_INEXACT] == 1
+        return inexact
+
+    @property
+    def coefficients(self) -> Floats:
+        """Double-double ``[group, part, j]``: the intercept, and then a slope for each column."""
+        return -self.transform[:, :, -1, :-1]
+
+    @property
+    def recipes(self) -> Floats:
+        """``[i, j]``: how much of column j goes into the first group's coordinate i.
+
+        For a line, ``[0, 0]`` is 1/√n and ``[1, 1]`` is 1/√SS_X.
+        """
+        recipes: Floats = self.transform[0, 0]
+        return recipes
 
     def replace_sse(self, groups: Integers, sse: Floats) -> None:
         is_noise = np.sqrt(sse) <= self.figures[groups, NOISE_FLOOR]
@@ -63,22 +90,18 @@ class Solution(NamedTuple):
         return Solution(np.zeros(shape), np.empty((shape[0], 6)), np.zeros(shape[0], np.int64))
 
 
-def solve(
-    moments: Moments, precision: Floats, *, intercept: bool = True, into: Solution | None = None
-) -> Solution:
-    """Solve every group. ``precision`` is the relative rounding of each column's stored values."""
+def solve(moments: Moments, *, intercept: bool = True, into: Solution | None = None) -> Solution:
+    """Regress the last column on the others, in every group."""
     solution = into or Solution.empty(moments)
-    _solve(moments.sums, precision, intercept, *solution)
+    _solve(moments.sums, moments.precision, intercept, *solution)
     return solution
 
 
-def solve_independent(
-    moments: Moments, precision: Floats, *, intercept: bool = True
-) -> tuple[Solution, list[int]]:
+def solve_independent(moments: Moments, *, intercept: bool = True) -> tuple[Solution, list[int]]:
     """Solve one group on those columns that earlier ones do not determine, and say which."""
-    kept = list(range(1, len(precision) + 1))
+    kept = list(range(1, moments.columns + 1))
     while True:
-        solution = solve(moments.select(kept), precision[np.array(kept) - 1], intercept=intercept)
+        solution = solve(moments.select(kept), intercept=intercept)
         if not solution.dependent[0]:
             return solution, kept
         del kept[solution.dependent[0] - 1]

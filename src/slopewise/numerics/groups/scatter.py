@@ -6,6 +6,7 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.exact import double_double as dd
+from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import DROPPED, ROWS, SQUARED_WEIGHTS, Moments, absorb, centre
 from slopewise.numerics.groups.codes import Codes
 from slopewise.numerics.kernels.primitives import prefetch
@@ -14,7 +15,7 @@ from slopewise.numerics.kernels.runner import helper, kernel
 # A group's running record. What plain rows touch comes first, to share two cache lines.
 # The sums are double-double pairs, of the values less the group's first.
 _N, _X0, _Y0, _LEAST, _GREATEST, _X, _Y, _XX, _XY, _YY = 0, 1, 2, 3, 4, 5, 7, 9, 11, 13
-_W, _X0_LOW, _Y0_LOW, _WW, _DROPPED, _IMPOSSIBLE = 15, 17, 18, 19, 20, 21
+_Y_SIZE, _W, _X0_LOW, _Y0_LOW, _WW, _DROPPED, _IMPOSSIBLE = 15, 16, 18, 19, 20, 21, 22
 _RECORD = 24
 _PIECE = 4096
 _AHEAD = 12
@@ -41,8 +42,8 @@ class GroupSums:
     def finish(self, targets: Integers, total: Moments, wanted: range) -> None:
         """Add each group g to group ``targets[g]`` of ``total``, if that is in the wanted range.
 
-        They bring no range of y and no Σlog w. Where there was an infinite value or a negative
-        weight, the total weight is NaN.
+        They bring no Σlog w, and the limits of y are ± its largest size. Where there was an
+        infinite value or a negative weight, the total weight is NaN.
         """
         own = targets[self._shard :: 1 << self._bits][: len(self._records)]
         records = np.flatnonzero((own >= wanted.start) & (own < wanted.stop))
@@ -81,10 +82,9 @@ def _scatter(
             row = mine[i]
             g, x, y = np.uint32(codes[row] >> bits), high[0, row], high[1, row]
             weight = weights[row] if weighted else 1.0
-            if not (abs(x) + abs(y) < math.inf and 0 < weight < math.inf):
-                impossible = math.isinf(x) or math.isinf(y) or weight < 0 or math.isinf(weight)
-                is_dropped = x != x or y != y or not weight > 0
-                records[g, _DROPPED if is_dropped and not impossible else _IMPOSSIBLE] += 1
+            if not is_usable(math.isfinite(x) and math.isfinite(y), weight):
+                impossible = is_impossible(math.isinf(x) or math.isinf(y), weight)
+                records[g, _IMPOSSIBLE if impossible else _DROPPED] += 1
                 continue
             if records[g, _N] == 0:
                 records[g, _X0] = records[g, _LEAST] = records[g, _GREATEST] = x
@@ -94,6 +94,7 @@ def _scatter(
             records[g, _N] += 1
             records[g, _LEAST] = min(records[g, _LEAST], x)
             records[g, _GREATEST] = max(records[g, _GREATEST], x)
+            records[g, _Y_SIZE] = max(records[g, _Y_SIZE], abs(y))
             u, v = dd.two_sum(x, -records[g, _X0]), dd.two_sum(y, -records[g, _Y0])
             if has_low:
                 u = dd.add(u, dd.two_sum(low[0, row], -records[g, _X0_LOW]))
@@ -150,6 +151,7 @@ def _finish(
         tallies[0, DROPPED] = records[g, _DROPPED]
         tallies[0, SQUARED_WEIGHTS] = records[g, _WW] if weighted else n
         one.limits[0, 0, 0], one.limits[0, 1, 0] = records[g, _LEAST], records[g, _GREATEST]
+        one.limits[0, 0, 1], one.limits[0, 1, 1] = -records[g, _Y_SIZE], records[g, _Y_SIZE]
         for i, j, field in (
             (0, 0, _W),
             (0, 1, _X),

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from slopewise.inference.distributions import Alternative
 from slopewise.planning.display.study_summary import planned_test
 from slopewise.planning.theory.noncentral_t import PowerCurves
 from slopewise.show.numbers import number
@@ -19,6 +18,7 @@ from slopewise.show.plots.canvas import (
     name_axis,
     set_title,
 )
+from slopewise.typing import Alternative
 
 _DASHES = ("-", "--", "-.", ":")
 

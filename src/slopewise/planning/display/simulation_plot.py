@@ -11,14 +11,14 @@ from slopewise.planning.display.simulation_summary import (
     true_line,
 )
 from slopewise.planning.theory.densities import shapes
-from slopewise.planning.theory.sampling import Experiment, Outcome
+from slopewise.planning.theory.sampling import Experiment, Tally
 from slopewise.show.numbers import percent
 from slopewise.show.plots.canvas import BLUE, INK, SKY, VERMILION, name_axis, new_figure, styled
 
 _INTERVALS_SHOWN = 50
 
 
-def simulation_plot(truth: Experiment, outcome: Outcome, runs: int) -> Figure:
+def simulation_plot(truth: Experiment, outcome: Tally, runs: int) -> Figure:
     figure = new_figure((9.6, 6.0))
     *panels, last = map(styled, figure.subplots(2, 3).flat)
     for ax, (name, shape) in zip(panels, shapes(truth, outcome).items(), strict=True):
@@ -36,7 +36,7 @@ def simulation_plot(truth: Experiment, outcome: Outcome, runs: int) -> Figure:
     return figure
 
 
-def _intervals(ax: Axes, truth: Experiment, outcome: Outcome) -> None:
+def _intervals(ax: Axes, truth: Experiment, outcome: Tally) -> None:
     low, high = outcome.draws[:_INTERVALS_SHOWN].select("conf_low", "conf_high").to_numpy().T
     held = (low <= truth.slope) & (truth.slope <= high)
     colours = [BLUE if holds else VERMILION for holds in held]

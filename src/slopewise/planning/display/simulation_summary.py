@@ -6,9 +6,9 @@ from slopewise.planning.theory.sampling import (
     SPREAD_RATIO,
     TAIL_DF,
     Experiment,
-    Outcome,
+    Tally,
 )
-from slopewise.show.document import Document, Grid, Heading, Paragraph
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, number, percent
 
 STATISTIC_NAMES = {
@@ -27,7 +27,7 @@ _ERRORS = {
 }
 
 
-def simulation_document(truth: Experiment, outcome: Outcome, runs: int) -> Document:
+def simulation_document(truth: Experiment, outcome: Tally, runs: int) -> Elements:
     return [
         Heading(true_line(truth)),
         Paragraph(f"{samples_drawn(truth, runs)}."),
@@ -49,14 +49,14 @@ def true_line(truth: Experiment) -> str:
 
 
 def samples_drawn(truth: Experiment, runs: int) -> str:
-    return f"{runs:,} samples of {truth.plan.n:,} rows, with {_ERRORS[truth.errors]}"
+    return f"{runs:,} samples of {truth.design.n:,} rows, with {_ERRORS[truth.errors]}"
 
 
 def share_of_runs(rate: float) -> str:
     return f"{100 * rate:.2f}%"
 
 
-def _distributions(outcome: Outcome) -> Grid:
+def _distributions(outcome: Tally) -> Grid:
     rows = []
     for name, mean, expected, sd, expected_sd in outcome.distributions.iter_rows():
         digits = digits_to_resolve(mean, sd) - 1
@@ -65,7 +65,7 @@ def _distributions(outcome: Outcome) -> Grid:
     return Grid(["Statistic", "Mean", "In theory", "Std. dev.", "In theory"], rows)
 
 
-def _coverage(truth: Experiment, outcome: Outcome) -> Grid:
+def _coverage(truth: Experiment, outcome: Tally) -> Grid:
     point = f" at x = {number(truth.at)}"
     where = {"mean response": point, "prediction": point, "band": ", for the whole line"}
     rows = [
@@ -75,7 +75,7 @@ def _coverage(truth: Experiment, outcome: Outcome) -> Grid:
     return Grid(["Interval", "Coverage", "Simulation error"], rows)
 
 
-def _verdict(outcome: Outcome) -> str:
+def _verdict(outcome: Tally) -> str:
     departing = outcome.coverage.filter("departs")["interval"]
     if departing.is_empty():
         return "Every coverage is within simulation error of its level."

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from slopewise.inference.distributions import Alternative
-from slopewise.show.document import Document, Grid, Heading, Paragraph
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import grid_of
 from slopewise.show.numbers import number, percent
-from slopewise.show.tables import grid_of
+from slopewise.typing import Alternative
 
 _LABELS = {
     "slope": "True slope",
@@ -31,7 +31,7 @@ def planned_test(alpha: float, alternative: Alternative) -> str:
 
 def power_document(
     figures: Mapping[str, float], alpha: float, alternative: Alternative, target: float | None
-) -> Document:
+) -> Elements:
     """``target`` is the power for which the number of rows was sought, if it was."""
     subject = "correlation" if "rho" in figures else "slope"
     chance = (
@@ -45,7 +45,7 @@ def power_document(
     return [Heading(planned_test(alpha, alternative)), _figures(figures), Paragraph(verdict)]
 
 
-def width_document(figures: Mapping[str, float], level: float, target: float) -> Document:
+def width_document(figures: Mapping[str, float], level: float, target: float) -> Elements:
     subject, equal = ("correlation", "r equals ρ") if "rho" in figures else ("slope", "s equals σ")
     return [
         Heading(f"{percent(level)} interval for a {subject}"),
@@ -59,7 +59,7 @@ def width_document(figures: Mapping[str, float], level: float, target: float) ->
 
 def designs_document(
     table: pl.DataFrame, slope: float, alpha: float, alternative: Alternative
-) -> Document:
+) -> Elements:
     return [
         Heading(f"{planned_test(alpha, alternative)}, for a true slope of {number(slope)}"),
         grid_of(table, null="")._replace(header=_DESIGN_HEADER),

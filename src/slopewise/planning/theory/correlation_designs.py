@@ -6,7 +6,6 @@ import numpy as np
 
 from slopewise.correlation.coefficients.fisher import z_limits, z_std_error
 from slopewise.errors import require_correlation, require_count, require_positive
-from slopewise.inference.distributions import Alternative
 from slopewise.numerics.arrays import Floats
 from slopewise.planning.theory.noncentral_t import (
     PowerCurves,
@@ -15,6 +14,7 @@ from slopewise.planning.theory.noncentral_t import (
     smallest_size,
     t_power,
 )
+from slopewise.typing import Alternative
 
 
 def power_at(rho: float, n: int, alpha: float, alternative: Alternative) -> float:

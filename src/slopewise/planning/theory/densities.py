@@ -6,12 +6,12 @@ import numpy as np
 from scipy import stats
 
 from slopewise.numerics.arrays import Floats
-from slopewise.planning.theory.sampling import STATISTICS, Experiment, Outcome
+from slopewise.planning.theory.sampling import STATISTICS, Experiment, Tally
 
 _BINS, _POINTS, _TAIL = 45, 200, 0.002
 
 
-class Shape(NamedTuple):
+class Histogram(NamedTuple):
     """A histogram of the draws, and the density that theory gives, both of total area 1."""
 
     edges: Floats
@@ -20,9 +20,9 @@ class Shape(NamedTuple):
     density: Floats
 
 
-def shapes(experiment: Experiment, outcome: Outcome) -> dict[str, Shape]:
+def shapes(experiment: Experiment, outcome: Tally) -> dict[str, Histogram]:
     means, spreads = experiment.theory()
-    df, variance = experiment.plan.df, experiment.sigma**2
+    df, variance = experiment.design.df, experiment.sigma**2
     laws = {
         "intercept": stats.norm(means[0], spreads[0]).pdf,
         "slope": stats.norm(means[1], spreads[1]).pdf,
@@ -37,7 +37,7 @@ def shapes(experiment: Experiment, outcome: Outcome) -> dict[str, Shape]:
         ends = np.quantile(draws, [tail, 1 - tail])
         counts, edges = np.histogram(draws, _BINS, (ends[0], ends[1]))
         grid = np.linspace(edges[0], edges[-1], _POINTS)
-        found[name] = Shape(edges, counts / len(draws) / np.diff(edges), grid, laws[name](grid))
+        found[name] = Histogram(edges, counts / len(draws) / np.diff(edges), grid, laws[name](grid))
     return found
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import special
 
 from slopewise.errors import SlopewiseError, require_choice, require_probability
-from slopewise.inference.distributions import Alternative, t_multiplier
+from slopewise.inference.distributions import t_multiplier
 from slopewise.numerics.arrays import Floats
+from slopewise.typing import Alternative
 
 MAX_SAMPLE_SIZE = 10**12
 
@@ -36,7 +37,8 @@ def curve_values(
     extra = [null] if marked is None else [null, marked]
     below = alternative != "greater" or min(extra) < null
     above = alternative != "less" or max(extra) > null
-    return np.union1d(np.linspace(null - reach * below, null + reach * above, CURVE_POINTS), extra)
+    ends = null - reach if below else null, null + reach if above else null
+    return np.union1d(np.linspace(*ends, CURVE_POINTS), extra)
 
 
 def t_power(noncentrality: Floats, df: float, alpha: float, alternative: Alternative) -> Floats:

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,18 +18,16 @@ from slopewise.errors import (
 )
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.multiplicity import multiplier
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats
 from slopewise.numerics.exact.accumulate import moments_of_runs
+from slopewise.numerics.exact.limits import LARGEST, SMALLEST
 from slopewise.numerics.exact.solve import solve
-from slopewise.planning.theory.slope_designs import Plan, power_at
+from slopewise.planning.theory.slope_designs import Design, power_at
 from slopewise.regression.model.group_lines import line_figures
-from slopewise.regression.model.least_squares import LARGEST, SMALLEST
-from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import per_row
+from slopewise.regression.model.residuals import FittedRows
 from slopewise.sources.engines.threads import in_threads
-
-Errors = Literal["normal", "heavy-tailed", "skewed", "unequal-variance", "autocorrelated"]
+from slopewise.typing import Errors
 
 TAIL_DF, SPREAD_RATIO, AUTOCORRELATION = 3, 10, 0.7
 STATISTICS = ("intercept", "slope", "studentized_slope", "mse", "msr")
@@ -48,7 +46,7 @@ class Experiment:
     """A true line, the x at which it is sampled, and the intervals to make from each sample."""
 
     x: Floats
-    plan: Plan
+    design: Design
     intercept: float
     slope: float
     sigma: float
@@ -61,7 +59,7 @@ class Experiment:
             require_finite(name, getattr(self, name))
         require_positive("sigma", self.sigma)
         require_choice("errors", self.errors, Errors)
-        require_count("The number of rows in x", self.plan.n, 3)
+        require_count("The number of rows in x", self.design.n, 3)
         size = abs(self.intercept) + abs(self.slope) * max(float(abs(self.x).max()), abs(self.at))
         if not max(size * _LEAST_NOISE, SMALLEST * 1e10) <= self.sigma <= LARGEST * _LEAST_NOISE:
             raise SlopewiseError(
@@ -82,12 +80,12 @@ class Experiment:
 
     def unit_error(self, x: float) -> float:
         """σ(Ŷ)/σ at x."""
-        distance = (x - self.mean_x) / math.sqrt(self.plan.ss_x)
-        return math.hypot(self.plan.n**-0.5, distance)
+        distance = (x - self.mean_x) / math.sqrt(self.design.ss_x)
+        return math.hypot(self.design.n**-0.5, distance)
 
     def theory(self) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each statistic, for independent normal errors."""
-        df, variance, error = self.plan.df, self.sigma**2, self.plan.std_error(self.sigma)
+        df, variance, error = self.design.df, self.sigma**2, self.design.std_error(self.sigma)
         shift = (self.slope / error) ** 2
         spread_of_t = math.sqrt(df / (df - 2)) if df > 2 else math.inf if df == 2 else math.nan
         pairs = [
@@ -101,7 +99,7 @@ class Experiment:
         return means, spreads
 
 
-class Outcome(NamedTuple):
+class Tally(NamedTuple):
     draws: pl.DataFrame
     distributions: pl.DataFrame
     coverage: pl.DataFrame
@@ -109,14 +107,14 @@ class Outcome(NamedTuple):
     power: float
 
 
-def simulate(experiment: Experiment, runs: int, seed: int) -> Outcome:
+def simulate(experiment: Experiment, runs: int, seed: int) -> Tally:
     """Each batch of runs has its own stream of random numbers, so threads change nothing."""
-    plan, alpha = experiment.plan, alpha_of(experiment.level)
-    _require_feasible(plan.n, runs, seed)
+    design, alpha = experiment.design, alpha_of(experiment.level)
+    _require_feasible(design.n, runs, seed)
     means, spreads = experiment.theory()
     origins = np.nan_to_num(means)[:, None]
     units = np.where(np.isfinite(spreads), spreads, 1.0)[:, None]
-    step = max(_DRAWS_AT_ONCE // plan.n, 1)
+    step = max(_DRAWS_AT_ONCE // design.n, 1)
 
     def run_batch(start: int) -> tuple[Floats, Floats, Floats]:
         random = np.random.default_rng([seed, start])
@@ -142,24 +140,24 @@ def simulate(experiment: Experiment, runs: int, seed: int) -> Outcome:
         "std_error": np.sqrt(rates * (1 - rates) / runs),
         "departs": _tail_chance(counts[:-1], runs, experiment.level) < _SURPRISING,
     }
-    return Outcome(
+    return Tally(
         result_table(dict(zip((*STATISTICS, "conf_low", "conf_high"), draws, strict=True))),
         result_table({"statistic": STATISTICS, **distributions}),
         result_table({"interval": INTERVALS, **coverage}),
         float(counts[-1] / runs),
-        power_at(plan, experiment.slope, experiment.sigma, 0, alpha, "two-sided"),
+        power_at(design, experiment.slope, experiment.sigma, 0, alpha, "two-sided"),
     )
 
 
-def levels_of(model: Model) -> Floats:
+def levels_of(fitted: FittedRows) -> Floats:
     """The x of a fit, whose line is to be taken for the truth."""
-    design = model.design
-    if not (design.intercept and design.is_line) or model.is_weighted:
+    spec = fitted.model.spec
+    if not (spec.intercept and spec.is_line and spec.weights is None):
         raise SlopewiseError(
             "A simulation copies a plain straight line: one x, an intercept and no weights. "
             "For any other, give the levels of x themselves."
         )
-    return per_row(model, "a simulation", lambda rows: rows.block.high[0])
+    return fitted.gather("a simulation", lambda rows: rows.block.high[0])
 
 
 def _tail_chance(hits: Floats, runs: int, level: float) -> Floats:
@@ -183,7 +181,7 @@ def _sample_and_fit(
     truth: Experiment, runs: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Each run's statistics and slope interval; and counts of runs that cover, and that reject."""
-    n, df = truth.plan.n, truth.plan.df
+    n, df = truth.design.n, truth.design.df
     errors, new_errors = _draw(truth, runs, random)
     rows = np.empty((2, runs, n))
     rows[0] = truth.x
@@ -191,14 +189,14 @@ def _sample_and_fit(
     np.add(truth.means, errors, out=rows[1])
     moments = moments_of_runs(rows.reshape(2, -1), NO_MATRIX, NO_VECTOR, n * np.arange(1, runs + 1))
     assert moments is not None
-    solution = solve(moments, np.zeros(2))
+    solution = solve(moments)
     lines = line_figures(moments, solution)
 
     t = multiplier(truth.level, df, "two-sided", None, 1)
     w = multiplier(truth.level, df, "two-sided", "working-hotelling", 2)
-    mean_x, unit_error = moments.mean(1), truth.unit_error(truth.at)
+    mean_x, unit_error = moments.mean_x, truth.unit_error(truth.at)
     studentized = (lines.slope - truth.slope) / lines.slope_std_error
-    off_at_centre = (moments.mean(2) - truth.mean_at(mean_x)) / lines.sigma
+    off_at_centre = (moments.mean_y - truth.mean_at(mean_x)) / lines.sigma
     off_at_point = off_at_centre + (lines.slope - truth.slope) * (truth.at - mean_x) / lines.sigma
     margin = t * lines.slope_std_error
     verdicts = [
@@ -216,7 +214,7 @@ def _sample_and_fit(
 
 def _draw(truth: Experiment, runs: int, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Errors ``[run, row]`` of mean 0 and mean variance 1, and those of a new row at ``at``."""
-    shape = runs, truth.plan.n + 1
+    shape = runs, truth.design.n + 1
     if truth.errors == "heavy-tailed":
         errors = random.standard_t(TAIL_DF, shape) * math.sqrt((TAIL_DF - 2) / TAIL_DF)
     elif truth.errors == "skewed":

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, require_count, require_finite, require_positive
-from slopewise.inference.distributions import Alternative, alpha_of, t_multiplier
-from slopewise.inference.tables import result_table
+from slopewise.inference.distributions import alpha_of, t_multiplier
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.project import read_off
@@ -25,10 +25,10 @@ from slopewise.regression.model.least_squares import require_magnitudes
 from slopewise.regression.model.model import Model
 from slopewise.sources.column import Column, stack
 from slopewise.sources.frames.convert import to_column
-from slopewise.spec.spec import Design
+from slopewise.typing import Alternative
 
 
-class Plan(NamedTuple):
+class Design(NamedTuple):
     """All that the precision of a slope owes to the x levels."""
 
     n: int
@@ -44,95 +44,100 @@ class Plan(NamedTuple):
         require_positive("sigma", sigma)
         return sigma / math.sqrt(self.ss_x)
 
-    def grown(self, n: int) -> "Plan":
+    def grown(self, n: int) -> "Design":
         """The same levels in the same proportions, in n rows."""
-        return Plan(n, self.ss_x * (n / self.n), self.coefficients)
+        return Design(n, self.ss_x * (n / self.n), self.coefficients)
 
 
 def read_levels(x: Any) -> Column:
     return to_column([x] if np.isscalar(x) else x, "x")
 
 
-def plan_of_levels(levels: Column) -> Plan:
+def design_of_levels(levels: Column) -> Design:
     moments = moments_of(*stack([levels]))
     if moments is None:
         raise SlopewiseError("x has a missing or infinite level. Give one number for each row.")
-    if moments.product(1, 1)[0] == 0 and moments.limits[0, 0, 0] == moments.limits[0, 1, 0]:
+    if moments.ss_x.item() == 0 and moments.least.item() == moments.greatest.item():
         raise SlopewiseError("x needs at least two different levels to show a slope.")
-    require_magnitudes(moments, Design([], "x", intercept=True))
-    return Plan(len(levels.values), float(moments.product(1, 1)[0]))
+    require_magnitudes(moments, ["x"])
+    return Design(len(levels.values), moments.ss_x.item())
 
 
-def plan_of_figures(n: int, ss_x: float) -> Plan:
+def design_of_figures(n: int, ss_x: float) -> Design:
     require_count("n", n, 3)
     require_positive("ss_x", ss_x)
-    return Plan(int(n), ss_x)
+    return Design(int(n), ss_x)
 
 
-def plan_of_model(model: Model) -> Plan:
+def design_of_model(model: Model) -> Design:
     """A fit's own design, with its weights, and about 0 if it has no intercept."""
     model.require_one_term("The power for a slope")
     model.require_constant_variance("The power for a slope")
     unit_error = read_off(model.solution, model.coefficient_images())[1].item(-1)
-    return Plan(model.n, unit_error**-2, model.p)
+    return Design(model.n, unit_error**-2, model.p)
 
 
-def noncentrality(plan: Plan, slopes: Floats, sigma: float, null: float) -> Floats:
+def noncentrality(design: Design, slopes: Floats, sigma: float, null: float) -> Floats:
     """δ = (β₁ − β₁₀)/σ(b₁)."""
     require_finite("null", null)
     require_positive("sigma", sigma)
     with np.errstate(over="ignore"):
-        return (slopes - null) / sigma * math.sqrt(plan.ss_x)
+        return (slopes - null) / sigma * math.sqrt(design.ss_x)
 
 
 def power_curve(
-    plan: Plan, slopes: Floats, sigma: float, null: float, alpha: float, alternative: Alternative
+    design: Design,
+    slopes: Floats,
+    sigma: float,
+    null: float,
+    alpha: float,
+    alternative: Alternative,
 ) -> Floats:
-    if plan.df < 1:
+    if design.df < 1:
         raise SlopewiseError(
-            f"{plan.n} rows leave no degrees of freedom for a test. "
+            f"{design.n} rows leave no degrees of freedom for a test. "
             "List each level of x once for every row that will have it."
         )
-    return t_power(noncentrality(plan, slopes, sigma, null), plan.df, alpha, alternative)
+    return t_power(noncentrality(design, slopes, sigma, null), design.df, alpha, alternative)
 
 
 def power_at(
-    plan: Plan, slope: float, sigma: float, null: float, alpha: float, alternative: Alternative
+    design: Design, slope: float, sigma: float, null: float, alpha: float, alternative: Alternative
 ) -> float:
     require_finite("slope", slope)
-    return power_curve(plan, np.array([float(slope)]), sigma, null, alpha, alternative).item()
+    return power_curve(design, np.array([float(slope)]), sigma, null, alpha, alternative).item()
 
 
 def curves(
-    plans: Mapping[str, Plan],
+    designs: Mapping[str, Design],
     slope: float | None,
     sigma: float,
     null: float,
     alpha: float,
     alternative: Alternative,
 ) -> PowerCurves:
-    """Curves that reach far enough for the weakest plan to be nearly sure of rejecting."""
-    weakest = min(plans.values(), key=lambda plan: plan.ss_x)
+    """Curves that reach far enough for the weakest design to be nearly sure of rejecting."""
+    weakest = min(designs.values(), key=lambda design: design.ss_x)
     power_at(weakest, null if slope is None else slope, sigma, null, alpha, alternative)  # checks
     reach = (1.3 * t_multiplier(alpha, float(weakest.df)) + 3) * weakest.std_error(sigma)
     reach = reach if slope is None else max(reach, 1.1 * abs(slope - null))
     slopes = curve_values(null, reach, slope, alternative)
     powers = {
-        name: power_curve(plan, slopes, sigma, null, alpha, alternative)
-        for name, plan in plans.items()
+        name: power_curve(design, slopes, sigma, null, alpha, alternative)
+        for name, design in designs.items()
     }
     return PowerCurves("slope", slopes, powers, slope)
 
 
-def interval_width(plan: Plan, sigma: float, level: float) -> float:
+def interval_width(design: Design, sigma: float, level: float) -> float:
     """2t·σ(b₁): the width of the slope's interval in a sample whose s equals σ."""
-    return 2 * t_multiplier(alpha_of(level), float(plan.df)) * plan.std_error(sigma)
+    return 2 * t_multiplier(alpha_of(level), float(design.df)) * design.std_error(sigma)
 
 
 class Growth(NamedTuple):
-    """How a plan grows: in steps of so many rows, each of which adds the same to SS_X."""
+    """How a design grows: in steps of so many rows, each of which adds the same to SS_X."""
 
-    plan: Plan
+    design: Design
     step: int = 1
     uncounted: int = 0
     """1 where the spread is a standard deviation, so that SS_X = (n − 1)·sd²."""
@@ -141,10 +146,10 @@ class Growth(NamedTuple):
     def of_spread(sd_x: float) -> "Growth":
         require_positive("sd_x", sd_x)
         require_positive("The square of sd_x", sd_x * sd_x)
-        return Growth(Plan(1, sd_x * sd_x), uncounted=1)
+        return Growth(Design(1, sd_x * sd_x), uncounted=1)
 
-    def at(self, n: int) -> Plan:
-        return self.plan.grown(n - self.uncounted)._replace(n=n)
+    def at(self, n: int) -> Design:
+        return self.design.grown(n - self.uncounted)._replace(n=n)
 
     def size_for_power(
         self,
@@ -160,7 +165,7 @@ class Growth(NamedTuple):
         require_detectable("slope", slope, null, power, alternative)
         return smallest_size(
             lambda n: power_at(self.at(n), slope, sigma, null, alpha, alternative) >= power,
-            self.plan.coefficients + 1,
+            self.design.coefficients + 1,
             self.step,
         )
 
@@ -168,30 +173,32 @@ class Growth(NamedTuple):
         require_positive("width", width)
         return smallest_size(
             lambda n: interval_width(self.at(n), sigma, level) <= width,
-            self.plan.coefficients + 1,
+            self.design.coefficients + 1,
             self.step,
         )
 
 
 def design_table(
-    designs: Mapping[str, Column],
+    levels: Mapping[str, Column],
     slope: float,
     sigma: float,
     null: float,
     alpha: float,
     alternative: Alternative,
 ) -> pl.DataFrame:
-    plans = [plan_of_levels(levels) for levels in designs.values()]
-    rows = np.array([plan.n for plan in plans])
-    distinct = np.array([len(np.unique(levels.values)) for levels in designs.values()])
-    curvature = sigma * np.array([_curvature_error(levels) for levels in designs.values()])
+    designs = [design_of_levels(x) for x in levels.values()]
+    rows = np.array([design.n for design in designs])
+    distinct = np.array([len(np.unique(x.values)) for x in levels.values()])
+    curvature = sigma * np.array([_curvature_error(x) for x in levels.values()])
     return result_table(
         {
-            "design": list(designs),
+            "design": list(levels),
             "n": rows,
             "levels": distinct,
-            "std_error": [plan.std_error(sigma) for plan in plans],
-            "power": [power_at(plan, slope, sigma, null, alpha, alternative) for plan in plans],
+            "std_error": [design.std_error(sigma) for design in designs],
+            "power": [
+                power_at(design, slope, sigma, null, alpha, alternative) for design in designs
+            ],
             "reveals_curvature": ~np.isnan(curvature) & (rows > 3),
             "curvature_std_error": curvature,
             "tests_lack_of_fit": (distinct > 2) & (rows > distinct),
@@ -207,7 +214,7 @@ def _curvature_error(levels: Column) -> float:
     x /= reach
     moments = moments_of(np.array([x, x * x]))
     assert moments is not None
-    solution = solve(moments, np.zeros(2))  # SSE is what a line leaves unexplained of x²
+    solution = solve(moments)  # SSE is what a line leaves unexplained of x²
     if len(np.unique(x)) < 3 or solution.sse[0] == 0:
         return math.nan
     return 1 / (math.sqrt(solution.sse[0]) * reach * reach)

@@ -8,23 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import alpha_of, chi_squared_critical
-from slopewise.inference.records import Interval
-from slopewise.numerics.arrays import Floats
-from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, per_row
+from slopewise.inference.records import Interval, Record
+from slopewise.numerics.arrays import Floats, first_true
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 _ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, -0.5, -2.0)
 
 
 @dataclass(frozen=True, slots=True)
-class BoxCox:
+class BoxCox(Record):
     """The maximum-likelihood λ of (Y^λ − 1)/λ, which is log Y at λ = 0."""
 
     estimate: float
     _log_likelihood: Callable[[float], float] = field(repr=False, compare=False)
     _reach: float = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The estimate, its 95% interval and the suggested power."""
+        interval = self.interval().to_dict()
+        return {"estimate": self.estimate, "interval": interval, "suggested": self.suggested}
 
     def profile(self, lambdas: Any) -> Floats:
         """The log-likelihood at each λ, on the scale of ``MASS::boxcox``."""
@@ -57,29 +62,31 @@ class BoxCox:
         return next(inside, self.estimate)
 
 
-def box_cox(model: Model) -> BoxCox:
+def box_cox(fitted: FittedRows) -> BoxCox:
     from scipy.optimize import minimize_scalar
 
-    if not model.design.intercept:
+    model = fitted.model
+    if not model.spec.intercept:
         raise SlopewiseError(
-            "Box-Cox shifts the response, so it needs a model with an intercept. "
-            "Fit with intercept=True."
+            "Box-Cox shifts the response, so it needs a model with an intercept. Fit with ",
+            Option("intercept", True),
+            ".",
         )
 
     def columns(rows: Residuals) -> Floats:
-        for i in np.flatnonzero(rows.observed <= 0)[:1]:
+        if (i := first_true(rows.observed <= 0)) is not None:
             raise SlopewiseError(
-                f"Box-Cox needs a positive response, and {model.design.response!r} is "
-                f"{rows.observed[i]:g} in {rows.batch.place(int(rows.rows[i]))}. "
+                f"Box-Cox needs a positive response, and {model.spec.response!r} is "
+                f"{rows.observed[i]:g} in {rows.block.batch.place(int(rows.positions[i]))}. "
                 "Add a constant to it first."
             )
         roots = rows.scaled(np.ones(rows.size))
         return np.vstack([np.log(rows.observed), roots, rows.scaled(rows.coordinates)])
 
-    gathered = per_row(model, "Box-Cox", columns)
+    gathered = fitted.gather("Box-Cox", columns)
     logs, roots, basis = gathered[0], gathered[1], gathered[2:]
     if np.ptp(logs) == 0:
-        raise SlopewiseError(f"{model.design.response!r} is constant, so no power changes the fit.")
+        raise SlopewiseError(f"{model.spec.response!r} is constant, so no power changes the fit.")
     logs -= logs.mean()
     log_likelihood = functools.partial(_log_likelihood, logs, roots, basis)
     # Powers that stretch the largest response by more than e^100 are of no use to anyone.

@@ -8,23 +8,29 @@ from slopewise.regression.checks.normality import Shape
 from slopewise.regression.checks.outliers import Extremes
 from slopewise.regression.checks.spread import Spread
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 _Parts = tuple[Moments, Shape, Neighbours, Extremes]
 
 
-class Survey(NamedTuple):
-    model: Model
+class Evidence(NamedTuple):
+    fitted: FittedRows
     spreads: list[Spread]
-    """Against the terms, and for a line also against its square."""
+    """The regression of the squared residuals on the terms, and for a line also on its square."""
 
     shape: Shape
     neighbours: Neighbours
     extremes: Extremes
 
+    @property
+    def model(self) -> Model:
+        return self.fitted.model
 
-def survey(model: Model, order_by: Any, terms: int) -> Survey:
+
+def gather_evidence(fitted: FittedRows, order_by: Any, terms: int) -> Evidence:
     """``terms`` is how many of the model's terms the variance is tested against."""
+
+    model = fitted.model
 
     def summarise(rows: Residuals) -> _Parts:
         return (
@@ -37,8 +43,8 @@ def survey(model: Model, order_by: Any, terms: int) -> Survey:
     def merge(a: _Parts, b: _Parts) -> _Parts:
         return a[0].merge(b[0]), a[1].merge(b[1]), a[2].merge(b[2]), a[3].merge(b[3])
 
-    spread, shape, in_order, extremes = reduce_residuals(model, "the checks", summarise, merge)
+    spread, shape, in_order, extremes = fitted.reduce(summarise, merge)
     if order_by is not None:
-        in_order = neighbours(model, order_by)
+        in_order = neighbours(fitted, order_by)
     spreads = [spread.select([1, 3]), spread] if terms == 1 else [spread]
-    return Survey(model, list(map(Spread.of, spreads)), shape, in_order, extremes)
+    return Evidence(fitted, list(map(Spread.of, spreads)), shape, in_order, extremes)

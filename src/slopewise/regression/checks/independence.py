@@ -9,14 +9,13 @@ import numpy as np
 from scipy import special
 
 from slopewise.errors import SlopewiseError, require_choice
-from slopewise.inference.distributions import Alternative
 from slopewise.inference.quadratic_forms import probability_negative
 from slopewise.inference.records import Test, ratio
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Floats, Integers, first_true
 from slopewise.numerics.exact.lags import LagProducts
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, map_residuals, reduce_residuals
-from slopewise.sources.column import Column
+from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.typing import Alternative
 
 # Below this the p-value is exact; from here on it is normal, with the exact mean and variance.
 EXACT_BELOW = 100
@@ -38,13 +37,13 @@ class Neighbours(NamedTuple):
 
     @property
     def autocorrelation(self) -> float:
-        """Of each residual with the next."""
+        """The correlation of each residual with the next."""
         products = self.lagged.products
         return float(products[1, -1, -1] / products[0, -1, -1])
 
     def smoothness(self, model: Model) -> float:
         """The greatest autocorrelation among the predictors: near 1 if the rows are sorted by x."""
-        first = int(model.design.intercept)
+        first = int(model.spec.intercept)
         return float(np.max(1 - np.diagonal(self._differences())[first:-1] / 2, initial=0.0))
 
     def test(self, model: Model, alternative: Alternative) -> Test:
@@ -100,42 +99,39 @@ def vectors_of(model: Model, rows: Residuals) -> Floats:
     return np.vstack([rows.scaled(rows.coordinates), rows.weighted / model.sigma])
 
 
-def neighbours(model: Model, order_by: Any = None) -> Neighbours:
+def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:
     """In row order this streams. Any other order takes all the rows in memory."""
-    purpose = "the Durbin-Watson test"
-    model.require_order(purpose)
+    model = fitted.model
+    fitted.dataset.table.require_order("the Durbin-Watson test")
     if order_by is None:
-        return reduce_residuals(
-            model,
-            purpose,
+        return fitted.reduce(
             lambda rows: Neighbours.of(model, vectors_of(model, rows)),
             Neighbours.merge,
         )
-    parts = map_residuals(model, "order_by", lambda rows: (rows.rows, vectors_of(model, rows)))
+    parts = fitted.map("order_by", lambda rows: (rows.positions, vectors_of(model, rows)))
     positions, vectors = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
-    return Neighbours.of(model, vectors[:, _order(model, order_by, positions)])
+    return Neighbours.of(model, vectors[:, _order(fitted, order_by, positions)])
 
 
-def durbin_watson(model: Model, alternative: Alternative, order_by: Any) -> Test:
+def durbin_watson(fitted: FittedRows, alternative: Alternative, order_by: Any) -> Test:
     require_choice("alternative", alternative, Alternative)
-    model.require_error("the Durbin-Watson test")
-    return neighbours(model, order_by).test(model, alternative)
+    fitted.model.require_error("the Durbin-Watson test")
+    return neighbours(fitted, order_by).test(fitted.model, alternative)
 
 
-def _order(model: Model, order_by: Any, positions: Integers) -> Integers:
+def _order(fitted: FittedRows, order_by: Any, positions: Integers) -> Integers:
     """The stable order of the fitted rows by a column of the source, or by values."""
-    source = model.require_rows("order_by").source
-    if isinstance(order_by, str):
-        column = Column.joined([batch.numbers[0] for batch in source.select([order_by]).batches()])
-    else:
-        column = source.column_beside("order_by", order_by)
+    model = fitted.model
+    column = fitted.dataset.column_beside("order_by", order_by)
     if len(column.values) != model.n + model.n_dropped:
         raise SlopewiseError(
             f"order_by has {len(column.values):,} values and the data has "
             f"{model.n + model.n_dropped:,} rows. Give one value for each row."
         )
-    for row in positions[np.isnan(column.floats()[positions])][:1]:
-        raise SlopewiseError(f"order_by is missing in row {row}. Fill it in, or drop that row.")
+    if (gap := first_true(np.isnan(column.floats()[positions]))) is not None:
+        raise SlopewiseError(
+            f"order_by is missing in row {positions[gap]}. Fill it in, or drop that row."
+        )
     return np.argsort(column.values[positions], kind="stable")
 
 
@@ -154,7 +150,7 @@ def _normal_tails(mean: float, sd: float, statistic: float) -> tuple[float, floa
 def _critical(
     tails: Callable[[float], tuple[float, float]], alternative: Alternative, alpha: float
 ) -> float:
-    """The exact bound for this design, in place of the tables' two. Two-sided, the lower one."""
+    """The exact bound for this spec, in place of the tables' two. Two-sided, the lower one."""
     from scipy.optimize import brentq
 
     side = alternative == "less"

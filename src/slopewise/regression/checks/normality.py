@@ -12,7 +12,7 @@ from slopewise.inference.distributions import normal_scores
 from slopewise.inference.records import Test, chi_squared_test, ratio
 from slopewise.numerics.arrays import NO_VECTOR, Floats
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 # The range of Royston's approximation. Above it, skewness and kurtosis take over.
 FEWEST_ROWS, MOST_ROWS = 5, 5000
@@ -56,12 +56,13 @@ class Shape(NamedTuple):
         return float(sum(terms))
 
 
-def normality_test(model: Model) -> Test:
+def normality_test(fitted: FittedRows) -> Test:
+    model = fitted.model
     purpose = "a test of normality"
     model.require_error(purpose)
     if model.n < FEWEST_ROWS:
         raise SlopewiseError(f"At least {FEWEST_ROWS} rows are needed for {purpose}.")
-    return reduce_residuals(model, purpose, functools.partial(Shape.of, model), Shape.merge).test()
+    return fitted.reduce(functools.partial(Shape.of, model), Shape.merge).test()
 
 
 def _shapiro_francia(values: Floats) -> Test:

@@ -12,12 +12,12 @@ from slopewise.inference.records import Test
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.influence import influence_of, worst_first
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 MOST_OUTLIERS = 100
 
 
-class Row(NamedTuple):
+class ExtremeRow(NamedTuple):
     position: int
     deleted: float
     leverage: float
@@ -27,20 +27,22 @@ class Row(NamedTuple):
 class Extremes(NamedTuple):
     """The rows that are furthest out in each way, worst first."""
 
-    by_residual: list[Row]
-    by_leverage: list[Row]
-    by_distance: list[Row]
+    by_residual: list[ExtremeRow]
+    by_leverage: list[ExtremeRow]
+    by_distance: list[ExtremeRow]
     squared_leverages: float
 
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Extremes":
-        measures, positions = influence_of(model, rows), rows.rows
+        measures, positions = influence_of(model, rows), rows.positions
         figures = (measures.deleted, measures.leverage, measures.cooks_distance)
 
-        def top(severity: Floats, limit: int) -> list[Row]:
+        def top(severity: Floats, limit: int) -> list[ExtremeRow]:
             worst = worst_first(np.fmax(severity, -1.0), limit)
             worst = worst[severity[worst] >= 0]
-            return list(map(Row, *(values[worst].tolist() for values in (positions, *figures))))
+            return list(
+                map(ExtremeRow, *(values[worst].tolist() for values in (positions, *figures)))
+            )
 
         return Extremes(
             top(np.abs(measures.deleted), MOST_OUTLIERS + 1),
@@ -61,7 +63,7 @@ class Extremes(NamedTuple):
         )
 
 
-def bonferroni_test(model: Model, row: Row) -> Test:
+def bonferroni_test(model: Model, row: ExtremeRow) -> Test:
     """The deleted residual is t(n − p − 1), and is the largest of n."""
     return Test(
         statistic=row.deleted,
@@ -75,18 +77,17 @@ def bonferroni_test(model: Model, row: Row) -> Test:
     )
 
 
-def row_p_value(model: Model, row: Row) -> float:
+def row_p_value(model: Model, row: ExtremeRow) -> float:
     return (
         t_p_value(row.deleted, model.df_error - 1, "two-sided") if model.df_error > 1 else math.nan
     )
 
 
-def outlier_test(model: Model) -> Test:
+def outlier_test(fitted: FittedRows) -> Test:
+    model = fitted.model
     purpose = "the outlier test"
     model.require_error(purpose)
-    extremes = reduce_residuals(
-        model, purpose, functools.partial(Extremes.of, model), Extremes.merge
-    )
+    extremes = fitted.reduce(functools.partial(Extremes.of, model), Extremes.merge)
     if not extremes.by_residual:
         raise SlopewiseError(f"At least {model.p + 2} rows are needed for {purpose}.")
     return bonferroni_test(model, extremes.by_residual[0])

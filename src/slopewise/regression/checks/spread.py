@@ -13,7 +13,7 @@ from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve_independent
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, per_row, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.sources.column import DOUBLE_PRECISION
 
 
@@ -25,13 +25,13 @@ class Spread(NamedTuple):
     ssr: float
     ssto: float
     trend: float
-    """Of the sign of its slope on the first term."""
+    """A number with the sign of its slope on the first term."""
 
     @staticmethod
     def summarise(model: Model, rows: Residuals, terms: int, *, squared: bool = False) -> Moments:
         """Against the first ``terms`` terms and, if ``squared``, the square of the one there is."""
         squares = (rows.weighted / math.sqrt(model.sse / model.n)) ** 2
-        columns = [*rows.coordinates[model.design.intercept :][:terms]]
+        columns = [*rows.coordinates[model.spec.intercept :][:terms]]
         if squared:
             columns.append(columns[0] ** 2 * model.moments.total_weight[0])
         moments = moments_of(np.array([*columns, squares]))
@@ -40,9 +40,8 @@ class Spread(NamedTuple):
 
     @staticmethod
     def of(moments: Moments) -> "Spread":
-        columns = moments.limits.shape[2]
-        solution, kept = solve_independent(moments, np.full(columns, DOUBLE_PRECISION))
-        ssr, ssto, trend = solution.ssr[0], solution.ssto[0], moments.product(1, columns)[0]
+        solution, kept = solve_independent(moments.with_precision(DOUBLE_PRECISION))
+        ssr, ssto, trend = solution.ssr[0], solution.ssto[0], moments.scp_xy[0]
         return Spread(int(moments.n[0]), len(kept) - 1, float(ssr), float(ssto), float(trend))
 
     @property
@@ -58,28 +57,30 @@ class Spread(NamedTuple):
         return chi_squared_test(self.ssr / 2, self.df, "Breusch-Pagan, original")
 
 
-def breusch_pagan(model: Model, *, studentized: bool) -> Test:
+def breusch_pagan(fitted: FittedRows, *, studentized: bool) -> Test:
+    model = fitted.model
     purpose = "the Breusch-Pagan test"
     _require_predictor(model, purpose)
-    moments = reduce_residuals(
-        model,
-        purpose,
+    moments = fitted.reduce(
         lambda rows: Spread.summarise(model, rows, model.df_regression),
         Moments.merge,
     )
     return Spread.of(moments).test(studentized=studentized)
 
 
-def brown_forsythe(model: Model) -> Test:
+def brown_forsythe(fitted: FittedRows) -> Test:
     """The t test of |e − median e| between the rows with x up to its median and the rest."""
+    model = fitted.model
     purpose = "the Brown-Forsythe test"
     _require_predictor(model, purpose)
-    has_one_variable = len(model.design.variables) == 1
+    variables = model.spec.variables
 
     def columns(rows: Residuals) -> Floats:
-        return np.array([rows.column(0) if has_one_variable else rows.fitted, rows.weighted])
+        return np.array(
+            [rows.column(variables[0]) if len(variables) == 1 else rows.fitted, rows.weighted]
+        )
 
-    x, residuals = per_row(model, purpose, columns)
+    x, residuals = fitted.gather(purpose, columns)
     is_low = x <= np.median(x)
     if not 3 <= is_low.sum() <= model.n - 3:
         raise SlopewiseError(
@@ -95,5 +96,5 @@ def brown_forsythe(model: Model) -> Test:
 
 def _require_predictor(model: Model, purpose: str) -> None:
     model.require_error(purpose)
-    if not model.design.terms:
+    if not model.spec.columns:
         raise SlopewiseError(f"A predictor is needed for {purpose}, and this model has none.")

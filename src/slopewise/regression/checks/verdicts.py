@@ -11,9 +11,14 @@ from typing import Literal, NamedTuple
 
 from slopewise.inference.records import Estimate, Test, chi_squared_test
 from slopewise.regression.checks import normality
-from slopewise.regression.checks.evidence import Survey
+from slopewise.regression.checks.evidence import Evidence
 from slopewise.regression.checks.linearity import explained_share
-from slopewise.regression.checks.outliers import MOST_OUTLIERS, Row, bonferroni_test, row_p_value
+from slopewise.regression.checks.outliers import (
+    MOST_OUTLIERS,
+    ExtremeRow,
+    bonferroni_test,
+    row_p_value,
+)
 from slopewise.regression.model.influence import INFLUENTIAL_DISTANCE
 from slopewise.regression.model.model import Model
 
@@ -29,6 +34,14 @@ Verdict = Literal[
     "too few rows",
     "not testable",
     "perfect fit",
+]
+
+Pattern = Literal[
+    "bend",  # the next power of x, or squares of the terms
+    "S-shape",  # the next two powers
+    "offset",  # an intercept, in a model that has none
+    "replicates",  # means of repeated rows that miss the fit
+    "leverage",  # a row that is far from all others, whether or not it is off the line
 ]
 
 ALPHA = 0.0125
@@ -60,6 +73,9 @@ class Check(NamedTuple):
     remedied: Estimate | None = None
     """The leading coefficient with robust errors, or without ``rows``."""
 
+    pattern: Pattern | None = None
+    """What was seen, where a check can see several things."""
+
     @property
     def concern(self) -> bool:
         return self.verdict == "concern"
@@ -70,12 +86,12 @@ class Check(NamedTuple):
         return self._replace(verdict="explained", cause=cause) if self.concern and cause else self
 
 
-def linearity(test: Test, alpha: float) -> Check:
+def linearity(test: Test, pattern: Pattern, alpha: float) -> Check:
     share = explained_share(test)
-    return _judged("linearity", test, share, share >= CURVE_SHARE, alpha)
+    return _judged("linearity", test, share, share >= CURVE_SHARE, alpha)._replace(pattern=pattern)
 
 
-def constant_variance(seen: Survey) -> Check:
+def constant_variance(seen: Evidence) -> Check:
     """The effect is signed by the trend with the first term, and is 0 for a bow tie."""
     model, (trend, *bow_tie) = seen.model, seen.spreads
     test = trend.test(studentized=True)
@@ -94,7 +110,7 @@ def constant_variance(seen: Survey) -> Check:
     return check
 
 
-def normal_errors(seen: Survey) -> Check:
+def normal_errors(seen: Evidence) -> Check:
     """The effect is the skewness if that matters, else ±∞ for tails too heavy or too light."""
     model = seen.model
     if model.df_error < normality.FEWEST_ROWS:
@@ -108,14 +124,14 @@ def normal_errors(seen: Survey) -> Check:
     return _judged("normality", seen.shape.test(), effect, matters, alpha)
 
 
-def independence(seen: Survey) -> Check:
-    if not seen.model.require_rows("the checks").table.is_ordered:
+def independence(seen: Evidence) -> Check:
+    if not seen.fitted.dataset.table.is_ordered:
         return Check("independence", "not testable", "Durbin-Watson")
     test, rho = seen.neighbours.test(seen.model, "two-sided"), seen.neighbours.autocorrelation
     return _judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
 
 
-def outliers(seen: Survey) -> Check:
+def outliers(seen: Evidence) -> Check:
     """The effect is how many times further out the worst row is than any that is not listed."""
     model, ranked = seen.model, seen.extremes.by_residual
     if not ranked:
@@ -132,12 +148,12 @@ def outliers(seen: Survey) -> Check:
     return check._replace(rows=tuple(row.position for row in found or ranked[:1]))
 
 
-def outliers_matter(model: Model, rows: list[Row]) -> bool:
+def outliers_matter(model: Model, rows: list[ExtremeRow]) -> bool:
     size = math.hypot(*(row.deleted for row in rows))
     return size >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
 
 
-def influence(seen: Survey) -> Check:
+def influence(seen: Evidence) -> Check:
     """The effect is the row's leverage.
 
     In a small sample some Cook's distance is often large by chance. So the row must also be off
@@ -145,12 +161,19 @@ def influence(seen: Survey) -> Check:
     """
     model, extremes = seen.model, seen.extremes
     lever = extremes.by_leverage[0]
-    # A heavy weight gives leverage by design.
+    # A heavy weight gives leverage by spec.
     is_telling = model.df_error >= max(FEWEST_DF, 3 * model.p) and not model.is_weighted
     if lever.leverage == 1 or (lever.leverage > DECISIVE_LEVERAGE and is_telling):
         leverage = lever.leverage
         return Check(
-            "influence", "concern", "leverage", leverage, math.nan, leverage, (lever.position,)
+            "influence",
+            "concern",
+            "leverage",
+            leverage,
+            math.nan,
+            leverage,
+            (lever.position,),
+            pattern="leverage",
         )
     row = extremes.by_distance[0]
     is_off = row_p_value(model, row) <= ALPHA * row.leverage**2 / extremes.squared_leverages

@@ -1,13 +1,16 @@
 """Rows of diagnostics, and the named tests of the assumptions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from slopewise.inference.records import Test
-from slopewise.show.document import Grid
+from slopewise.regression.display.findings import Finding, checks_document
+from slopewise.regression.display.summary import opening
+from slopewise.regression.model.model import Model
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import statistic_in_words
 from slopewise.show.numbers import aligned, number
-from slopewise.show.tables import statistic_in_words
 
 _HEADINGS = {
     "fitted": "Fitted",
@@ -36,3 +39,20 @@ def rows_grid(table: pl.DataFrame) -> Grid:
 
 def tests_grid(tests: Iterable[Test]) -> Grid:
     return Grid(["", ""], [[test.method, statistic_in_words(test)] for test in tests], labels=2)
+
+
+def diagnosis_document(
+    model: Model,
+    findings: list[Finding],
+    tests: Sequence[Test],
+    unusual: pl.DataFrame,
+    every_row: pl.DataFrame | None,
+) -> Elements:
+    elements = [*opening(model), *checks_document(findings)]
+    if tests:
+        elements += [Heading("Tests, each on the residuals as they stand"), tests_grid(tests)]
+    elements.append(Heading("Unusual rows, counting from 0"))
+    elements.append(rows_grid(unusual) if len(unusual) else Paragraph("None."))
+    if every_row is not None:
+        elements += [Heading("Every row"), rows_grid(every_row)]
+    return elements

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from slopewise.errors import listed
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.regression.checks.assess import assess
 from slopewise.regression.checks.verdicts import Check, Name
 from slopewise.regression.model.model import Model
-from slopewise.show.document import Document, Grid, Heading, Paragraph
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, number, p_equals
-from slopewise.spec.spec import PolynomialDesign
 
 TITLES: dict[str, str] = {
     "linearity": "Linearity",
@@ -35,10 +35,26 @@ _FAULTS: dict[Name | None, str] = {
 _WEAK_BELOW = 20  # rows
 
 
-def check_table(model: Model, order_by: Any = None) -> pl.DataFrame:
-    checks = assess(model, order_by)
+Mark = Literal["concern", "clear", "unknown", "note"]
+
+
+class Finding(NamedTuple):
+    """A check in words. Only one that looked and saw nothing is marked as clear."""
+
+    check: Check
+    mark: Mark
+    text: str
+
+
+def findings_of(fitted: FittedRows, order_by: Any = None) -> list[Finding]:
     order = "row order" if order_by is None else "the order given"
     order = f"order of {order_by}" if isinstance(order_by, str) else order
+    context = _Context(fitted.model, order, is_row_order=order_by is None)
+    return [Finding(check, *_finding(context, check)) for check in assess(fitted, order_by)]
+
+
+def check_table(findings: list[Finding]) -> pl.DataFrame:
+    checks = [finding.check for finding in findings]
     return result_table(
         {
             "check": [check.name for check in checks],
@@ -46,82 +62,98 @@ def check_table(model: Model, order_by: Any = None) -> pl.DataFrame:
             "statistic": np.array([check.statistic for check in checks]),
             "p_value": np.array([check.p_value for check in checks]),
             "concern": [check.concern for check in checks],
-            "finding": [_finding(model, check, order) for check in checks],
+            "finding": [finding.text for finding in findings],
         }
     )
 
 
-def checks_document(table: pl.DataFrame) -> Document:
-    """The findings, with concerns marked. One that all six share is said once."""
-    if table["finding"].n_unique() == 1:
-        return [Heading("Checks"), Paragraph(table["finding"][0])]
-    rows = [
-        ["!" if concern else "", TITLES[check], finding]
-        for check, concern, finding in table.select("check", "concern", "finding").rows()
-    ]
-    heading = "Checks (! marks a concern)" if table["concern"].any() else "Checks"
-    document: Document = [Heading(heading), Grid(["", "", ""], rows, labels=2, prose=True)]
-    if table.filter("concern")["check"].is_in(["linearity", "outliers", "influence"]).any():
-        document.append(
+def checks_document(findings: list[Finding]) -> Elements:
+    """The findings, with concerns marked. A perfect fit has the same for all six, said once."""
+    if findings[0].check.verdict == "perfect fit":
+        return [Heading("Checks"), Paragraph(findings[0].text)]
+    rows = [["!" if check.concern else "", TITLES[check.name], text] for check, _, text in findings]
+    concerns = {finding.check.name for finding in findings if finding.check.concern}
+    heading = "Checks (! marks a concern)" if concerns else "Checks"
+    elements: Elements = [Heading(heading), Grid(["", "", ""], rows, labels=2, prose=True)]
+    if concerns & {"linearity", "outliers", "influence"}:
+        elements.append(
             Paragraph(
                 "Spread, normality and independence are judged after allowing for any curve "
                 "or stray row above."
             )
         )
-    return document
+    return elements
 
 
-def _finding(model: Model, check: Check, order: str) -> str:
-    if check.verdict == "not testable" and not model.design.terms and check.name != "independence":
-        return "Does not apply: the model has no predictor."
-    if check.verdict == "perfect fit":
-        return "The fit is perfect, to within rounding, so there are no errors to check."
-    fault = _FAULTS[check.name] + f" in {order}" * (check.name == "independence")
+class _Context(NamedTuple):
+    model: Model
+    order: str
+    """Words for the order in which independence was judged."""
+
+    is_row_order: bool
+
+
+def _finding(context: _Context, check: Check) -> tuple[Mark, str]:
+    model, is_of_order = context.model, check.name == "independence"
+    fault = f"{_FAULTS[check.name]} in {context.order}" if is_of_order else _FAULTS[check.name]
     evidence = "" if math.isnan(check.p_value) else f" ({p_equals(float(f'{check.p_value:.2g}'))})"
     match check.verdict:
-        case "concern":
-            return _CONCERNS[check.name](model, check, order, evidence)
-        case "negligible":
-            return f"A trace of {fault}{evidence}, too slight to matter."
-        case "explained":
+        case "perfect fit":
             return (
+                "note",
+                "The fit is perfect, to within rounding, so there are no errors to check.",
+            )
+        case "concern":
+            return "concern", _CONCERNS[check.name](context, check, evidence)
+        case "negligible":
+            return "note", f"A trace of {fault}{evidence}, too slight to matter."
+        case "explained":
+            return "note", (
                 f"What looks like {fault} is what {_FAULTS[check.cause]} would cause. "
                 "Deal with that first, then check again."
             )
         case "allowed for":
-            return f"There are signs of {fault}{evidence}, which these standard errors allow for."
+            return (
+                "note",
+                f"There are signs of {fault}{evidence}, which these standard errors allow for.",
+            )
         case "too few rows":
-            return f"Cannot tell: too few rows to show {fault}."
-        case "not testable" if check.name == "independence":
-            return "Not assessed: this source does not keep its rows in order."
+            return "unknown", f"Cannot tell: too few rows to show {fault}."
+        case "not testable" if is_of_order:
+            return "unknown", "Not assessed: this source does not keep its rows in order."
+        case "not testable" if not model.spec.columns:
+            return "note", "Does not apply: the model has no predictor."
         case "not testable":
-            return f"Cannot tell: the predictors take too few values to show {fault}."
+            return "unknown", f"Cannot tell: the predictors take too few values to show {fault}."
     if check.name == "influence" and check.statistic > 1:
-        return (
+        return "note", (
             f"Row {check.rows[0]} has a large say (Cook's distance {number(check.statistic, 2)}), "
             "but no sign of being off the line. See unusual()."
         )
-    weak = f", though {model.n} rows can show only a strong one" * (
-        model.n < _WEAK_BELOW and check.name == "linearity"
-    )
     if check.p_value < 0.05:
-        return f"A weak sign of {fault}{evidence}, such as chance often gives among six checks."
-    return f"No sign of {fault}{evidence}{weak}."
+        return (
+            "note",
+            f"A weak sign of {fault}{evidence}, such as chance often gives among six checks.",
+        )
+    is_weak = model.n < _WEAK_BELOW and check.name == "linearity"
+    weak = f", though {model.n} rows can show only a strong one" if is_weak else ""
+    return "clear", f"No sign of {fault}{evidence}{weak}."
 
 
-def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
-    design = model.design
-    if check.method == "intercept":
+def _curve(context: _Context, check: Check, evidence: str) -> str:
+    model = context.model
+    spec = model.spec
+    if check.pattern == "offset":
         return (
             f"The data miss the origin{evidence}, so slopes and predictions are biased. "
             "Fit with intercept=True."
         )
     remedy = "Add a squared term to the formula"
-    if design.is_line or isinstance(design, PolynomialDesign):
-        remedy = f"Fit with degree={len(design.terms) + 1 + ('cubic' in check.method)}"
+    if spec.is_line or spec.powers is not None:
+        remedy = f"Fit with degree={len(spec.columns) + (2 if check.pattern == 'S-shape' else 1)}"
     seen = (
         "The means of the replicates miss the fit"
-        if "lack" in check.method
+        if check.pattern == "replicates"
         else "The relation is curved"
     )
     return (
@@ -130,12 +162,13 @@ def _curve(model: Model, check: Check, order: str, evidence: str) -> str:
     )
 
 
-def _spread(model: Model, check: Check, order: str, evidence: str) -> str:
+def _spread(context: _Context, check: Check, evidence: str) -> str:
+    model = context.model
     trend = "changes with the predictors"
     if model.df_regression == 1 and not check.effect:
-        trend = f"differs between the middle and the ends of {model.design.terms[0]}"
+        trend = f"differs between the middle and the ends of {model.spec.columns[0]}"
     elif model.df_regression == 1:
-        trend = f"{'grows' if check.effect > 0 else 'shrinks'} with {model.design.terms[0]}"
+        trend = f"{'grows' if check.effect > 0 else 'shrinks'} with {model.spec.columns[0]}"
     remedy = "Fit with std_errors='hc3'"
     if check.remedied is not None and not math.isnan(check.remedied.std_error):
         digits = digits_to_resolve(check.remedied.estimate, check.remedied.std_error) - 2
@@ -147,7 +180,8 @@ def _spread(model: Model, check: Check, order: str, evidence: str) -> str:
     )
 
 
-def _shape(model: Model, check: Check, order: str, evidence: str) -> str:
+def _shape(context: _Context, check: Check, evidence: str) -> str:
+    model = context.model
     if math.isinf(check.effect):
         shape = f"have {'heavier' if check.effect > 0 else 'lighter'} tails than a normal curve"
         remedy = "See unusual() and plot('diagnostics')."
@@ -160,18 +194,19 @@ def _shape(model: Model, check: Check, order: str, evidence: str) -> str:
     return f"The residuals {shape}{evidence}. Prediction intervals are in doubt; {others}. {remedy}"
 
 
-def _neighbours(model: Model, check: Check, order: str, evidence: str) -> str:
-    remedy = "Fit with" if order == "row order" else "Sort the rows that way and fit with"
+def _neighbours(context: _Context, check: Check, evidence: str) -> str:
+    remedy = "Fit with" if context.is_row_order else "Sort the rows that way and fit with"
     return (
-        f"In {order}, neighbouring residuals have correlation {check.effect:.2f}{evidence}, so "
-        f"intervals are likely too {'narrow' if check.effect > 0 else 'wide'}. "
+        f"In {context.order}, neighbouring residuals have correlation {check.effect:.2f}"
+        f"{evidence}, so intervals are likely too {'narrow' if check.effect > 0 else 'wide'}. "
         f"{remedy} std_errors='hac', or add the term that is missing."
     )
 
 
-def _outliers(model: Model, check: Check, order: str, evidence: str) -> str:
+def _outliers(context: _Context, check: Check, evidence: str) -> str:
+    model = context.model
     rows, verb = _rows(check).capitalize(), "lie" if check.rows[1:] else "lies"
-    resistant = ", or use sw.theil_sen" * (model.df_regression == 1)
+    resistant = ", or use sw.theil_sen" if model.df_regression == 1 else ""
     return (
         f"{rows} {verb} far from the fit{evidence}, "
         f"which widens every interval. {_without(model, check)}"
@@ -179,9 +214,10 @@ def _outliers(model: Model, check: Check, order: str, evidence: str) -> str:
     )
 
 
-def _influence(model: Model, check: Check, order: str, evidence: str) -> str:
+def _influence(context: _Context, check: Check, evidence: str) -> str:
+    model = context.model
     row = _rows(check)
-    if check.method == "leverage":
+    if check.pattern == "leverage":
         seen = (
             f"The fit rests on {row}, which is far from all others (leverage {check.effect:.3g})."
         )
@@ -194,9 +230,8 @@ def _influence(model: Model, check: Check, order: str, evidence: str) -> str:
 
 
 def _rows(check: Check) -> str:
-    return (
-        f"row{'s' * (len(check.rows) > 1)} {listed(sorted(check.rows), limit=10)} (counting from 0)"
-    )
+    noun = "rows" if check.rows[1:] else "row"
+    return f"{noun} {listed(sorted(check.rows), limit=10)} (counting from 0)"
 
 
 def _without(model: Model, check: Check) -> str:
@@ -213,10 +248,10 @@ def _without(model: Model, check: Check) -> str:
 def _leading(model: Model) -> str:
     if model.df_regression < 2:
         return "the slope" if model.df_regression else "the mean"
-    return f"the coefficient of {model.design.terms[0]}"
+    return f"the coefficient of {model.spec.columns[0]}"
 
 
-_CONCERNS: dict[Name, Callable[[Model, Check, str, str], str]] = {
+_CONCERNS: dict[Name, Callable[[_Context, Check, str], str]] = {
     "linearity": _curve,
     "constant_variance": _spread,
     "normality": _shape,

@@ -1,14 +1,15 @@
 """A table of predictions or mean responses, with what it means."""
 
+from typing import Any
+
 import polars as pl
 
-from slopewise.inference.distributions import Alternative
-from slopewise.inference.multiplicity import Family
-from slopewise.regression.display.summary import equation, rows_used
+from slopewise.regression.display.summary import opening
 from slopewise.regression.model.model import Model
-from slopewise.show.document import Document, Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.show.grids import grid_of
 from slopewise.show.numbers import number, percent
-from slopewise.show.tables import grid_of
+from slopewise.typing import Alternative, Family
 
 _FAMILIES = {
     "bonferroni": "Bonferroni",
@@ -19,19 +20,25 @@ _SIDES = {"two-sided": "limits", "less": "upper bounds", "greater": "lower bound
 
 
 def prediction_document(
+    table: pl.DataFrame, model: Model, m: float | None, **options: Any
+) -> Elements:
+    return [*opening(model), *prediction_section(model, table, m, **options)]
+
+
+def prediction_section(
     model: Model,
     table: pl.DataFrame,
-    m: int | None,
+    m: float | None,
     *,
     level: float,
     alternative: Alternative = "two-sided",
     simultaneous: Family | None = None,
     back_transform: bool = False,
-) -> Document:
+) -> Elements:
     """``m`` is the number of new observations, or None for the mean response."""
-    response = model.design.response
+    response = model.spec.response
     centre, hidden = "mean", ["multiplier", "scale"]
-    if back_transform and model.design.is_transformed:
+    if back_transform and model.spec.is_transformed:
         response, centre, hidden = (
             "the response on its original scale",
             "median",
@@ -43,15 +50,13 @@ def prediction_document(
         new = "A new observation" if m == 1 else f"The mean of {m:,} new observations"
         subject = f"{new} of {response}, with {percent(level)} prediction"
     family = f" that hold together ({_FAMILIES[simultaneous]})" if simultaneous else ""
-    document: Document = [
-        Heading(equation(model)),
-        Paragraph(rows_used(model)),
+    document: Elements = [
         Heading(f"{subject} {_SIDES[alternative]}{family}"),
         grid_of(table.drop(hidden, strict=False), labels=table.columns.index("estimate")),
     ]
-    notes = [
-        f"The multiplier of the standard error is {number(t)}." for t in table["multiplier"][:1]
-    ]
+    notes = []
+    if len(table):
+        notes.append(f"The multiplier of the standard error is {number(table['multiplier'][0])}.")
     if table["extrapolated"].any():
         notes.append(
             "An extrapolated point lies outside the range of the data, where nothing shows that "

@@ -4,32 +4,32 @@ import math
 
 import polars as pl
 
-from slopewise.regression.display.summary import equation, rows_used
-from slopewise.regression.estimates.inverse import BOUNDED, TWO_RAYS, WHOLE_LINE, InverseMethod
+from slopewise.regression.display.summary import opening
+from slopewise.regression.estimates.inverse import BOUNDED, TWO_RAYS, WHOLE_LINE
 from slopewise.regression.estimates.measured import measured_column
 from slopewise.regression.model.model import Model
-from slopewise.show.document import Document, Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.show.grids import grid_of
 from slopewise.show.numbers import percent
-from slopewise.show.tables import grid_of
+from slopewise.typing import InverseMethod
 
 _METHODS = {"inversion": "Fieller", "wald": "Wald"}
 
 
 def calibration_document(
-    model: Model, table: pl.DataFrame, m: float, *, level: float, method: InverseMethod
-) -> Document:
-    """``m`` is the number of readings behind each row, unless the table has a column of them."""
-    x, y = model.design.terms[0], measured_column(model)
+    table: pl.DataFrame, model: Model, m: float | None, *, level: float, method: InverseMethod
+) -> Elements:
+    """``m`` is the number of readings behind each row, or None if that varies."""
+    x, y = model.spec.columns[0], measured_column(model)
     if m == math.inf:
         subject = f"The {x} at which the line of {y} reaches y"
-    elif table.columns[0] != "y":
+    elif m is None:
         subject = f"{x} from the readings of {y}"
     else:
         subject = f"{x} from {'a measured' if m == 1 else f'the mean of {m:,.0f} readings of'} {y}"
     shown = table.drop("interval_kind") if set(table["interval_kind"]) == {BOUNDED} else table
     return [
-        Heading(equation(model)),
-        Paragraph(rows_used(model)),
+        *opening(model),
         Heading(f"{subject}, with {percent(level)} limits ({_METHODS[method]})"),
         grid_of(shown),
         *map(Paragraph, _notes(table, x)),
@@ -39,11 +39,13 @@ def calibration_document(
 def _notes(table: pl.DataFrame, x: str) -> list[str]:
     kinds, notes = set(table["interval_kind"]), []
     if kinds & {TWO_RAYS, WHOLE_LINE}:
+        meanings = {
+            TWO_RAYS: f"Two rays means that {x} is at least conf_low or at most conf_high. ",
+            WHOLE_LINE: f"The whole line means that no value of {x} is ruled out. ",
+        }
         notes.append(
             "The slope is too uncertain for a finite interval. "
-            + f"Two rays means that {x} is at least conf_low or at most conf_high. "
-            * (TWO_RAYS in kinds)
-            + f"The whole line means that no value of {x} is ruled out. " * (WHOLE_LINE in kinds)
+            + "".join(meaning for kind, meaning in meanings.items() if kind in kinds)
             + "Add standards, or spread them more widely."
         )
     if None in kinds:

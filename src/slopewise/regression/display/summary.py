@@ -3,16 +3,24 @@
 import math
 from typing import NamedTuple
 
+from slopewise.advice import Option
 from slopewise.inference.records import Interval, Test
-from slopewise.regression.display.findings import check_table, checks_document
+from slopewise.regression.display.findings import Finding, checks_document
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
-from slopewise.regression.estimates.coefficients import CoefficientFamily, coefficient_table
+from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import five_numbers
-from slopewise.show.document import Document, Grid, Heading, Paragraph
-from slopewise.show.numbers import counted, digits_to_resolve, number, percent
-from slopewise.show.tables import anova_grid, coefficient_grid, statistic_in_words
-from slopewise.spec.spec import PolynomialDesign
+from slopewise.regression.model.residuals import FittedRows, five_numbers
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import anova_grid, coefficient_grid, statistic_in_words
+from slopewise.show.numbers import counted, digits_to_resolve, number, percent, share
+from slopewise.spec.selection import GIVEN_WEIGHTS
+from slopewise.typing import CoefficientFamily
+
+UNCHECKED = Paragraph(
+    "The assumptions have not been checked, since that reads the data again. Ask for them with ",
+    Option("checks", True),
+    ".",
+)
 
 _STD_ERRORS = {
     "hc3": "HC3, which allow for unequal variance",
@@ -28,116 +36,118 @@ class SlopeTest(NamedTuple):
 
 def fit_document(
     model: Model,
-    level: float = 0.95,
+    fitted: FittedRows | None,
+    level: float,
     *,
-    checks: bool | None = None,
-    simultaneous: CoefficientFamily | None = None,
-    slope: SlopeTest | None = None,
-) -> Document:
-    """Unless told, it has the checks only where they cost no pass over large data."""
+    checks: list[Finding] | None,
+    simultaneous: CoefficientFamily | None,
+    slope: SlopeTest | None,
+) -> Elements:
+    together = ", with limits that hold together (Bonferroni)" if simultaneous else ""
     return [
-        Heading(equation(model)),
-        Paragraph(rows_used(model)),
-        *_residuals(model),
-        Heading(
-            "Coefficients" + ", with limits that hold together (Bonferroni)" * bool(simultaneous)
-        ),
+        *opening(model),
+        *_residuals(fitted),
+        Heading(f"Coefficients{together}"),
         coefficient_grid(coefficient_table(model, level, simultaneous), level),
         Heading("Analysis of variance"),
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
-        *map(Paragraph, [*meaning(model, level), *notes(model)]),
+        *map(Paragraph, meaning(model, level)),
+        *notes(model, fitted),
         *([] if slope is None else [Paragraph(_slope_test(*slope))]),
-        *_checks(model, checks),
+        *([] if checks is None else checks_document(checks)),
     ]
+
+
+def opening(model: Model) -> Elements:
+    """The equation and the count of rows, with which everything about a fit begins."""
+    return [Heading(equation(model)), Paragraph(rows_used(model))]
 
 
 def equation(model: Model, digits: int | None = None) -> str:
     """Such as ``Girth = 7.67786 + 0.184632 Volume``."""
-    design = model.design
-    terms = [""] * design.intercept + [f" {term}" for term in design.terms]
+    spec = model.spec
+    slopes = [f" {term}" for term in spec.columns]
+    terms = ["", *slopes] if spec.intercept else slopes
     digits = digits or _equation_digits(model)
     text = ""
     for estimate, term in zip(model.estimates.tolist(), terms, strict=True):
         if text:
             text += f" {'-' if estimate < 0 else '+'} {number(abs(estimate), digits)}{term}"
         else:
-            text = f"{design.response} = {number(estimate, digits)}{term}"
+            text = f"{spec.response} = {number(estimate, digits)}{term}"
     return text
 
 
 def rows_used(model: Model) -> str:
-    if model.dataset is None:
+    if model.is_from_figures:
         return f"From summary figures of {counted(model.n, 'row')}."
     text = f"{counted(model.n, 'row')} used, {model.n_dropped or 'none'} dropped"
     if model.n_dropped:
-        text += " for a missing value" + " or zero weight" * model.is_weighted
-    weights = model.dataset.weights_name
-    if weights is None:
-        return text + "."
-    return text + (
-        ". The rows are weighted." if weights == "weights" else f". Weighted by {weights}."
+        text += (
+            " for a missing value or zero weight" if model.is_weighted else " for a missing value"
+        )
+    if not model.is_weighted:
+        return f"{text}."
+    weights = model.spec.weights
+    return f"{text}. " + (
+        "The rows are weighted." if weights == GIVEN_WEIGHTS else f"Weighted by {weights}."
     )
 
 
 def goodness_of_fit(model: Model) -> str:
     text = f"s = {number(model.sigma)} on {model.df_error:,} df"
-    if not model.design.intercept:
+    if not model.spec.intercept:
         return f"{text}, uncentered R² = {share(model.r_squared_uncentered)}"
-    if model.design.terms:
+    if model.spec.columns:
         text += f", R² = {share(model.r_squared)}, adjusted R² = {share(model.adj_r_squared)}"
     return text + (f", r = {share(model.r)}" if model.df_regression == 1 else "")
 
 
-def share(value: float) -> str:
-    """R² or r, with the digits that it takes not to look like exactly 1."""
-    return number(
-        value, digits_to_resolve(value, 10 * (1 - abs(value))) if abs(value) > 0.999 else 4
-    )
-
-
 def meaning(model: Model, level: float) -> list[str]:
     """What the slope says, in the user's names."""
-    design = model.design
-    if model.is_constant or isinstance(design, PolynomialDesign):
+    spec = model.spec
+    if model.is_constant or spec.powers is not None:
         return []
-    if len(design.terms) > 1:
+    if len(spec.columns) > 1:
         return [
-            f"Each coefficient is the change in mean {design.response} per unit of its term, "
+            f"Each coefficient is the change in mean {spec.response} per unit of its term, "
             "with the other terms held fixed."
         ]
     last = model.coefficient(-1)
     digits = digits_to_resolve(last.estimate, last.std_error) - 2
     interval = last.interval(level=level)
-    size = abs(last.estimate) if design.terms else last.estimate
+    size = abs(last.estimate) if spec.columns else last.estimate
     ends = sorted(-end if size != last.estimate else end for end in interval)
     limits = f"{percent(level)} interval {number(ends[0], digits)} to {number(ends[1], digits)}"
     limits = f" ({limits})" if last.std_error > 0 and not model.is_perfect else ""
-    if not design.terms:
-        return [f"The mean of {design.response} is {number(size, digits)}{limits}."]
-    (term,) = design.terms
-    is_time = design.is_line and model.clocks[0] is not None
-    if design.categories:
+    if not spec.columns:
+        return [f"The mean of {spec.response} is {number(size, digits)}{limits}."]
+    (term,) = spec.columns
+    is_time = spec.is_line and model.spec.x_clock is not None
+    if spec.categories:
         return []
     direction = "falls" if last.estimate < 0 else "rises" if last.estimate > 0 else "changes"
     sentence = (
-        f"On average, {design.response} {direction} by {number(size, digits)} "
+        f"On average, {spec.response} {direction} by {number(size, digits)} "
         f"per {'day' if is_time else f'unit of {term}'}{limits}."
     )
-    return [sentence + " The data are also consistent with no slope." * (0 in interval)]
+    return [
+        f"{sentence} The data are also consistent with no slope." if 0 in interval else sentence
+    ]
 
 
-def notes(model: Model) -> list[str]:
+def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
     """Whatever about this fit could be misread, and why any result is undefined."""
-    design, found = model.design, []
+    spec, found = model.spec, []
     if model.ssto == 0:
         found.append(
-            f"{design.response} is constant, so there is no variation to explain: "
+            f"{spec.response} is constant, so there is no variation to explain: "
             "tests of the slope, R² and r are undefined."
         )
     elif model.is_constant:
         found.append(
-            f"{design.response} is constant to within rounding: the slope, its test and R² "
+            f"{spec.response} is constant to within rounding: the slope, its test and R² "
             "measure only how the numbers were stored."
         )
     elif model.sse == 0:
@@ -150,38 +160,39 @@ def notes(model: Model) -> list[str]:
             "This is a perfect fit to within rounding: the residuals, standard errors and tests "
             "measure only how the numbers were stored."
         )
-    if not design.intercept:
+    if not spec.intercept:
         found.append(
             "The model has no intercept, so sums of squares are about 0 and the usual R² is "
             "undefined. The uncentered R² cannot be compared with it."
         )
     found += time_units(model)
-    if design.is_transformed:
-        found.append(
-            f"All results are on the scale of {design.response}. For predictions on the original "
-            "scale, use back_transform=True."
-        )
+    paragraphs = list(map(Paragraph, found))
+    if spec.is_transformed:
+        scale = f"All results are on the scale of {spec.response}."
+        advice = " For predictions on the original scale, use ", Option("back_transform", True), "."
+        paragraphs.append(Paragraph(scale, *advice))
     if model.std_errors != "classical":
-        found.append(_robust_note(model))
-    if model.dataset is None:
-        found.append("Residuals, checks and plots need the rows, which summary figures lack.")
-    return found
+        paragraphs.append(Paragraph(_robust_note(model)))
+    if fitted is None:
+        lacking = (
+            "summary figures lack" if model.is_from_figures else "a saved or updated fit lacks"
+        )
+        paragraphs.append(Paragraph(f"Residuals, checks and plots need the rows, which {lacking}."))
+    return paragraphs
 
 
 def time_units(model: Model) -> list[str]:
-    names = (*model.design.variables, model.design.response)
     return [
-        f"{name} is measured in days{' since 1970-01-01' * (clock.kind in ('date', 'datetime'))}."
-        for name, clock in zip(names, model.clocks, strict=True)
-        if clock is not None
+        f"{name} is measured in days{' since 1970-01-01' if clock.is_calendar else ''}."
+        for name, clock in model.spec.clocks.items()
     ]
 
 
 def _robust_note(model: Model) -> str:
-    text = f"Standard errors are {_STD_ERRORS[model.std_errors].format(model.lags)}."
+    text = f"Standard errors are {_STD_ERRORS[model.std_errors].format(model.covariance.lags)}."
     if math.isnan(model.errors[-1]):
         return f"{text} They are undefined here, because a row has leverage 1."
-    if not model.design.terms:
+    if not model.spec.columns:
         return text
     wald = statistic_in_words(overall_f_test(model))
     return f"{text} The ANOVA F does not, and is left out; Wald's test gives {wald}."
@@ -189,7 +200,7 @@ def _robust_note(model: Model) -> str:
 
 def _equation_digits(model: Model) -> int:
     """More digits where large terms cancel, so that the equation reproduces the fitted values."""
-    reach = abs(model.estimates[0]) if model.design.intercept else 0.0
+    reach = abs(model.estimates[0]) if model.spec.intercept else 0.0
     return digits_to_resolve(float(reach), (model.ssto / model.n) ** 0.5)
 
 
@@ -212,24 +223,11 @@ def _slope_test(test: Test, interval: Interval, alpha: float) -> str:
     return text
 
 
-def _checks(model: Model, wanted: bool | None) -> Document:
-    if model.has_rows_at_hand if wanted is None else wanted:
-        return checks_document(check_table(model))
-    if wanted is None and model.dataset is not None:
-        return [
-            Paragraph(
-                "The assumptions have not been checked, since that reads the data again. "
-                "Call check(), or add --checks on the command line."
-            )
-        ]
-    return []
-
-
-def _residuals(model: Model) -> Document:
-    if not model.has_rows_at_hand:
+def _residuals(fitted: FittedRows | None) -> Elements:
+    if fitted is None or not fitted.is_at_hand:
         return []
-    cells = [number(value, 4) for value in five_numbers(model)]
+    cells = [number(value, 4) for value in five_numbers(fitted)]
     return [
-        Heading("Weighted residuals" if model.is_weighted else "Residuals"),
+        Heading("Weighted residuals" if fitted.model.is_weighted else "Residuals"),
         Grid(["Min", "Q1", "Median", "Q3", "Max"], [cells], labels=0),
     ]

@@ -9,7 +9,7 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError, listed, require_finite
 from slopewise.inference.records import Test, general_linear_test
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.regression.estimates.hypotheses import regression_sum_of_squares, test_coefficients
 from slopewise.regression.model.model import Model
 
@@ -20,16 +20,19 @@ class ExpectedMeanSquares(NamedTuple):
     msr: float
     mse: float
 
+    def to_dict(self) -> dict[str, float]:
+        return self._asdict()
+
 
 def overall_f_test(model: Model) -> Test:
     """F = MSR/MSE, of the hypothesis that no term matters. With robust errors, Wald's F."""
-    if not model.design.terms:
+    if not model.spec.columns:
         raise SlopewiseError(
             "The F test needs a predictor, and this model has none. "
             "To test the mean, use fit.intercept.test()."
         )
     if model.std_errors != "classical":
-        slopes = model.design.coefficient_names[model.design.intercept :]
+        slopes = model.spec.coefficient_names[model.spec.intercept :]
         return test_coefficients(model, dict.fromkeys(slopes, 0.0))
     return general_linear_test(
         model.ssr, model.df_regression, model.sse, model.df_error, "F test of the regression"
@@ -50,7 +53,7 @@ def anova_table(model: Model, *, uncorrected: bool = False) -> pl.DataFrame:
         ("total", df_regression + model.df_error, model.ssto, undefined, undefined, undefined),
     ]
     if uncorrected:
-        if not model.design.intercept:
+        if not model.spec.intercept:
             raise SlopewiseError(
                 "Without an intercept there is no correction for the mean: "
                 "the total in anova() is already the uncorrected ΣY²."
@@ -74,7 +77,7 @@ def expected_mean_squares(
         if sigma < 0:
             raise SlopewiseError(f"sigma must not be negative, and is {sigma!r}.")
     variance = model.mse if sigma is None else float(sigma) ** 2
-    terms = model.design.coefficient_names[model.design.intercept :]
+    terms = model.spec.coefficient_names[model.spec.intercept :]
     if not terms:
         return ExpectedMeanSquares(math.nan, variance)
     explained = model.ssr

@@ -8,7 +8,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.regression.estimates.coefficients import sums
 from slopewise.regression.estimates.prediction import mean_at, new_weights
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, per_row
+from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.spec.points import Points
 
 
@@ -43,7 +43,7 @@ class Variances(NamedTuple):
 
 
 def raw_sums(model: Model) -> RawSums:
-    centred, w = sums(model), float(model.moments.total_weight[0])
+    centred, w = sums(model), model.moments.total_weight.item()
     x, y = w * centred.mean_x, w * centred.mean_y
     return RawSums(
         w,
@@ -55,17 +55,19 @@ def raw_sums(model: Model) -> RawSums:
     )
 
 
-def slope_weights(model: Model) -> SlopeWeights:
+def slope_weights(fitted: FittedRows) -> SlopeWeights:
     """kᵢ = wᵢ(Xᵢ − X̄)/SS_X, or wᵢXᵢ/ΣwX² through the origin."""
-    model.require_one_term("The form ΣkᵢYᵢ")
-    inverse_root = model.solution.transform[0, 0, 1, 1]  # 1/√SS_X
+    fitted.model.require_one_term("The form ΣkᵢYᵢ")
+    inverse_root = fitted.model.solution.recipes[1, 1]  # 1/√SS_X
 
     def terms(rows: Residuals) -> Floats:
         w = rows.weights
         k = w * rows.coordinates[-1] * inverse_root
-        return np.array([rows.rows, w, rows.block.high[0], rows.observed, k, k * rows.observed])
+        return np.array(
+            [rows.positions, w, rows.block.high[0], rows.observed, k, k * rows.observed]
+        )
 
-    return SlopeWeights(*per_row(model, "the slope's weights", terms))
+    return SlopeWeights(*fitted.gather("the slope's weights", terms))
 
 
 def prediction_variances(model: Model, points: Points, m: float, weights: Any) -> Variances:
@@ -73,9 +75,3 @@ def prediction_variances(model: Model, points: Points, m: float, weights: Any) -
     errors = mean_at(model, points)[1]
     w = np.broadcast_to(new_weights(model, points, weights), errors.shape)
     return Variances(errors**2, model.mse / (m * w), w)
-
-
-def has_prediction_limits(model: Model) -> bool:
-    """Whether the fit alone says how a new observation varies."""
-    by_column = model.dataset is not None and isinstance(model.dataset.weights, int)
-    return model.std_errors == "classical" and not by_column

@@ -2,23 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import polars as pl
 
 from slopewise.errors import require_choice
 from slopewise.inference.distributions import alpha_of, chi_squared_critical, t_p_value
 from slopewise.inference.multiplicity import multiplier
-from slopewise.inference.records import Interval, limits, ratio
-from slopewise.inference.tables import result_table
+from slopewise.inference.records import Interval, Record, limits, ratio
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.model import Model
-
-CoefficientFamily = Literal["bonferroni"]
+from slopewise.typing import CoefficientFamily
 
 
 @dataclass(frozen=True, slots=True)
-class Sums:
+class Sums(Record):
     """The means, and the sums of squares and of products about them, weighted if the fit is."""
 
     mean_x: float
@@ -35,11 +33,11 @@ class Sums:
 def sums(model: Model) -> Sums:
     model.require_one_term("sums")
     moments = model.moments
-    ss_x, ss_y, scp_xy = (float(moments.product(*ij)[0]) for ij in ((1, 1), (2, 2), (1, 2)))
-    divisor = float(moments.variance_divisor[0])
+    ss_x, ss_y, scp_xy = moments.ss_x.item(), moments.ss_y.item(), moments.scp_xy.item()
+    divisor = moments.variance_divisor.item()
     return Sums(
-        mean_x=float(moments.mean(1)[0]),
-        mean_y=float(moments.mean(2)[0]),
+        mean_x=moments.mean_x.item(),
+        mean_y=moments.mean_y.item(),
         ss_x=ss_x,
         ss_y=ss_y,
         scp_xy=scp_xy,
@@ -72,7 +70,7 @@ def coefficient_table(
     t = multiplier(level, model.df_error, "two-sided", simultaneous, model.p)
     return result_table(
         {
-            "term": model.design.coefficient_names,
+            "term": model.spec.coefficient_names,
             "estimate": model.estimates,
             "std_error": model.errors,
             **t_inference(model.estimates, model.errors, model.df_error, t),

@@ -11,9 +11,8 @@ from slopewise.errors import SlopewiseError, listed, require_finite
 from slopewise.inference.records import Test, f_test, general_linear_test, ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.orthogonalise import orthonormalise
-from slopewise.numerics.exact.project import project
+from slopewise.numerics.exact.project import as_vectors, project
 from slopewise.regression.model.model import Model
-from slopewise.spec.spec import as_vectors
 
 
 def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test:
@@ -24,10 +23,10 @@ def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test
     count = len(gaps)
     if np.linalg.norm(gaps) <= model.noise_floor:
         gaps = np.zeros(count)
-    if model.robust_covariance is None:
+    if model.covariance.robust is None:
         extra = float(gaps @ gaps)
         return general_linear_test(extra, count, model.sse, model.df_error, "general linear test")
-    covariance = directions.T @ model.robust_covariance @ directions
+    covariance = directions.T @ model.covariance.robust @ directions
     statistic = math.nan
     if np.isfinite(covariance).all():
         variances, axes = np.linalg.eigh(covariance)
@@ -45,11 +44,17 @@ def regression_sum_of_squares(model: Model, slopes: Mapping[str, float]) -> floa
 
 def _restrictions(model: Model, hypothesis: Any, values: Any) -> tuple[Floats, Floats]:
     """C and d, from a mapping of terms to values or from a matrix and its values."""
-    names = model.design.coefficient_names
+    names = model.spec.coefficient_names
     if isinstance(hypothesis, Mapping) and hypothesis and values is None:
         for term, value in hypothesis.items():
             require_finite(f"The value for {term!r}", value)
         positions = [model.position(term) for term in hypothesis]
+        for position in positions:
+            if positions.count(position) > 1:
+                same = (t for t, p in zip(hypothesis, positions, strict=True) if p == position)
+                raise SlopewiseError(
+                    f"{listed(same)} are the same term, {names[position]!r}. Give it one value."
+                )
         return np.eye(model.p)[positions], np.array(list(hypothesis.values()), float)
     wrong_shape = SlopewiseError(
         f"The hypothesis must be a dict such as {{{names[-1]!r}: 0}}, or a matrix of finite "
@@ -76,7 +81,7 @@ def _restrictions(model: Model, hypothesis: Any, values: Any) -> tuple[Floats, F
 def _images(model: Model, contrasts: Floats, targets: Floats) -> Floats:
     """Project each restriction as a row whose response is d, so that its residual is d − Cb."""
     exact = np.array([[Fraction(value) for value in row] for row in contrasts.tolist()])
-    vectors = model.design.coefficient_vectors()
+    vectors = model.spec.coefficient_vectors()
     if vectors is not None:
         exact = exact @ np.array(vectors)
     padding = [Fraction(0)] * (model.df_regression + 1 - exact.shape[1])

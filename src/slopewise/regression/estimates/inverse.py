@@ -2,30 +2,30 @@
 
 import functools
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.exact import double_double as dd
 from slopewise.regression.estimates.measured import (
-    measured_column,
+    averaged,
     on_model_scale,
+    read_measured,
     require_invertible,
 )
 from slopewise.regression.estimates.prediction import extrapolated, new_weights, require_replicates
 from slopewise.regression.model.model import Model
+from slopewise.sources.cells.series import CALENDAR, from_days
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
-from slopewise.spec.points import Points, from_days, read_points
+from slopewise.spec.points import Points
 from slopewise.spec.weights import InverseX
-
-InverseMethod = Literal["inversion", "wald"]
+from slopewise.typing import InverseMethod
 
 BOUNDED, TWO_RAYS, WHOLE_LINE = INTERVAL_KINDS = ("bounded", "two rays", "whole line")
 
@@ -35,9 +35,6 @@ _QUADRATIC_RULES, _REFINEMENTS = (0, 1, 2), 4
 # Unknowns inverted at a time, to stay in the cache.
 _PIECE = 2**15
 _FARTHEST = 1e100
-
-# The years 1 to 9999, in days since 1970.
-_CALENDAR = (-719_161, 2_932_895)
 
 
 class Variance(NamedTuple):
@@ -52,7 +49,7 @@ class Variance(NamedTuple):
         return variance
 
 
-class Line(NamedTuple):
+class CentredLine(NamedTuple):
     """A fitted line about its centre, which is the origin if it has no intercept."""
 
     centre: float
@@ -68,14 +65,32 @@ class Line(NamedTuple):
         return self.slope * self.x_unit / self.y_unit
 
 
+def inverse_predict_samples(
+    model: Model, data: Any, column: str | None, sample: str, *, m: Any, **options: Any
+) -> pl.DataFrame:
+    """A row for each name in the column ``sample``, from the mean of its readings."""
+    require_invertible(model)
+    require_replicates(m)
+    names, y, counts = averaged(model, data, column, sample)
+    found = inverse_predict(model, y, m=m * counts.clip(1).to_numpy().astype(float), **options)
+    return result_table({"readings": counts} | found.to_dict(), [names])
+
+
 def inverse_predict(
-    model: Model, y: Any, *, level: float, m: Any, weights: Any, method: InverseMethod
+    model: Model,
+    y: Any,
+    column: str | None = None,
+    *,
+    level: float,
+    m: Any,
+    weights: Any,
+    method: InverseMethod,
 ) -> pl.DataFrame:
     require_choice("method", method, InverseMethod)
     require_invertible(model)
     t = t_multiplier(alpha_of(level), float(model.df_error))
-    readings = _readings(model, y)
-    (measured,) = readings.batch.numbers
+    readings = read_measured(model, y, column)
+    (measured,) = readings.batch.numbers.values()
     factors, power = _new_variance(model, readings, m, weights)
     invert = functools.partial(_invert, model, _line(model), power, t, method)
     found = np.empty((4, readings.batch.size))
@@ -88,7 +103,7 @@ def inverse_predict(
 
     list(in_threads(invert_piece, range(0, readings.batch.size, _PIECE)))
     estimate, error, low, high = found
-    clock, (shown,) = model.clocks[0], readings.shown
+    clock, (shown,) = model.spec.x_clock, readings.shown
     results: dict[str, Any] = {
         "y": shown.to_numpy() if shown.dtype == pl.Float64 else shown,
         "estimate": _as_x(estimate, clock),
@@ -102,7 +117,13 @@ def inverse_predict(
 
 
 def _invert(
-    model: Model, line: Line, power: float, t: float, method: InverseMethod, y: Column, factor: Any
+    model: Model,
+    line: CentredLine,
+    power: float,
+    t: float,
+    method: InverseMethod,
+    y: Column,
+    factor: Any,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The estimates, their standard errors and their limits."""
     above_intercept, above_centre = _heights(model, y)
@@ -124,7 +145,7 @@ def _invert(
     return estimate, error, low, high
 
 
-def fieller(line: Line, rise: Floats, variance: Variance, t: float) -> tuple[Floats, Floats]:
+def fieller(line: CentredLine, rise: Floats, variance: Variance, t: float) -> tuple[Floats, Floats]:
     """The limits of the x with (rise − tilt·u)² ≤ t²·variance(u), where ``rise`` is y − Ȳ.
 
     Where the set is two rays, x ≥ low or x ≤ high, the low limit exceeds the high one.
@@ -145,26 +166,18 @@ def fieller(line: Line, rise: Floats, variance: Variance, t: float) -> tuple[Flo
     )
 
 
-def _readings(model: Model, y: Any) -> Points:
-    if y is None:
-        raise SlopewiseError(f"Give the measured values of {model.design.response!r} as y.")
-    return read_points(y, [measured_column(model)], model.clocks[1:], ())
-
-
-def _line(model: Model) -> Line:
-    centre = float(model.moments.mean(1)[0]) if model.design.intercept else 0.0
-    x_unit = 1 / model.solution.transform.item(0, 0, 1, 1)
-    return Line(centre, x_unit, math.sqrt(model.ssto), model.estimates.item(-1))
+def _line(model: Model) -> CentredLine:
+    centre = model.moments.mean_x.item() if model.spec.intercept else 0.0
+    x_unit = 1 / model.solution.recipes.item(1, 1)
+    return CentredLine(centre, x_unit, math.sqrt(model.ssto), model.estimates.item(-1))
 
 
 def _heights(model: Model, y: Column) -> tuple[Floats, Floats]:
     """y − b₀ and y − Ȳ, with the digits that an offset in either would cost."""
     high, low = on_model_scale(model, y)
-    if not model.design.intercept:
+    if not model.spec.intercept:
         return high, high
-    sums = model.moments.sums
-    intercept = dd.subtract(dd.ZERO, dd.get(model.solution.transform, 0, 2, 0))
-    mean = dd.add(dd.get(sums, 0, 2, 0), dd.get(sums, 0, 0, 2))
+    intercept, mean = model.solution.coefficients[0, :, 0], model.moments.mean_in_parts(2)
     return (high - intercept[0]) + (low - intercept[1]), (high - mean[0]) + (low - mean[1])
 
 
@@ -179,18 +192,18 @@ def _new_variance(model: Model, readings: Points, m: Any, weights: Any) -> tuple
     if np.all(m == math.inf):
         return 0.0, 0.0
     model.require_constant_variance("Inverse prediction from a measured y")
-    rule = model.dataset.weights if weights is None and model.dataset is not None else weights
+    rule = model.spec.weights if weights is None else weights
     if isinstance(rule, InverseX):
         return 1 / m, rule.power
-    return 1 / (m * new_weights(model, readings, weights)), 0.0
+    return 1 / (m * new_weights(model, readings, weights, "inverse_predict")), 0.0
 
 
-def _variance(model: Model, line: Line, factor: Any, power: float, near: Floats) -> Variance:
+def _variance(model: Model, line: CentredLine, factor: Any, power: float, near: Floats) -> Variance:
     """The variance of the line plus that of y, in the line's units."""
     mse = model.mse / model.ssto
-    robust = model.robust_covariance
+    robust = model.covariance.robust
     covariance = mse * np.eye(2) if robust is None else robust / model.ssto
-    constant = model.solution.transform.item(0, 0, 0, 0)  # 1/√n, or 0 without an intercept
+    constant = model.solution.recipes.item(0, 0)  # 1/√n, or 0 without an intercept
     k0, k1, k2 = _power_of_x(power, line, near)
     return Variance(
         covariance[0, 0] * constant**2 + mse * factor * k0,
@@ -199,7 +212,7 @@ def _variance(model: Model, line: Line, factor: Any, power: float, near: Floats)
     )
 
 
-def _power_of_x(power: float, line: Line, near: Floats) -> Variance:
+def _power_of_x(power: float, line: CentredLine, near: Floats) -> Variance:
     """xᵖ as a quadratic in u: exact for the usual rules, else its Taylor series at ``near``."""
     centre, unit = line.centre, line.x_unit
     if power == 0:
@@ -233,5 +246,5 @@ def _as_x(values: Floats, clock: Clock | None) -> Floats | pl.Series:
     """Dates as dates. One that no calendar holds, such as an infinite limit, is null."""
     if clock is None:
         return values
-    known = (values >= _CALENDAR[0]) & (values <= _CALENDAR[1])
+    known = (values >= CALENDAR[0]) & (values <= CALENDAR[1])
     return from_days("x", np.where(known, values, np.nan), clock)

@@ -1,83 +1,89 @@
 """The measured values from which inverse prediction starts, and the models that can take them."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, listed
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, first_true
 from slopewise.regression.model.model import Model
-from slopewise.sources.batch import Batch
 from slopewise.sources.column import Column, stack
 from slopewise.sources.labels import tidied, warn_of_case
+from slopewise.sources.opening import open_source
+from slopewise.spec.formulas.expressions import columns_in, evaluate, exact_values
+from slopewise.spec.points import Points, read_points
 
 
 def require_invertible(model: Model) -> None:
-    design = model.design
-    if not design.is_line:
-        has = f"the terms {listed(design.terms)}" if design.terms else "no predictor"
+    spec = model.spec
+    if not spec.is_line:
+        has = f"the terms {listed(spec.columns)}" if spec.columns else "no predictor"
         raise SlopewiseError(
             f"Inverse prediction needs a straight line in one variable, and this model has {has}. "
             "For a transformed predictor, make it a column and fit that."
         )
     if model.ssto == 0:
         raise SlopewiseError(
-            f"{design.response!r} is constant, so it says nothing of {design.terms[0]!r}. "
+            f"{spec.response!r} is constant, so it says nothing of {spec.columns[0]!r}. "
             "Calibrate with standards that give different readings."
         )
 
 
 def measured_column(model: Model) -> str:
     """The name of what is measured, which a formula may have made the response from."""
-    dataset = model.dataset
-    if dataset is None or not model.design.is_transformed:
-        return model.design.response
-    sources = dataset.table.numbers[
-        1 : dataset.weights if isinstance(dataset.weights, int) else None
-    ]
-    if len(sources) != 1:
-        raise _not_a_reading(model)
-    return sources[0]
+    spec = model.spec
+    name, *others = dict.fromkeys(columns_in(spec.outcome))
+    if others:
+        raise SlopewiseError(
+            f"{spec.response!r} is made from more than one column, so one y does not give it. "
+            "Make it a column, and fit that."
+        )
+    return name
+
+
+def read_measured(model: Model, y: Any, column: str | None = None) -> Points:
+    """Values, or the column of a table: by default that named as in the fit."""
+    if y is None:
+        raise SlopewiseError(f"Give the measured values of {model.spec.response!r} as y.")
+    name = measured_column(model)
+    clock = model.spec.clocks.get(name)
+    return read_points(y, [column or name], {column or name: clock} if clock else {})
 
 
 def on_model_scale(model: Model, y: Column) -> tuple[Floats, Floats | float]:
     """Readings as values of the response, in a high and a low part."""
-    if not model.design.is_transformed:
+    if not model.spec.is_transformed:
         high, low = stack([y])
         return high[0], low[0] if low.size else 0.0
-    name, size = measured_column(model), len(y.values)
-    (high, low), (elsewhere, _) = (
-        model.design.matrix(Batch((Column(np.full(size, x)), y), (), size))
-        for x in model.limits[:, 0]
-    )
-    if not np.array_equal(high[-1], elsewhere[-1], equal_nan=True):
-        raise _not_a_reading(model)
-    for value in y.floats()[np.isinf(high[-1])][:1]:
+    name, given = measured_column(model), y.floats()
+    high, low = evaluate(model.spec.outcome, exact_values({name: y}), len(given))
+    if (row := first_true(~np.isfinite(high) & ~np.isnan(given))) is not None:
         raise SlopewiseError(
-            f"{model.design.response!r} is undefined where {name!r} is {value:g}. "
+            f"{model.spec.response!r} is undefined where {name!r} is {given[row]:g}. "
             "Give y in the data's own units, or make it missing."
         )
-    return high[-1], low[-1]
+    return high, low
 
 
-def averaged(model: Model, names: pl.Series, y: Floats) -> tuple[pl.Series, Floats, pl.Series]:
-    """Each name, with the mean of its readings on the model's scale, and their number.
+def averaged(
+    model: Model, data: Any, column: str | None, sample: str
+) -> tuple[pl.Series, Floats, pl.Series]:
+    """Each name in the column ``sample``, with the mean and the number of its readings.
 
-    The mean is given back in the data's units. Rows with no name stay apart.
+    The mean is taken on the model's scale, and given back in the data's units. Rows with no name
+    stay apart.
     """
-    values = pl.Series(on_model_scale(model, Column(y))[0], nan_to_null=True)
+    table = open_source(data).select([column or measured_column(model)], [sample])
+    rows = table.whole()
+    (y,), (names,) = rows.numbers.values(), rows.labels.values()
+    values = pl.Series(on_model_scale(model, Column(y.floats()))[0], nan_to_null=True)
     apart = pl.when(pl.col("name").is_null()).then(pl.int_range(pl.len()))
     samples = (
-        pl.DataFrame({"name": tidied(names), "y": values})
+        pl.DataFrame({"name": tidied(names.cast(pl.String)), "y": values})
         .group_by("name", apart=apart, maintain_order=True)
         .agg(pl.col("y").mean(), readings=pl.col("y").count())
     )
-    distinct = samples["name"].alias(names.name)
+    distinct = samples["name"].alias(table.labels[0])
     warn_of_case(distinct)
-    return distinct, model.design.original_scale(samples["y"].to_numpy()), samples["readings"]
-
-
-def _not_a_reading(model: Model) -> SlopewiseError:
-    return SlopewiseError(
-        f"{model.design.response!r} is made from more than one column, so one y does not give it. "
-        "Make it a column, and fit that."
-    )
+    return distinct, model.spec.original_scale(samples["y"].to_numpy()), samples["readings"]

@@ -5,14 +5,15 @@ import numpy as np
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.numerics.arrays import Floats
-from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, per_row
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 # How much of a reduced model's column may lie outside the full model, from rounding alone.
 _TOLERANCE = 1e-6
+_PURPOSE = "comparing two fits"
 
 
-def compare_models(reduced: Model, full: Model) -> Test:
+def compare_models(reduced_rows: FittedRows, full_rows: FittedRows) -> Test:
+    reduced, full = reduced_rows.model, full_rows.model
     for model in (reduced, full):
         model.require_constant_variance("Comparing two fits")
     if reduced.n != full.n:
@@ -25,11 +26,13 @@ def compare_models(reduced: Model, full: Model) -> Test:
             f"The models are not nested: the reduced one, given first, has {reduced.p} "
             f"coefficients and the full one {full.p}. The reduced one must have fewer."
         )
-    small, large = (per_row(model, "comparing two fits", _columns) for model in (reduced, full))
+    for each in (reduced_rows, full_rows):
+        each.require_positions(_PURPOSE)
+    small, large = (each.gather(_PURPOSE, _columns) for each in (reduced_rows, full_rows))
     if not np.array_equal(small[0], large[0]):
         raise SlopewiseError(
-            f"The models differ in their response ({reduced.design.response!r} and "
-            f"{full.design.response!r}) or were fitted on different rows. Fit both to the same."
+            f"The models differ in their response ({reduced.spec.response!r} and "
+            f"{full.spec.response!r}) or were fitted on different rows. Fit both to the same."
         )
     if not np.allclose(small[1], large[1], rtol=1e-14, atol=0):
         raise SlopewiseError("The models have different weights. Fit both with the same.")

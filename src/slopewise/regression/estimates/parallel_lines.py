@@ -7,17 +7,18 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError, listed
 from slopewise.inference.records import general_linear_test
-from slopewise.inference.tables import result_table
-from slopewise.numerics.arrays import Integers
-from slopewise.numerics.exact import double_double as dd
+from slopewise.inference.result_table import result_table
+from slopewise.numerics.arrays import Integers, first_true
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import NOISE, Solution
-from slopewise.regression.model.group_lines import STATUSES, solve_groups, statuses
+from slopewise.regression.model.group_lines import (
+    EXTREME,
+    IMPOSSIBLE,
+    STATUSES,
+    solve_groups,
+    statuses,
+)
 from slopewise.spec.dataset import Dataset
-
-_FATAL = [
-    STATUSES.index(status) for status in STATUSES if status.startswith(("infinite", "beyond"))
-]
 
 
 def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
@@ -26,28 +27,30 @@ def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
     A group whose x is constant has only a mean of its own, as in R's ``anova``.
     """
     groups, solution = solve_groups(dataset)
-    moments = groups.summary.moments
+    moments = groups.moments
     status = statuses(moments, solution)
-    for group in np.flatnonzero(np.isin(status, _FATAL))[:1].tolist():
+    if (group := first_true(np.isin(status, [IMPOSSIBLE, EXTREME]))) is not None:
         raise SlopewiseError(
             f"The group {listed(groups.keys.row(group))} cannot be fitted: "
             f"{STATUSES[status[group]]}. Correct its rows, or leave them out."
         )
-    has_slope = moments.product(1, 1) > 0
+    has_slope = moments.ss_x > 0
     n, means, slopes = int(moments.n.sum()), int((moments.n > 0).sum()), int(has_slope.sum())
     df = n - means - slopes
     if slopes < 2 or df < 1:
         raise SlopewiseError(
-            f"Comparing lines needs two or more groups in which {dataset.design.terms[0]!r} "
+            f"Comparing lines needs two or more groups in which {dataset.spec.columns[0]!r} "
             f"varies, and a row to spare. There are {slopes} such groups and {n:,} complete rows."
         )
 
-    sse = float(np.where(has_slope, solution.sse, moments.product(2, 2)).sum())
-    noise = NOISE * float(moments.product(2, 2).sum())
+    sse = float(np.where(has_slope, solution.sse, moments.ss_y).sum())
+    noise = NOISE * float(moments.ss_y.sum())
     between_slopes = _spread_of_slopes(moments, solution, np.flatnonzero(has_slope))
-    between_intercepts = float(_exact_sse(_pooled(moments)) - _exact_sse(_pooled(_level(moments))))
-    between_slopes *= between_slopes > NOISE * noise
-    between_intercepts *= between_intercepts > noise
+    between_intercepts = float(
+        _exact_sse(moments.pooled()) - _exact_sse(moments.centred().pooled())
+    )
+    between_slopes = between_slopes if between_slopes > NOISE * noise else 0.0
+    between_intercepts = between_intercepts if between_intercepts > noise else 0.0
     hypotheses = {
         "equal slopes": (between_slopes, slopes - 1, sse, df),
         "equal intercepts": (between_intercepts, means - 1, sse + between_slopes, n - means - 1),
@@ -61,22 +64,11 @@ def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
 
 def _spread_of_slopes(moments: Moments, solution: Solution, groups: Integers) -> float:
     """Σ SS_X·(b − b̄)². The slopes are differenced in double-double, as they may nearly agree."""
-    slopes, weights = solution.transform[groups, :, 2, 1], moments.product(1, 1)[groups]
+    slopes, weights = solution.coefficients[groups, :, 1], moments.ss_x[groups]
     gaps = (slopes - slopes[weights.argmax()]).sum(axis=1)
     return float(weights @ (gaps - np.average(gaps, weights=weights)) ** 2)
 
 
-def _level(moments: Moments) -> Moments:
-    """The same groups, each moved to have its means at 0."""
-    sums = moments.sums.copy()
-    sums[:, :, 0, 1:] = sums[:, :, 1:, 0] = 0.0
-    return moments._replace(sums=sums)
-
-
-def _pooled(moments: Moments) -> Moments:
-    return moments.regroup(np.zeros(len(moments.n), np.int64), 1)
-
-
 def _exact_sse(moments: Moments) -> Fraction:
-    xx, xy, yy = (dd.to_fraction(dd.get(moments.sums, 0, *ij)) for ij in ((1, 1), (1, 2), (2, 2)))
+    xx, xy, yy = (moments.exact_product(*ij) for ij in ((1, 1), (1, 2), (2, 2)))
     return yy - xy * xy / xx

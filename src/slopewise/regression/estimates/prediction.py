@@ -1,51 +1,53 @@
 """The mean response, and new observations, at given values of the predictors."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, require_choice, require_count
-from slopewise.inference.distributions import Alternative
 from slopewise.inference.multiplicity import multiplier
 from slopewise.inference.records import limits
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.exact.limits import LARGEST
 from slopewise.numerics.exact.project import project
-from slopewise.regression.model.least_squares import LARGEST
 from slopewise.regression.model.model import Model
+from slopewise.sources.cells.series import from_days
 from slopewise.sources.frames.convert import to_column
-from slopewise.spec.points import Points, from_days, read_points
+from slopewise.spec.matrices import matrix_at
+from slopewise.spec.points import Points, read_points
 from slopewise.spec.weights import InverseX
-
-MeanFamily = Literal["bonferroni", "working-hotelling"]
-PredictionFamily = Literal["bonferroni", "scheffe"]
+from slopewise.typing import Alternative, MeanFamily, PredictionFamily
 
 GRID_POINTS = 101
 
 
 def points_at(model: Model, at: Any) -> Points:
-    design = model.design
-    return read_points(at, design.variables, model.clocks, design.categories)
+    spec = model.spec
+    return read_points(at, spec.variables, spec.clocks, spec.categories)
 
 
 def grid(model: Model) -> Points:
     """Evenly spaced points over the range of the one predictor."""
-    design = model.design
-    if len(design.variables) != 1 or design.categories or np.isnan(model.limits).any():
+    spec = model.spec
+    if len(spec.variables) != 1 or spec.categories or np.isnan(model.limits).any():
         raise SlopewiseError(
-            "A grid needs one predictor whose range is known. Give the points as at=."
+            "A grid needs one predictor whose range is known. Give the points as ",
+            Option("at"),
+            ".",
         )
     values = np.linspace(model.limits[0, 0], model.limits[1, 0], GRID_POINTS)
-    name = design.variables[0]
-    batch = read_points(values, [name], [None], ()).batch
-    return Points(batch, [from_days(name, values, model.clocks[0])])
+    name = spec.variables[0]
+    batch = read_points(values, [name], {}).batch
+    return Points(batch, [from_days(name, values, model.spec.x_clock)])
 
 
 def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
     """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
-    high, low = model.design.matrix_at(points.batch)
+    high, low = matrix_at(model.spec, points.batch)
     if (np.abs(high) > LARGEST).any():
         raise SlopewiseError(
             f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
@@ -100,19 +102,26 @@ def require_replicates(m: Any) -> None:
         require_count("m", m)
 
 
-def new_weights(model: Model, points: Points, weights: Any) -> Floats:
-    """The weights of new observations: as given, else by the fit's rule, else 1 if it has none."""
-    fitted_with = None if model.dataset is None else model.dataset.weights
-    if weights is None and not isinstance(fitted_with, int):
-        weights = fitted_with or 1.0
+def new_weights(model: Model, points: Points, weights: Any, of: str = "predict") -> Floats:
+    """The weights of new observations: as given, else by the fit's rule, else 1 if it has none.
+
+    ``of`` is the method that the weights were given to.
+    """
+    if weights is None and not isinstance(model.spec.weights, str):
+        weights = model.spec.weights or 1.0
     if weights is None:
         raise SlopewiseError(
             "The fit is weighted, so the spread of a new observation depends on its weight. "
-            "Give that as weights= (--at-weight, or calibrate's --value-weight), or fit with a "
-            "rule such as sw.inverse_x(power=2) (--weights 1/x^2)."
+            "Give that as ",
+            Option("weights", of=of),
+            ", or fit with a rule such as ",
+            Option("weights", InverseX(2)),
+            ".",
         )
     if isinstance(weights, InverseX):
-        return weights.weights(points.batch)
+        if len(model.spec.variables) != 1:
+            raise SlopewiseError(f"The rule {weights} needs one predictor. Give weights as values.")
+        return weights.at(points.batch, model.spec.variables[0])
     values = _for_each_point("weights", weights, points)
     if not values.all():
         raise SlopewiseError("A new observation cannot have weight 0. Give a positive weight.")
@@ -128,7 +137,7 @@ def _for_each_point(name: str, given: Any, points: Points) -> Floats:
 
 def _error_from_x(model: Model, points: Points, at_std_error: Any) -> Floats:
     """An independent error in Xₕ adds s²{Xₕ}·(b₁² + s²{b₁}) to the variance (Feldstein, 1971)."""
-    if not model.design.is_line:
+    if not model.spec.is_line:
         raise SlopewiseError("at_std_error is for a straight line in one untransformed predictor.")
     slope = math.hypot(model.estimates[-1], model.errors[-1])
     return slope * _for_each_point("at_std_error", at_std_error, points)
@@ -154,17 +163,17 @@ def _table(
     alternative: Alternative,
     back_transform: bool,
 ) -> pl.DataFrame:
-    design = model.design
-    if back_transform and design.is_transformed:
+    spec = model.spec
+    if back_transform and spec.is_transformed:
         # A transformation that decreases swaps the ends, and so the side of a one-sided bound.
         ends = limits(estimates, width * errors, "two-sided")
-        low, high = np.sort([design.original_scale(end) for end in ends], axis=0)
-        estimates, errors = design.original_scale(estimates), np.full(len(errors), np.nan)
+        low, high = np.sort([spec.original_scale(end) for end in ends], axis=0)
+        estimates, errors = spec.original_scale(estimates), np.full(len(errors), np.nan)
         bounds = limits(estimates, np.zeros_like(estimates), alternative)
         low, high = (np.where(np.isinf(a), a, b) for a, b in zip(bounds, (low, high), strict=True))
     else:
         low, high = limits(estimates, width * errors, alternative)
-    values = np.array([column.floats() for column in points.batch.numbers])
+    values = np.array([column.floats() for column in points.batch.numbers.values()])
     results = {
         "estimate": estimates,
         "std_error": errors,
@@ -173,6 +182,6 @@ def _table(
         "conf_high": high,
     }
     outside = extrapolated(model, values.reshape(len(values), points.batch.size))
-    scale = ["original (median)" if back_transform else design.response] * len(estimates)
-    says_scale = {"scale": scale} if design.is_transformed else {}
+    scale = ["original (median)" if back_transform else spec.response] * len(estimates)
+    says_scale = {"scale": scale} if spec.is_transformed else {}
     return result_table({**results, "extrapolated": outside, **says_scale}, points.shown)

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from slopewise.errors import require_count
 from slopewise.inference.distributions import chi_squared_critical, t_multiplier
-from slopewise.inference.tables import result_table
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import Residuals, map_residuals, reduce_residuals
+from slopewise.regression.model.residuals import FittedRows, Residuals
 
 Columns = dict[str, NDArray[Any]]
 
@@ -69,21 +69,21 @@ def influence_of(model: Model, rows: Residuals) -> Influence:
     return Influence(basis, leverage, slack, internal, deleted, distance)
 
 
-def diagnostics_batches(model: Model) -> Iterator[pl.DataFrame]:
+def diagnostics_batches(fitted: FittedRows) -> Iterator[pl.DataFrame]:
     """The table of diagnostics, a batch at a time."""
 
     def table(rows: Residuals) -> pl.DataFrame:
-        return result_table(_columns(model, rows, influence_of(model, rows), slice(None)))
+        return result_table(
+            _columns(fitted.model, rows, influence_of(fitted.model, rows), slice(None))
+        )
 
-    return map_residuals(model, "diagnostics", table)
+    fitted.require_positions("diagnostics")
+    return fitted.map("diagnostics", table)
 
 
-def diagnostics_table(model: Model) -> pl.DataFrame:
-    return pl.concat(list(diagnostics_batches(model)), rechunk=False)
-
-
-def unusual_table(model: Model, limit: int = 20) -> pl.DataFrame:
+def unusual_table(fitted: FittedRows, limit: int = 20) -> pl.DataFrame:
     """The flagged rows in order of Cook's distance, after any of leverage 1."""
+    model = fitted.model
     require_count("limit", limit)
 
     def worst(columns: Columns) -> Columns:
@@ -102,7 +102,7 @@ def unusual_table(model: Model, limit: int = 20) -> pl.DataFrame:
     def merge(left: Columns, right: Columns) -> Columns:
         return worst({name: np.concatenate([left[name], right[name]]) for name in left})
 
-    columns = reduce_residuals(model, "unusual rows", summarise, merge)
+    columns = fitted.reduce(summarise, merge)
     count = len(columns.pop("severity"))
     flags = {reason: columns.pop(reason) for reason in _REASONS}
     reasons = [", ".join(name for name in flags if flags[name][i]) for i in range(count)]
@@ -147,9 +147,9 @@ def _columns(
     with np.errstate(all="ignore"):
         pull = deleted / np.sqrt(slack)
         dfbetas = np.einsum("ij,in->jn", axes, basis) * pull
-        names = (f"dfbetas_{name}" for name in model.design.coefficient_names)
+        names = (f"dfbetas_{name}" for name in model.spec.coefficient_names)
         return {
-            "row": rows.rows[picked],
+            "row": rows.positions[picked],
             "fitted": rows.fitted[picked],
             "residual": rows.raw[picked].copy(),
             "semistudentized": rows.weighted[picked] / model.sigma,

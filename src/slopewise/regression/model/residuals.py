@@ -2,31 +2,36 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.project import project
-from slopewise.numerics.exact.solve import Solution
+from slopewise.regression.model.least_squares import least_squares
 from slopewise.regression.model.model import Model
-from slopewise.sources.batch import Batch, Reducer, Summary
-from slopewise.sources.engines.progress import with_progress
-from slopewise.sources.engines.threads import in_threads
 from slopewise.spec.dataset import Block, Dataset
 
-Result = TypeVar("Result")
+Output = TypeVar("Output")
+
+_CHEAP_PASS = 5e8  # products: about a second
 
 
 class Residuals(NamedTuple):
     """The fitted rows of one batch."""
 
-    batch: Batch
     block: Block
     images: Floats
     """Double-double ``[part, i, row]``: the coordinates, and then the residual."""
+
+    @staticmethod
+    def of(model: Model, block: Block) -> "Residuals":
+        images = project(model.solution, block.high, block.low)[0]
+        if model.sse == 0:
+            images[:, -1] = 0.0
+        return Residuals(block, images[:, not model.spec.intercept :])
 
     @property
     def raw(self) -> Floats:
@@ -44,10 +49,9 @@ class Residuals(NamedTuple):
         return len(self.raw)
 
     @property
-    def rows(self) -> Integers:
-        """Positions among the source's data rows."""
-        kept = self.block.kept
-        return self.batch.first_row + (np.arange(self.size) if kept is None else kept)
+    def positions(self) -> Integers:
+        """Where these rows stand among all the data rows of the source."""
+        return self.block.positions
 
     @property
     def observed(self) -> Floats:
@@ -62,8 +66,8 @@ class Residuals(NamedTuple):
 
     @property
     def weights(self) -> Floats:
-        """Ones, if the fit has none."""
-        return self.block.weights if self.block.weights.size else np.ones(self.size)
+        """The weight of each row, which is 1 if the model has none."""
+        return self.block.row_weights
 
     @property
     def weighted(self) -> Floats:
@@ -74,102 +78,60 @@ class Residuals(NamedTuple):
         """√w·values."""
         return values * np.sqrt(self.block.weights) if self.block.weights.size else values
 
-    def column(self, position: int) -> Floats:
-        """One of the table's columns of numbers, in these rows."""
-        values = self.batch.numbers[position].floats()
-        return values if self.block.kept is None else values[self.block.kept]
+    def column(self, name: str) -> Floats:
+        """One of the data's columns of numbers, in these rows."""
+        return self.block.of_rows(self.block.batch.numbers[name].floats())
 
 
-def reduce_residuals(
-    model: Model,
-    purpose: str,
-    summarise: Callable[[Residuals], Summary],
-    merge: Callable[[Summary, Summary], Summary],
-) -> Summary:
-    """Summarise the residuals wherever the rows are: in memory, in files or on a cluster."""
-    dataset = model.require_rows(purpose)
+@dataclass(frozen=True, eq=False)
+class FittedRows:
+    """A model with the rows that it was fitted to. Each method is one more pass over them."""
 
-    def merge_both(
-        left: tuple[Summary, Moments | None], right: tuple[Summary, Moments | None]
-    ) -> tuple[Summary, Moments | None]:
-        return merge(left[0], right[0]), _merged(left[1], right[1])
+    model: Model
+    dataset: Dataset
 
-    summary, moments = dataset.table.reduce(
-        Reducer(_visitor(model, dataset, summarise), merge_both)
-    )
-    _require_unchanged(model, moments)
-    return summary
+    @staticmethod
+    def of(dataset: Dataset) -> "FittedRows":
+        return FittedRows(least_squares(dataset), dataset)
 
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether another pass costs next to nothing."""
+        return self.dataset.table.is_small and self.model.n * self.model.p**2 <= _CHEAP_PASS
 
-def map_residuals(
-    model: Model, purpose: str, function: Callable[[Residuals], Result]
-) -> Iterator[Result]:
-    """A result for each batch, in order. This brings every row here, so a cluster refuses."""
-    dataset = model.require_rows(purpose)
-    if not dataset.table.is_local:
-        raise SlopewiseError(
-            f"Every row would have to leave the cluster for {purpose}. "
-            "Use check() or unusual(), or fit a sample on this machine."
-        )
-    total = None
-    batches = with_progress(dataset.table.batches(), model.n + model.n_dropped)
-    for result, moments in in_threads(_visitor(model, dataset, function), batches):
-        total = _merged(total, moments)
-        yield result
-    _require_unchanged(model, total)
+    def reduce(
+        self, summarise: Callable[[Residuals], Output], merge: Callable[[Output, Output], Output]
+    ) -> Output:
+        """Summarise the residuals wherever the rows are: in memory, in files or on a cluster."""
+        visit = functools.partial(_visit, self.model, summarise)
+        return self.dataset.reduce(visit, merge, self.model.moments)
 
+    def map(self, purpose: str, function: Callable[[Residuals], Output]) -> Iterator[Output]:
+        """A result for each batch, in order. This brings every row here, so a cluster refuses."""
+        if not self.dataset.table.is_local:
+            raise SlopewiseError(
+                f"Every row would have to leave the cluster for {purpose}. "
+                "Use check() or unusual(), or fit a sample on this machine."
+            )
+        return self.dataset.map(functools.partial(_visit, self.model, function), self.model.moments)
 
-def per_row(model: Model, purpose: str, function: Callable[[Residuals], Floats]) -> Floats:
-    """``function`` of all rows together, joined along its last axis."""
-    return np.concatenate(list(map_residuals(model, purpose, function)), axis=-1)
+    def gather(self, purpose: str, function: Callable[[Residuals], Floats]) -> Floats:
+        """``function`` of all rows together, joined along its last axis."""
+        return np.concatenate(list(self.map(purpose, function)), axis=-1)
+
+    def require_positions(self, purpose: str) -> None:
+        """Refuse a result that would be paired with other rows by position, if these have none."""
+        if self.dataset.table.is_local:  # A cluster has its own refusal, in ``map``.
+            self.dataset.table.require_order(purpose)
 
 
-def five_numbers(model: Model) -> list[float]:
+def five_numbers(fitted: FittedRows) -> list[float]:
     """The least, the quartiles and the greatest of the (weighted) residuals."""
-    residuals = per_row(model, "the residuals", lambda rows: rows.weighted)
-    numbers: list[float] = np.interp(
-        np.linspace(0, model.n - 1, 5), np.arange(model.n), np.sort(residuals)
-    ).tolist()
+    residuals, n = fitted.gather("the residuals", lambda rows: rows.weighted), fitted.model.n
+    places = np.linspace(0, n - 1, 5)
+    numbers: list[float] = np.interp(places, np.arange(n), np.sort(residuals)).tolist()
     return numbers
 
 
-def _visitor(
-    model: Model, dataset: Dataset, function: Callable[[Residuals], Result]
-) -> Callable[[Batch], tuple[Result, Moments | None]]:
-    return functools.partial(_visit, dataset, model.solution, model.sse == 0, function)
-
-
-def _visit(
-    dataset: Dataset,
-    solution: Solution,
-    is_exact: bool,
-    function: Callable[[Residuals], Result],
-    batch: Batch,
-) -> tuple[Result, Moments | None]:
-    """Apply ``function``. Rows that are not a private copy also give their Moments again."""
-    if dataset.table.is_small:
-        block, moments = dataset.complete(dataset.unchecked(batch), batch), None
-    else:
-        block, moments = dataset.read(batch)
-    images = project(solution, block.high, block.low)[0]
-    if is_exact:
-        images[:, -1] = 0.0
-    return function(Residuals(batch, block, images[:, not dataset.design.intercept :])), moments
-
-
-def _merged(left: Moments | None, right: Moments | None) -> Moments | None:
-    return right if left is None or right is None else left.merge(right)
-
-
-def _require_unchanged(model: Model, moments: Moments | None) -> None:
-    if moments is None:
-        return
-    before = model.moments
-    spread = np.sqrt(np.diagonal(before.sums[0, 0]))
-    change = np.abs(moments.sums[0, 0] - before.sums[0, 0])[1:, 1:]
-    if not (
-        np.array_equal(moments.n, before.n)
-        and np.array_equal(moments.limits, before.limits)
-        and (change <= 2.0**-50 * np.outer(spread, spread)[1:, 1:]).all()
-    ):
-        raise SlopewiseError("The data has changed since the fit was made. Fit it again.")
+def _visit(model: Model, function: Callable[[Residuals], Output], block: Block) -> Output:
+    return function(Residuals.of(model, block))

@@ -1,18 +1,15 @@
 """A line from the summary figures that an exercise or a paper gives."""
 
-import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-import numpy as np
-
 from slopewise.errors import SlopewiseError, require_count, require_finite
-from slopewise.numerics.exact import double_double as dd
-from slopewise.numerics.exact.moments import ROWS, SQUARED_WEIGHTS, Moments
+from slopewise.numerics.exact.limits import LARGEST, SMALLEST
+from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve
-from slopewise.regression.model.least_squares import LARGEST, SMALLEST, require_enough_rows
+from slopewise.regression.model.least_squares import require_enough_rows
 from slopewise.regression.model.model import Model
-from slopewise.spec.spec import Design
+from slopewise.spec.spec import plain_spec
 
 _CENTRED = ("mean_x", "mean_y", "ss_x", "ss_y", "scp_xy")
 _RAW = ("sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
@@ -31,20 +28,16 @@ def model_from_figures(n: int, figures: Mapping[str, float]) -> Model:
     mean_x, mean_y, ss_x, ss_y, scp_xy = _centred(int(n), exact)
     _require_possible(ss_x, ss_y, scp_xy)
 
-    moments = Moments.empty(2)
-    moments.tallies[0, [ROWS, SQUARED_WEIGHTS]] = n
-    moments.limits[:] = math.nan
-    entries = {(0, 0): Fraction(n), (1, 0): mean_x, (2, 0): mean_y}
-    for (i, j), entry in (entries | {(1, 1): ss_x, (1, 2): scp_xy, (2, 2): ss_y}).items():
-        if abs(entry) > LARGEST ** (2 if j else 1) or 0 < entry < SMALLEST**2:
-            raise SlopewiseError(
-                f"The figures are beyond the limits of magnitude, {SMALLEST:g} to {LARGEST:g}. "
-                "Give them in other units."
-            )
-        dd.put(moments.sums, 0, i, j, dd.from_fraction(entry))
+    means, products = (mean_x, mean_y), (ss_x, scp_xy, ss_y)
+    squares = (mean_x**2, mean_y**2, ss_x, ss_y)
+    if n > LARGEST or any(size > LARGEST**2 or 0 < size < SMALLEST**2 for size in squares):
+        raise SlopewiseError(
+            f"The figures are beyond the limits of magnitude, {SMALLEST:g} to {LARGEST:g}. "
+            "Give them in other units."
+        )
+    moments = Moments.of_figures(int(n), means, products)
     require_enough_rows(moments, 2)
-    design = Design(["x"], "y", intercept=True)
-    return Model(design, moments, solve(moments, np.zeros(2)), None, [None, None])
+    return Model(plain_spec(("x",), "y"), moments, solve(moments))
 
 
 def _centred(n: int, given: Mapping[str, Fraction]) -> list[Fraction]:

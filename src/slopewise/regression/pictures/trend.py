@@ -4,7 +4,7 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import occupied_cells
-from slopewise.regression.pictures.measures import Cloud
+from slopewise.spec.clouds import Cloud
 
 _SPAN = 2 / 3
 _KNOTS = 30

@@ -9,14 +9,13 @@
     name_axis(ax.yaxis, y_name)
     set_title(ax, title, subtitle)
     legend(ax, {"Rows": rows, "Line": line})
-    save(figure, path, inputs=source.paths)
+    saved(figure, path, dataset.paths)
 
 These take users' text as it is. For any other, use ``ax.text(x, y, "").set(**plain(name))`` or
 ``name_ticks``. Times are plotted as the models measure them, in days since 1970-01-01.
 """
 
 import io
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -37,10 +36,11 @@ from slopewise.errors import OptionError, SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, range_of
 from slopewise.show.atomic import replacing
+from slopewise.show.escaping import printable
 from slopewise.show.plots.lettering import plain
 from slopewise.show.plots.ticks import FullNumbers, length_in_points, mark_times
-from slopewise.show.render import printable
 from slopewise.sources.column import Clock
+from slopewise.typing import PathLike
 
 # Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
@@ -75,7 +75,7 @@ def new_figure(size: tuple[float, float] = SIZE) -> Figure:
 
 
 def quick_layout() -> TightLayoutEngine:
-    """For a figure with no colour bar and no key of its own, this takes half the time."""
+    """A layout that takes half the time, for a figure with no colour bar or key of its own."""
     return TightLayoutEngine(pad=0.6, h_pad=1.6, w_pad=1.6)
 
 
@@ -184,13 +184,16 @@ def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artis
     return handle
 
 
-def save(figure: Figure, path: str | os.PathLike[str], *, inputs: tuple[Path, ...] = ()) -> None:
-    """Write PNG, SVG or PDF, by the path's ending: whole or not at all, and never over an input."""
+def saved(figure: Figure, path: PathLike | None, inputs: tuple[Path, ...] = ()) -> Figure:
+    """Write any ``path`` as PNG, SVG or PDF: whole or not at all, and never over an input."""
+    if path is None:
+        return figure
     ending = Path(path).suffix.lower()
     if ending not in FORMATS:
         raise OptionError(f"{str(path)!r} must end in .png, .svg or .pdf.")
     with replacing(path, inputs=inputs) as scratch:
         figure.savefig(scratch, format=ending[1:], dpi=DPI)
+    return figure
 
 
 def _lowered(ax: Axes, points: float) -> ScaledTranslation:

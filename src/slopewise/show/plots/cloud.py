@@ -9,8 +9,8 @@ from matplotlib.patheffects import withStroke
 
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import occupied_cells
-from slopewise.regression.pictures.measures import Cloud
 from slopewise.show.plots.canvas import MOST_IN_INK, VERMILION, density, scatter
+from slopewise.spec.clouds import Cloud
 
 MOST_NUMBERED = 5
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib import font_manager, rcParams
 
-from slopewise.show.render import printable
+from slopewise.show.escaping import printable
 
 LONGEST = 60
 

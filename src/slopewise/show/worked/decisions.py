@@ -5,13 +5,13 @@ A test is ``hypotheses(...)``, then the ``Step`` of its statistic, then ``decisi
 
 import math
 
-from slopewise.inference.distributions import Alternative
 from slopewise.inference.records import Interval, Test
-from slopewise.show.document import Paragraph
+from slopewise.show.elements import Elements, Paragraph
+from slopewise.show.grids import symbol_and_dfs
 from slopewise.show.numbers import digits_to_resolve, number, p_value
-from slopewise.show.tables import symbol_and_dfs
 from slopewise.show.worked.formula import Formula, Quantity
-from slopewise.show.worked.steps import Solution, Statement, Step
+from slopewise.show.worked.steps import Statement, Step
+from slopewise.typing import Alternative
 
 _RELATIONS = {"two-sided": ("=", "≠"), "less": ("≥", "<"), "greater": ("≤", ">")}
 
@@ -30,11 +30,11 @@ def critical_value(test: Test, alpha: float) -> Quantity:
     """Under a name such as ``t(0.975; 29)``. It is also the multiplier of the matching interval."""
     area = {"two-sided": 1 - alpha / 2, "less": alpha, "greater": 1 - alpha}[test.alternative]
     letter, dfs = symbol_and_dfs(test)
-    name = f"{letter}({area:.12g}{'; ' * bool(dfs)}{dfs})"
+    name = f"{letter}({area:.12g}; {dfs})" if dfs else f"{letter}({area:.12g})"
     return Quantity(name, test.critical_value(alpha=alpha))
 
 
-def decision(test: Test, statistic: Quantity, alpha: float, claim: str) -> Solution:
+def decision(test: Test, statistic: Quantity, alpha: float, claim: str) -> Elements:
     """The critical value, the rule, the p-value and the conclusion of a t, z, F or χ² test.
 
     ``claim`` is Hₐ in words, and may hold users' names: "Girth is linearly related to Volume".
@@ -66,7 +66,7 @@ def decision(test: Test, statistic: Quantity, alpha: float, claim: str) -> Solut
     ]
 
 
-def interval_steps(estimate: Quantity, margin: Formula, interval: Interval) -> Solution:
+def interval_steps(estimate: Quantity, margin: Formula, interval: Interval) -> Elements:
     """The limits estimate ∓ margin. An end that a one-sided interval leaves open is left out."""
     low, high = limit_quantities(interval)
     steps = [Step(low, estimate - margin), Step(high, estimate + margin)]

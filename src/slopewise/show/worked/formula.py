@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from slopewise.show.numbers import DIGITS, number
-from slopewise.show.worked.notation import latex
+from slopewise.show.worked.latex import latex
 
 # How tightly a piece of a formula holds together.
 SIGNED, SUM, PRODUCT, POWER, ATOM = range(5)
@@ -46,7 +46,7 @@ class Written(NamedTuple):
         return Written(notation.replace('"', ""), latex(notation), binding)
 
     def within(self, binding: int) -> Written:
-        """In brackets, unless it holds together at least this tightly."""
+        """The same in brackets, unless it holds together at least this tightly."""
         if self.binding >= binding:
             return self
         return Written(f"({self.text})", rf"\left({self.latex}\right)")
@@ -55,32 +55,32 @@ class Written(NamedTuple):
 class Formula(ABC):
     @abstractmethod
     def written(self, digits: int | None = None) -> Written:
-        """In symbols, or with numbers of so many digits put in."""
+        """The formula in symbols, or with numbers of so many digits put in."""
 
     @abstractmethod
     def calculated(self, digits: int) -> float:
         """What a calculator makes of those numbers."""
 
     def __add__(self, other: Formula | int) -> Formula:
-        return _Operation(self, "+", _formula(other))
+        return _Arithmetic(self, "+", _formula(other))
 
     def __radd__(self, other: int) -> Formula:
         return _formula(other) + self
 
     def __sub__(self, other: Formula | int) -> Formula:
-        return _Operation(self, "−", _formula(other))
+        return _Arithmetic(self, "−", _formula(other))
 
     def __rsub__(self, other: int) -> Formula:
         return _formula(other) - self
 
     def __mul__(self, other: Formula | int) -> Formula:
-        return _Operation(self, "×", _formula(other))
+        return _Arithmetic(self, "×", _formula(other))
 
     def __rmul__(self, other: int) -> Formula:
         return _formula(other) * self
 
     def __truediv__(self, other: Formula | int) -> Formula:
-        return _Operation(self, "/", _formula(other))
+        return _Arithmetic(self, "/", _formula(other))
 
     def __rtruediv__(self, other: int) -> Formula:
         return _formula(other) / self
@@ -126,7 +126,7 @@ def function(name: str, argument: Formula) -> Formula:
 
 
 @dataclass(frozen=True)
-class _Operation(Formula):
+class _Arithmetic(Formula):
     left: Formula
     sign: str
     right: Formula

@@ -8,18 +8,24 @@
 
 import itertools
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from slopewise.show.document import Grid, Heading, Paragraph
+from slopewise.show.document import Document
+from slopewise.show.elements import Elements, Heading, Mathematics, Paragraph, Section
 from slopewise.show.numbers import DIGITS
 from slopewise.show.worked.formula import Formula, Quantity, Written
 
 MOST_ROWS_LISTED = 50
 
 _DIGITS_OF_A_DOUBLE = 17
+_CANCELLED = Paragraph(
+    "These terms cancel too far for a calculator to repeat the step. "
+    "The result comes from arithmetic with about 32 digits."
+)
 
 
-class Statement(NamedTuple):
+@dataclass(frozen=True)
+class Statement(Mathematics):
     """A line of mathematics in ``notation``, such as a hypothesis. Never a user's name."""
 
     notation: str
@@ -28,7 +34,8 @@ class Statement(NamedTuple):
         return [Written.of(self.notation)]
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step(Mathematics):
     """name = formula = the formula with numbers put in = result."""
 
     result: Quantity
@@ -62,9 +69,14 @@ class Step(NamedTuple):
         return None
 
 
-Solution = list[Heading | Paragraph | Grid | Statement | Step]
-
-
-def numbered(blocks: Solution) -> Solution:
+def worked_document(elements: Elements) -> Document:
+    """Number the headings, and say where a step cannot be repeated on a calculator."""
     numbers = itertools.count(1)
-    return [Heading(f"{next(numbers)}. {b.text}") if isinstance(b, Heading) else b for b in blocks]
+    shown: Elements = []
+    for element in elements:
+        shown.append(
+            Section(f"{next(numbers)}. {element.text}") if isinstance(element, Heading) else element
+        )
+        if isinstance(element, Step) and element.digits() is None:
+            shown.append(_CANCELLED)
+    return Document(shown)

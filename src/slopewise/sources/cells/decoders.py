@@ -1,26 +1,198 @@
-"""Judge from a column's cells how it writes its numbers or dates. Where two ways fit, refuse."""
+"""A decoder learns from a column's first cells how it is written, and then reads all of them.
+
+Every batch of a column goes through the same decoder, on any machine, so no two can disagree.
+Where two ways of writing fit the cells, it refuses.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from slopewise.advice import Option, Words, joined
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import first_true
 from slopewise.sources.cells import dates
 from slopewise.sources.cells.notation import (
     CURRENCY,
     NUMBER,
     SPACES,
     Notation,
-    Place,
     grammar,
-    option,
     plain_numbers,
 )
-from slopewise.sources.column import Clock
+from slopewise.sources.cells.series import checked_labels, clock_of_type, from_series, is_text
+from slopewise.sources.column import Clock, Column, measure_of, scale_of
+from slopewise.sources.places import Place
 
 
-def decimal_mark(cells: pl.Series) -> str | None:
+class NumberDecoder:
+    """The decoder of a column of numbers or dates."""
+
+    def __init__(
+        self, name: str, options: Notation | None = None, neighbours_mark: str | None = None
+    ) -> None:
+        """``neighbours_mark`` is the decimal mark that the file's other columns are seen to use."""
+        self.name, self.notation, self.is_settled = name, options or Notation(), False
+        self._neighbours_mark = neighbours_mark
+        self._orders: list[dates.Order] = []
+        self._doubt: Words = ()
+
+    def see(self, cells: pl.Series, place: Place) -> None:
+        """Learn from the next cells, unless the earlier ones have settled everything."""
+        if self.is_settled:
+            return
+        if is_text(cells.dtype):
+            self._see_text(cells.cast(pl.String).alias(self.name), place)
+        elif cells.count():
+            self.settle_as(clock_of_type(cells.dtype))
+
+    def settle_as(self, clock: Clock | None) -> None:
+        """Settle a column that came with a type. Any text later on is to mean the same."""
+        decimal = self.notation.mark or self._neighbours_mark
+        self.notation, self.is_settled = replace(self.notation, decimal=decimal, clock=clock), True
+
+    def conclude(self) -> None:
+        """There are no more cells to see: refuse if they have left a doubt."""
+        if self._doubt and not self.is_settled:
+            raise SlopewiseError(*self._doubt)
+
+    def decode(self, cells: pl.Series | Column, place: Place) -> Column:
+        if isinstance(cells, Column):
+            column = cells
+        elif is_text(cells.dtype):
+            values = self.notation.read(cells.cast(pl.String).alias(self.name), place)
+            column = from_series(values, self.name)._replace(clock=self.notation.clock)
+        else:
+            column = from_series(cells, self.name)
+        return self._without_markers(self._on_clock(column, place))
+
+    def _on_clock(self, column: Column, place: Place) -> Column:
+        """Refuse values of another kind than the first, unless they are all missing."""
+        clock = self.notation.clock
+        if scale_of(column.clock) == scale_of(clock):
+            return column
+        if not np.isnan(column.floats()).all():
+            raise _unlike(self.name, measure_of(column.clock), measure_of(clock), place)
+        size = len(column.values)
+        return Column(np.zeros(size, np.int64), np.ones(size, bool), clock)
+
+    def _without_markers(self, column: Column) -> Column:
+        """Markers of missing values are compared as numbers, so that -999 also marks -999.0."""
+        if not self.notation.missing or column.clock is not None:
+            return column
+        size = len(column.values)
+        marked = np.zeros(size, bool) if column.missing is None else column.missing.copy()
+        for marker in self.notation.missing_numbers():
+            marked |= column.values == marker
+        return column._replace(missing=marked)
+
+    def _see_text(self, cells: pl.Series, place: Place) -> None:
+        options = self.notation
+        usual = options.is_plain and not options.date_format and self._neighbours_mark != ","
+        if usual and (numbers := plain_numbers(cells)) is not None:
+            self.is_settled = not np.isnan(numbers.to_numpy()).all()
+            return
+        cells = options.present(cells)
+        if not len(sample := cells.drop_nulls()):
+            return
+        if options.clock is None:
+            options = self.notation = _with_clock(options, sample)
+        if options.clock is None:
+            self.notation, self.is_settled = self._number_notation(sample), True
+        elif options.date_format:
+            self.is_settled = True
+        else:
+            self._see_dates(cells, place, options.clock)
+
+    def _number_notation(self, sample: pl.Series) -> Notation:
+        given = self.notation
+        point = given.mark or _decimal_mark(sample) or self._neighbours_mark or "."
+        other = "." if point == "," else ","
+        # Only a cell that has both marks, or two of one, proves that thousands are grouped.
+        grouped = sample.str.contains(rf"[{other}]\d+[.,]\d").any()
+        symbols = sample.str.extract(f"({CURRENCY})").drop_nulls()
+        return replace(
+            given,
+            decimal=point,
+            thousands=given.thousands or (other if grouped else None),
+            currency=symbols[0] if len(symbols) else None,
+        )
+
+    def _see_dates(self, cells: pl.Series, place: Place, clock: Clock) -> None:
+        doubtful = cells.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d").arg_true()
+        if not len(doubtful):
+            self.is_settled = not self._orders
+            return
+        cell, where = cells[doubtful[0]], place(doubtful[0])
+        _refuse_half_converted(cells, cell, where)
+        forms = dates.formats_of(cell)
+        orders = self._orders or [order for order in forms if order]
+        read = {order: dates.in_order(cells, order, clock) for order in orders}
+        most = max((ticks.count() for ticks in read.values()), default=0)
+        self._orders = [order for order in orders if read[order].count() == most]
+        self.notation = replace(self.notation, order=next(iter(self._orders), None))
+        # A cell that no order explains is refused when it is read.
+        self.is_settled = len(self._orders) < 2 or most < cells.count()
+        agree = all(read[order].equals(read[self._orders[0]]) for order in self._orders)
+        if not (self.is_settled or self._doubt or agree):
+            first, second = self._orders[:2]
+            remedy: Words = ("Write them as 2024-01-31",)
+            if self.notation.has_options:
+                choices = [Option("date_format", forms.get(order)) for order in self._orders]
+                remedy = ("Give ", *joined(choices, " or "))
+            self._doubt = (
+                f"{cells.name!r} has {cell!r} in {where}, which is ambiguous: every date fits "
+                f"both {first}-first and {second}-first. ",
+                *remedy,
+                ".",
+            )
+
+
+class LabelDecoder:
+    """The decoder of a column that names groups or categories.
+
+    Text is whole numbers only if all of it is, so that 007 and 7 never merge.
+    """
+
+    def __init__(self, name: str, *, is_untyped: bool) -> None:
+        """``is_untyped`` is for a text file or a workbook, where even numbers come as text."""
+        self.name, self.is_settled, self._is_untyped = name, False, is_untyped
+        self._dtype: pl.DataType = pl.String()
+
+    def see(self, cells: pl.Series, place: Place) -> None:
+        if self.is_settled or not cells.count():
+            return
+        if not (self._is_untyped and cells.dtype == pl.String):
+            self._dtype, self.is_settled = _label_type(cells.dtype), True
+            return
+        distinct = _trimmed(cells.unique())
+        self.is_settled = not distinct.str.contains(r"^(?:0|-?[1-9][0-9]{0,17})$").all()
+        self._dtype = pl.String() if self.is_settled else pl.Int64()
+
+    def conclude(self) -> None:
+        """Labels leave no doubt: whatever is not all whole numbers is text."""
+
+    def decode(self, cells: pl.Series, place: Place) -> pl.Series:
+        cells = checked_labels(cells, self.name)
+        if self._is_untyped and cells.dtype == pl.String:
+            cells = _trimmed(cells)
+            if (row := first_true(cells.str.contains("\ufffd", literal=True))) is not None:
+                raise SlopewiseError(
+                    f"{self.name!r} has {cells[row]!r} in {place(row)}, which is not UTF-8. "
+                    "Give the file's encoding, such as ",
+                    Option("encoding", "cp1252"),
+                    ".",
+                )
+        elif _label_type(cells.dtype) != self._dtype and cells.count():
+            raise _unlike(self.name, str(cells.dtype), str(self._dtype), place)
+        try:
+            return cells.cast(self._dtype)
+        except pl.exceptions.InvalidOperationError:
+            raise _unlike(self.name, str(cells.dtype), str(self._dtype), place) from None
+
+
+def _decimal_mark(cells: pl.Series) -> str | None:
     """The decimal mark, if some cell can be read with one of the two only, and none disagrees."""
     bare = cells.str.replace(rf"\s?{CURRENCY}\s?", "").str.strip_chars()
     point = bare.str.contains(grammar(".", SPACES + ","))
@@ -56,77 +228,23 @@ def _refuse_half_converted(cells: pl.Series, typed: str, where: str) -> None:
         )
 
 
-class Survey:
-    """Settles a column's notation from as many of its cells, in order, as that takes."""
+def _label_type(dtype: pl.DataType) -> pl.DataType:
+    """A type that the same column has in every file, whichever program wrote each."""
+    if dtype.is_integer() and dtype not in (pl.UInt64, pl.Int128, pl.UInt128):
+        return pl.Int64()
+    return pl.String() if dtype in (pl.Categorical, pl.Null) else dtype
 
-    def __init__(self, options: Notation, neighbours_mark: str | None = None) -> None:
-        self.notation, self.is_settled = options, False
-        self._neighbours_mark = neighbours_mark
-        self._orders: list[dates.Order] = []
-        self._doubt = ""
 
-    def see(self, cells: pl.Series, place: Place) -> None:
-        options = self.notation
-        usual = options.is_plain and not options.date_format and self._neighbours_mark != ","
-        if usual and (numbers := plain_numbers(cells)) is not None:
-            self.is_settled = not np.isnan(numbers.to_numpy()).all()
-            return
-        cells = options.present(cells)
-        if not len(sample := cells.drop_nulls()):
-            return
-        if options.clock is None:
-            options = self.notation = _with_clock(options, sample)
-        if options.clock is None:
-            self.notation, self.is_settled = self._number_notation(sample), True
-        elif options.date_format:
-            self.is_settled = True
-        else:
-            self._see_dates(cells, place, options.clock)
+def _trimmed(cells: pl.Series) -> pl.Series:
+    """Without what cannot be seen: padding, and whether an accent is a character of its own."""
+    cell = pl.first().str.strip_chars("\0").str.strip_chars()
+    if not cells.str.len_bytes().equals(cells.str.len_chars()):
+        cell = cell.str.normalize("NFC")
+    return cells.to_frame().select(pl.when(cell != "").then(cell)).to_series()
 
-    def settle_as(self, clock: Clock | None) -> None:
-        """For a column that came with a type. Any text later on is to mean the same."""
-        decimal = self.notation.mark or self._neighbours_mark
-        self.notation, self.is_settled = replace(self.notation, decimal=decimal, clock=clock), True
 
-    def settled(self) -> Notation:
-        if self._doubt and not self.is_settled:
-            raise SlopewiseError(self._doubt)
-        return self.notation
-
-    def _number_notation(self, sample: pl.Series) -> Notation:
-        given = self.notation
-        point = given.mark or decimal_mark(sample) or self._neighbours_mark or "."
-        other = "." if point == "," else ","
-        # Only a cell that has both marks, or two of one, proves that thousands are grouped.
-        grouped = sample.str.contains(rf"[{other}]\d+[.,]\d").any()
-        symbols = sample.str.extract(f"({CURRENCY})").drop_nulls()
-        return replace(
-            given,
-            decimal=point,
-            thousands=given.thousands or (other if grouped else None),
-            currency=symbols[0] if len(symbols) else None,
-        )
-
-    def _see_dates(self, cells: pl.Series, place: Place, clock: Clock) -> None:
-        doubtful = cells.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d").arg_true()
-        if not len(doubtful):
-            self.is_settled = not self._orders
-            return
-        cell, where = cells[doubtful[0]], place(doubtful[0])
-        _refuse_half_converted(cells, cell, where)
-        forms = dates.formats_of(cell)
-        orders = self._orders or [order for order in forms if order]
-        read = {order: dates.in_order(cells, order, clock) for order in orders}
-        most = max((ticks.count() for ticks in read.values()), default=0)
-        self._orders = [order for order in orders if read[order].count() == most]
-        self.notation = replace(self.notation, order=next(iter(self._orders), None))
-        # A cell that no order explains is refused when it is read.
-        self.is_settled = len(self._orders) < 2 or most < cells.count()
-        agree = all(read[order].equals(read[self._orders[0]]) for order in self._orders)
-        if not (self.is_settled or self._doubt or agree):
-            choices = " or ".join(option("date_format", forms.get(o)) for o in self._orders)
-            remedy = f"Give {choices}" if self.notation.has_options else "Write them as 2024-01-31"
-            self._doubt = (
-                f"{cells.name!r} has {cell!r} in {where}, which is ambiguous: every date fits "
-                f"both {self._orders[0]}-first and {self._orders[1]}-first. {remedy}."
-            )
+def _unlike(name: str, here: str, before: str, place: Place) -> SlopewiseError:
+    return SlopewiseError(
+        f"{name!r} holds {here} from {place(0)}, and {before} before that. "
+        "Give the column one type throughout."
+    )

@@ -2,18 +2,18 @@
 
 import functools
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
 import polars as pl
 
+from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import first_true
 from slopewise.sources.cells import dates
 from slopewise.sources.column import Clock
 from slopewise.sources.names import shortened
-
-Place = Callable[[int], str]
+from slopewise.sources.places import Place
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", ".")
 """What is missing in a column of numbers, in any letter case."""
@@ -41,7 +41,7 @@ def mostly_values(cells: list[str]) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Notation:
-    """The options for reading cells. A ``Survey`` fills in what they leave open."""
+    """The options for reading cells. A decoder fills in what they leave open."""
 
     decimal: str | None = None
     thousands: str | None = None
@@ -93,7 +93,7 @@ class Notation:
             return numbers
         cells = self.present(cells)
         values = self._values(cells)
-        for row in (values.is_null() & cells.is_not_null()).arg_true()[:1]:
+        if (row := first_true(values.is_null() & cells.is_not_null())) is not None:
             self._refuse(cells.name, cells[row], place(row))
         return values
 
@@ -139,25 +139,29 @@ class Notation:
         found = f"{name!r} has {shortened(cell)!r} in {where}, which is"
         mark = "." if self.decimal == "," else ","
         if self.clock is None and mark in cell and NUMBER.fullmatch(cell):
+            if not self.has_options:
+                raise SlopewiseError(f"{found} ambiguous. Convert the column to numbers first.")
             raise SlopewiseError(
-                f"{found} ambiguous. Give {option('thousands', mark)} if {mark!r} groups "
-                f"thousands, or {option('decimal', mark)} if it marks decimals."
-                if self.has_options
-                else f"{found} ambiguous. Convert the column to numbers first."
+                f"{found} ambiguous. Give ",
+                Option("thousands", mark),
+                f" if {mark!r} groups thousands, or ",
+                Option("decimal", mark),
+                " if it marks decimals.",
             )
         if self.clock is None and (hint := _rewriting(cell)):
             raise SlopewiseError(f"{found} ambiguous. {hint}")
-        what, remedies = "a number", ["Correct it"]
+        what = "a number"
         if self.clock is not None:
             like = f"of the format {self.date_format!r}" if self.date_format else "like the others"
             what = f"a {self.clock.kind} {like}"
         if not self.has_options:
             raise SlopewiseError(f"{found} not {what}. Correct it, or make it missing.")
+        reformat: Words = ()
         if re.match(r"\w+[:/-]\w", cell) and not self.date_format:
             form = "%H:%M" if re.fullmatch(r"\d+:\d+", cell) else "%d/%m/%Y"
-            remedies.append(f"give its format, such as {option('date_format', form)}")
-        remedies.append(f"or drop such rows with {option('missing', shortened(cell))}")
-        raise SlopewiseError(f"{found} not {what}. {', '.join(remedies)}.")
+            reformat = ", give its format, such as ", Option("date_format", form)
+        drop = ", or drop such rows with ", Option("missing", shortened(cell))
+        raise SlopewiseError(f"{found} not {what}. Correct it", *reformat, *drop, ".")
 
 
 def _rewriting(cell: str) -> str | None:
@@ -167,11 +171,6 @@ def _rewriting(cell: str) -> str | None:
     if cell[0] + cell[-1] == "()" and NUMBER.fullmatch(cell[1:-1]):
         return f"Write -{cell[1:-1]} if the brackets mean a negative number, or else remove them."
     return None
-
-
-def option(name: str, value: object) -> str:
-    """An option of ``read`` as a message gives it, for Python and for the command line."""
-    return f"{name}={value!r} (--{name.replace('_', '-')} {value!r})"
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:

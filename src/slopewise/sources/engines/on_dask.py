@@ -1,6 +1,7 @@
 """Reducers on Dask: over a Dask frame's partitions, or over a set of files."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,73 +9,79 @@ import dask
 
 from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import Batch
-from slopewise.sources.engines.partitions import FAN_IN, ClusterTable, Job, Outcome, StaysHere
-from slopewise.sources.frames.convert import Kind
-from slopewise.sources.frames.memory import MemorySource
-from slopewise.sources.names import find_columns
-from slopewise.sources.pieces import Shifted
-from slopewise.sources.source import Source, Table
+from slopewise.sources.engines.cluster_frames import ClusterSource, FrameDecoder, FrameTable
+from slopewise.sources.engines.partitions import FAN_IN, ClusterTable, Job, Outcome
+from slopewise.sources.files.file_set import FileSource
+from slopewise.sources.places import Shifted
+from slopewise.sources.source import Kind, Source, Table
 
 
-class DaskSource(StaysHere, Source):
+class DaskSource(ClusterSource):
     description = "a Dask frame"
 
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
+    def head(self, names: Sequence[str], rows: int) -> Any:
+        import pandas as pd
+        from dask.dataframe.utils import make_meta
 
-    def column_names(self) -> list[str]:
-        return list(map(str, self.frame.columns))
+        frames, wanted = [], rows
+        for frame in self.frames(names) if rows else ():
+            frames.append(frame.head(wanted))
+            if (wanted := wanted - len(frame)) <= 0:
+                break
+        return pd.concat(frames) if frames else make_meta(self._only(names))
 
-    def kind(self, name: str) -> Kind:
-        column = self.frame[list(self._own_names([name]).values())]
-        return MemorySource(column.head(1000, -1), self.description).kind(name)
+    def frames(self, names: Sequence[str]) -> Iterator[Any]:
+        """Twice as many partitions each time, since each request may run a shuffle again."""
+        partitions, start = self._only(names).to_delayed(), 0
+        while start < len(partitions):
+            yield from dask.compute(*partitions[start : start + min(start + 1, FAN_IN)])
+            start += min(start + 1, FAN_IN)
 
-    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        names = self._own_names([*numbers, *labels])
-        partitions = self.frame[list(dict.fromkeys(names.values()))].to_delayed()
-        return _FrameTable(
-            partitions, [str(names[n]) for n in numbers], [str(names[n]) for n in labels]
-        )
+    def table(self, numbers: Sequence[str], decoder: FrameDecoder) -> Table:
+        return _DaskTable(self._only([*numbers, *decoder.labels]).to_delayed(), numbers, decoder)
 
-    def _own_names(self, wanted: list[str]) -> dict[str, Any]:
-        positions = find_columns(wanted, self.column_names(), self.description)
-        return dict(zip(wanted, self.frame.columns[positions], strict=True))
+    def _only(self, names: Sequence[str]) -> Any:
+        own = dict(zip(self.column_names(), self._frame.columns, strict=True))
+        return self._frame[[own[name] for name in dict.fromkeys(names)]]
 
 
-class _FrameTable(ClusterTable):
+class _DaskTable(FrameTable):
     def run(self, job: Job) -> Outcome:
-        task = dask.delayed(functools.partial(_of_frame, job))
-        return _as_a_tree(job, [task(number, frame) for number, frame in enumerate(self.frame)])
+        task = dask.delayed(functools.partial(_of_frame, job, self.decoder))
+        return _as_a_tree(job, list(itertools.starmap(task, enumerate(self.partitions))))
 
 
-class SpreadSource(StaysHere, Source):
+class SpreadSource(Source):
     """Files that the workers read, a file to a task. They must see them at the same paths."""
 
     def __init__(self, files: Source) -> None:
-        if not files.paths:
+        if not (isinstance(files, FileSource) and files.is_portable):
             raise SlopewiseError(f"Workers cannot read {files.description}. Give them files.")
-        self._frame, self.description, self.paths = files, files.description, files.paths
+        self._files, self.description, self.paths = files, files.description, files.paths
+        self.code = f"sw.spread({files.code})"
 
     def column_names(self) -> list[str]:
-        return list(self.frame.column_names())
+        return self._files.column_names()
 
-    def kind(self, name: str) -> Kind:
-        kind: Kind = self.frame.kind(name)
-        return kind
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        return self._files.kinds(names)
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        table = self.frame.select(numbers, labels)
-        return _FilesTable(table.parts(), table.numbers, table.labels)
+        stream = self._files.stream(numbers, labels)
+        self._files.settled(stream)
+        return _FilesTable(stream.by_part(), stream.numbers, stream.labels, stream.clocks)
 
 
 class _FilesTable(ClusterTable):
     def run(self, job: Job) -> Outcome:
-        tasks = (functools.partial(_of_file, job, *numbered) for numbered in enumerate(self.frame))
+        tasks = (
+            functools.partial(_of_file, job, *numbered) for numbered in enumerate(self.partitions)
+        )
         return _as_a_tree(job, [dask.delayed(task)() for task in tasks])
 
 
-def _of_frame(job: Job, partition: int, frame: Any) -> Outcome:
-    return job.of_frames(partition, [frame])
+def _of_frame(job: Job, decoder: FrameDecoder, partition: int, frame: Any) -> Outcome:
+    return job.run(partition, functools.partial(decoder.batches, [frame]))
 
 
 def _of_file(job: Job, partition: int, table: Table) -> Outcome:
@@ -83,7 +90,7 @@ def _of_file(job: Job, partition: int, table: Table) -> Outcome:
             place = Shifted(batch.place, offset)
             yield batch._replace(first_row=batch.first_row + offset, place=place)
 
-    return job.of_batches(partition, batches)
+    return job.run(partition, batches)
 
 
 def _as_a_tree(job: Job, outcomes: list[Any]) -> Outcome:

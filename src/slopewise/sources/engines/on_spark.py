@@ -1,5 +1,6 @@
 """Reducers on Spark."""
 
+import functools
 import itertools
 import pickle
 from collections.abc import Iterator, Sequence
@@ -7,69 +8,74 @@ from typing import Any
 
 import pyarrow as pa
 
-from slopewise.sources.engines.partitions import FAN_IN, ClusterTable, Job, Outcome, StaysHere
-from slopewise.sources.frames.convert import Kind
-from slopewise.sources.frames.memory import MemorySource
-from slopewise.sources.names import find_columns
-from slopewise.sources.source import Source, Table
+from slopewise.sources.engines.cluster_frames import ClusterSource, FrameDecoder, FrameTable
+from slopewise.sources.engines.partitions import FAN_IN, Job, Outcome
+from slopewise.sources.source import Table
 
 _OUTCOMES = "partition long, outcome binary"
 
 
-class SparkSource(StaysHere, Source):
+class SparkSource(ClusterSource):
+    """A frame of a classic session or of Spark Connect."""
+
     description = "a Spark frame"
 
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
+    def head(self, names: Sequence[str], rows: int) -> Any:
+        return self._only(names).limit(rows).toArrow()
 
-    def column_names(self) -> list[str]:
-        return list(self.frame.columns)
+    def frames(self, names: Sequence[str]) -> Iterator[Any]:
+        def packed(frames: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return (pa.record_batch({"frame": [pickle.dumps(frame)]}) for frame in frames)
 
-    def kind(self, name: str) -> Kind:
-        sample = self._columns(self._spelled([name])).limit(1000).toArrow()
-        return MemorySource(sample, self.description).kind(name)
+        for row in self._only(names).mapInArrow(packed, "frame binary").toLocalIterator():
+            yield pickle.loads(row.frame)
 
-    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        numbers, labels = self._spelled(numbers), self._spelled(labels)
-        return _SparkTable(self._columns([*numbers, *labels]), numbers, labels)
+    def table(self, numbers: Sequence[str], decoder: FrameDecoder) -> Table:
+        return _SparkTable(self._only([*numbers, *decoder.labels]), numbers, decoder)
 
-    def _spelled(self, wanted: Sequence[str]) -> list[str]:
-        names = self.column_names()
-        return [names[position] for position in find_columns(wanted, names, self.description)]
-
-    def _columns(self, names: list[str]) -> Any:
-        return self.frame.select(
-            ["`" + name.replace("`", "``") + "`" for name in dict.fromkeys(names)]
-        )
+    def _only(self, names: Sequence[str]) -> Any:
+        return self._frame.select(["`" + n.replace("`", "``") + "`" for n in dict.fromkeys(names)])
 
 
-class _SparkTable(ClusterTable):
+class _SparkTable(FrameTable):
     is_ordered = False
 
     def run(self, job: Job) -> Outcome:
         from pyspark import TaskContext
-        from pyspark.sql import functions
+
+        decoder = self.decoder
 
         def summarise(frames: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             partition, joined = TaskContext.get().partitionId(), _joined(frames)
-            for first in joined:  # an empty partition has nothing to say
-                yield _packed(partition, job.of_frames(partition, itertools.chain([first], joined)))
-                return
+            if (first := next(joined, None)) is not None:  # an empty partition has nothing to say
+                read = functools.partial(decoder.batches, itertools.chain([first], joined))
+                yield _packed(partition, job.run(partition, read))
 
-        def merge(outcomes: pa.Table) -> pa.Table:
-            partition = outcomes["partition"][0].as_py() // FAN_IN
-            return pa.Table.from_batches([_packed(partition, _merged(job, outcomes))])
+        # Spark Connect does not say how many partitions there are, so their outcomes are counted.
+        outcomes = self.partitions.mapInArrow(summarise, _OUTCOMES).persist()
+        try:
+            last = _as_a_tree(job, outcomes)
+        finally:
+            outcomes.unpersist()
+        if len(last):
+            return _merged(job, last)
+        return job.run(0, functools.partial(decoder.batches, [self.partitions.limit(0).toArrow()]))
 
-        outcomes = self.frame.mapInArrow(summarise, _OUTCOMES)
-        count = self.frame.rdd.getNumPartitions()
-        while count > FAN_IN:
-            branch = functions.floor(functions.col("partition") / FAN_IN).alias("branch")
-            outcomes = outcomes.groupBy(branch).applyInArrow(merge, _OUTCOMES)
-            count = -(-count // FAN_IN)
-        last = outcomes.toArrow()
-        return (
-            _merged(job, last) if len(last) else job.of_frames(0, [self.frame.limit(0).toArrow()])
-        )
+
+def _as_a_tree(job: Job, outcomes: Any) -> pa.Table:
+    """Merge neighbouring outcomes on the cluster until they are few, and bring those here."""
+    from pyspark.sql import functions
+
+    def merge(neighbours: pa.Table) -> pa.Table:
+        partition = neighbours["partition"][0].as_py() // FAN_IN
+        return pa.Table.from_batches([_packed(partition, _merged(job, neighbours))])
+
+    highest = outcomes.agg(functions.max("partition")).first()[0] or 0
+    while highest >= FAN_IN:
+        branch = functions.floor(functions.col("partition") / FAN_IN).alias("branch")
+        outcomes = outcomes.groupBy(branch).applyInArrow(merge, _OUTCOMES)
+        highest //= FAN_IN
+    return outcomes.toArrow()
 
 
 def _joined(frames: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _is_sharing_cores = ContextVar("is_sharing_cores", default=False)
 
@@ -27,8 +27,8 @@ def reduce_locally(reducer: Reducer[Summary], batches: Iterable[Batch]) -> Summa
 
 
 def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Iterator[Result]:
+    function: Callable[[Item], Output], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Output]:
     """``map`` on all cores: in order, and taking only a few items ahead of the results."""
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))
@@ -41,7 +41,7 @@ def in_threads(
     from concurrent.futures import ThreadPoolExecutor
 
     threads = threads or cores()
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Output]] = deque()
     # A pool for each call, because one that outlived it would hang a forked child.
     pool = ThreadPoolExecutor(threads)
     try:
@@ -65,7 +65,7 @@ def cores() -> int:
 
 @contextlib.contextmanager
 def one_thread() -> Iterator[None]:
-    """For a cluster's workers, whose engine already runs a task on each core."""
+    """Start no threads, as on a cluster, whose engine already runs a task on each core."""
     token = _is_sharing_cores.set(True)
     try:
         yield

@@ -1,13 +1,11 @@
 """Small public data sets. CREDITS.md, beside them, gives their sources."""
 
 from pathlib import Path
-from typing import Literal
 
 import polars as pl
 
 from slopewise.errors import require_choice
-
-Example = Literal["trees", "cars", "anscombe"]
+from slopewise.typing import Example
 
 
 def example_path(name: str) -> Path:

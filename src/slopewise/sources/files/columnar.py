@@ -10,10 +10,10 @@ import polars as pl
 from slopewise.sources.batch import batch_rows
 from slopewise.sources.files.file import File
 from slopewise.sources.files.reader import Reader
-from slopewise.sources.frames.convert import SAMPLE_CELLS
-from slopewise.sources.frames.lazy import only
-from slopewise.sources.names import find_columns
-from slopewise.sources.pieces import Lines, Part, Piece, Pieces
+from slopewise.sources.names import find_columns, names_at, only
+from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.places import Lines, Place
+from slopewise.sources.source import SAMPLE_CELLS
 
 # Small Parquet files are read together, up to this many bytes and values.
 _GROUP_BYTES = 2**24
@@ -110,7 +110,7 @@ def _groups(parts: Sequence[_Parquet]) -> Iterator[list[_Parquet]]:
     yield group
 
 
-def _together(files: list[File], names: list[str]) -> Piece | None:
+def _together(files: list[File], names: list[str]) -> Piece[Place] | None:
     """All the rows of small files. None leaves it to each file to be read, or refused, alone."""
     if files[0].size > _GROUP_BYTES // 4:
         return None
@@ -151,7 +151,7 @@ class ArrowReader(Reader):
 
     def part(self, wanted: Sequence[str]) -> Part:
         found = find_columns(wanted, self._names, self.file.name, by_number=True)
-        return _Arrow(self.file, [self._names[i] for i in found], found)
+        return _Arrow(self.file, names_at(self._names, found), found)
 
 
 class _Arrow(Part):

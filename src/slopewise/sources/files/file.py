@@ -15,9 +15,10 @@ from typing import IO, Any, NamedTuple
 
 import polars as pl
 
-from slopewise.errors import SlopewiseError
-from slopewise.sources.frames.lazy import first_line
+from slopewise.errors import SlopewiseError, first_line
+from slopewise.sources.examples import example_path
 
+_EXAMPLE = "example:"
 _COMPRESSION = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d1AY)|(?P<lzma>\xfd7zXZ)")
 _FAILURES = (
     OSError,
@@ -110,7 +111,10 @@ def spooled_stream(name: str, stream: IO[Any]) -> File:
 
 
 def files_named(name: str) -> list[File]:
-    """The file of this name, or else those that it matches as a pattern."""
+    """The file of this name, the bundled set of ``example:NAME``, or the matches of a pattern."""
+    if name.startswith(_EXAMPLE):
+        example = example_path(name.removeprefix(_EXAMPLE))
+        return [File(example, name, example.stat().st_size)]
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for a file named ~a)
     try:
         status = path.stat()
@@ -121,9 +125,9 @@ def files_named(name: str) -> list[File]:
     if stat.S_ISDIR(status.st_mode):
         inside = next((p for p in path.rglob("*.*") if p.is_file() and p.suffix != ".crc"), None)
         depth = "" if inside is None or inside.parent == path else "**"
-        example = str(path / depth / f"*{inside.suffix if inside else '.csv'}")
+        pattern = str(path / depth / f"*{inside.suffix if inside else '.csv'}")
         raise SlopewiseError(
-            f"{name!r} is a folder. Give a file in it, or a pattern such as {example!r}."
+            f"{name!r} is a folder. Give a file in it, or a pattern such as {pattern!r}."
         )
     if stat.S_ISREG(status.st_mode):
         return [File(path.absolute(), name, status.st_size)]

@@ -9,15 +9,15 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.files.columnar import ArrowReader, ParquetReader
 from slopewise.sources.files.file import File
 from slopewise.sources.files.footer import refuse_unlabelled_total
-from slopewise.sources.files.options import Options
+from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.files.reader import Reader
-from slopewise.sources.files.text.blocks import head_of
+from slopewise.sources.files.text.blocks import open_text
 from slopewise.sources.files.text.delimited import DelimitedReader
 from slopewise.sources.files.text.json_lines import JsonReader
 from slopewise.sources.files.workbooks.workbook import WorkbookReader
-from slopewise.sources.frames.convert import Kind, kind_of
-from slopewise.sources.source import Source, Table
-from slopewise.sources.stream import LoadedTable, table_of
+from slopewise.sources.frames.convert import kind_of
+from slopewise.sources.source import Kind, Source, Table
+from slopewise.sources.stream import StreamTable
 
 _BY_START: dict[bytes, type[Reader]] = {
     b"PAR1\x15": ParquetReader,
@@ -36,9 +36,16 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 
 
 class FileSource(Source):
-    def __init__(self, files: Sequence[File], description: str, options: Options) -> None:
+    def __init__(
+        self, files: Sequence[File], description: str, options: ReadingOptions, typed: Any = None
+    ) -> None:
+        """``typed`` is the path, the pattern or the list of them that the user gave."""
         self.files, self.description, self.options = files, description, options
         self.paths = tuple(file.path for file in files if file.scratch is None)
+        self.is_portable = len(self.paths) == len(files)
+        if self.is_portable:
+            given = ", ".join(map(str, options.given()))
+            self.code = f"sw.read({typed!r}, {given})" if given else repr(typed)
 
     def __repr__(self) -> str:
         return f"<slopewise source: {self.description}>"
@@ -54,28 +61,41 @@ class FileSource(Source):
     def column_names(self) -> list[str]:
         return self._first.column_names()
 
-    def kind(self, name: str) -> Kind:
-        cells = self._first.sample(name)
-        return self.options.notation.kind(cells) or kind_of(cells, name)
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        samples = ((name, self._first.sample(name)) for name in names)
+        return [
+            self.options.notation.kind(cells) or kind_of(cells, name) for name, cells in samples
+        ]
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
+        return self.settled(self.stream(numbers, labels))
+
+    def stream(self, numbers: Sequence[str], labels: Sequence[str]) -> StreamTable:
+        """Find the columns in every file."""
         reader = self._first
         del self._first  # The file may have changed by the next time.
         first = reader.part([*numbers, *labels])
-        others = [_reader(file, self.options).part_like(first) for file in self.files[1:]]
+        parts = [first, *(_reader(file, self.options).part_like(first) for file in self.files[1:])]
         rows = first.expected_rows()
         if rows is not None:
             rows = rows * sum(file.size for file in self.files) // max(self.files[0].size, 1)
-        table = table_of([first, *others], len(numbers), self.options.notation, rows)
-        if isinstance(table, LoadedTable):
-            if not table.rows.size:
+        notation, is_portable = self.options.notation, self.is_portable
+        return StreamTable(
+            parts, len(numbers), notation, expected_rows=rows, is_portable=is_portable
+        )
+
+    def settled(self, stream: StreamTable) -> Table:
+        """Learn how the columns are written, and refuse a short table that is not all data."""
+        table = stream.settled()
+        if table.is_small:
+            if not table.whole().size:
                 raise SlopewiseError(f"{self.description} has a header but no rows of data.")
-            if first.is_text and self.options.footer is None:
-                refuse_unlabelled_total(table.rows)
+            if stream.is_text and self.options.footer is None:
+                refuse_unlabelled_total(table.whole())
         return table
 
 
-def _reader(file: File, options: Options) -> Reader:
+def _reader(file: File, options: ReadingOptions) -> Reader:
     """Contents tell the format better than a name does, and standard input has none."""
     start, suffix = file.start(), file.path.suffix.lower()
     if not start:
@@ -88,7 +108,7 @@ def _reader(file: File, options: Options) -> Reader:
         )
     if reader is not None:
         return reader(file, options)
-    head = head_of(file, options.encoding)
-    if suffix in (".jsonl", ".ndjson") or _JSON_START.match(head.text):
-        return JsonReader(head, options)
-    return DelimitedReader(head, options)
+    text = open_text(file, options.encoding)
+    if suffix in (".jsonl", ".ndjson") or _JSON_START.match(text.head):
+        return JsonReader(text, options)
+    return DelimitedReader(text, options)

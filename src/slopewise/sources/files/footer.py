@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import Batch
-from slopewise.sources.cells.notation import is_value, option
-from slopewise.sources.files.rows import Row, is_filler
-from slopewise.sources.files.text.blocks import BadLine
+from slopewise.sources.cells.notation import is_value
+from slopewise.sources.files.rows import BadLine, Row, is_filler
 
 _TOTAL = re.compile(
     r"(?:grand |sub[- ]?)?total(?:s|e|es|t)?(?: ?\(.*\))?:?|gesamt:?|итого:?|合計|合计|总计",
@@ -60,23 +60,24 @@ def _refuse_totals(rows: Sequence[Row], count: int) -> None:
         return
     if first < count and labels[first] not in labels[:first]:
         if any(any(map(is_value, row.cells)) for row in rows[first:count]):
-            remedy = f"Leave it out with {option('footer', len(rows) - first)}"
+            remedy = "Leave it out with ", Option("footer", len(rows) - first)
             raise BadLine(
-                rows[first].offset, _complaint(f"a row labelled {labels[first]!r}", remedy)
+                rows[first].offset, *_complaint(f"a row labelled {labels[first]!r}", *remedy)
             )
         return
     for row in rows[:count]:
         if _TOTAL.fullmatch(label := _label(row)) and any(map(is_value, row.cells)):
-            raise BadLine(row.offset, _complaint(f"a row labelled {label!r}", "Delete such rows"))
+            raise BadLine(row.offset, *_complaint(f"a row labelled {label!r}", "Delete such rows"))
 
 
-def _complaint(what: str, remedy: str) -> str:
-    return f"is {what}, which is no observation. {remedy}, or give {option('footer', 0)} if it is."
+def _complaint(what: str, *remedy: str | Option) -> Words:
+    keep = ", or give ", Option("footer", 0), " if it is."
+    return f"is {what}, which is no observation. ", *remedy, *keep
 
 
 def refuse_unlabelled_total(rows: Batch) -> None:
     """Refuse a last row that is the sum of those above it in every column."""
-    columns = [column for column in rows.numbers if column.clock is None]
+    columns = [column for column in rows.numbers.values() if column.clock is None]
     if rows.size <= _LEAST_ROWS_OF_A_SUM or len(columns) < 2:
         return
     for column in columns:
@@ -84,6 +85,8 @@ def refuse_unlabelled_total(rows: Batch) -> None:
         with np.errstate(all="ignore"):
             if not abs(np.nansum(values[:-1]) - values[-1]) < 1e-12 * abs(values[-1]):
                 return
-    place, remedy = rows.place(rows.size - 1), f"Leave it out with {option('footer', 1)}"
-    complaint = _complaint("the sum of the rows above it", remedy)
-    raise SlopewiseError(f"{place[0].upper()}{place[1:]} {complaint}")
+    place = rows.place(rows.size - 1)
+    complaint = _complaint(
+        "the sum of the rows above it", "Leave it out with ", Option("footer", 1)
+    )
+    raise SlopewiseError(f"{place[0].upper()}{place[1:]} ", *complaint)

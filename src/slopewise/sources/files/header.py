@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
-from slopewise.sources.cells.notation import MISSING, is_value, option
+from slopewise.sources.cells.notation import MISSING, is_value
 from slopewise.sources.files.rows import Row, is_filler
 from slopewise.sources.names import find_columns, folded
 
@@ -38,22 +39,29 @@ class Header(NamedTuple):
         try:
             found = find_columns(wanted, names, where, by_number=True)
         except SlopewiseError as error:
-            raise SlopewiseError(f"{error}{self._hint()}") from None
+            raise SlopewiseError(*error.words, *self._hint()) from None
         by_number = any(folded(names[i]) != folded(n) for n, i in zip(wanted, found, strict=True))
         if by_number and not self.is_certain:
             raise SlopewiseError(
-                f"Line {line} of {where} could be a header or data. Give {option('header', line)} "
-                f"if it is the header, or {option('header', 0)} if there is none."
+                f"Line {line} of {where} could be a header or data. Give ",
+                Option("header", line),
+                " if it is the header, or ",
+                Option("header", 0),
+                " if there is none.",
             )
         return found
 
-    def _hint(self) -> str:
+    def _hint(self) -> Words:
         if any("\ufffd" in cell for cell in self.cells):
-            return f" The file is not UTF-8: give its encoding, as {option('encoding', 'cp1252')}."
+            return (
+                " The file is not UTF-8: give its encoding, as ",
+                Option("encoding", "cp1252"),
+                ".",
+            )
         if self.is_data:
             line = self.row.offset + 1
-            return f" No header was found: choose by number, or give {option('header', line)}."
-        return ""
+            return " No header was found: choose by number, or give ", Option("header", line), "."
+        return ()
 
 
 def named_header(rows: Iterable[Row], wanted: Sequence[str]) -> Header | None:

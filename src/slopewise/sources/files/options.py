@@ -1,10 +1,12 @@
 """What the user says about a file, where it cannot be inferred."""
 
+import dataclasses
 import io
 import re
 from dataclasses import dataclass
 
-from slopewise.errors import SlopewiseError, require_count
+from slopewise.advice import Option
+from slopewise.errors import OptionError, require_count
 from slopewise.sources.cells.notation import Notation
 
 WHITESPACE = " "
@@ -24,7 +26,7 @@ _SEPARATOR_NAMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ReadingOptions:
     """The arguments of ``read``."""
 
     sheet: str | int | None = None
@@ -45,21 +47,21 @@ class Options:
                 require_count(name, count, least=0)
         self._check_separator()
         if self.decimal not in (None, ".", ","):
-            raise SlopewiseError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+            raise OptionError(f"decimal must be '.' or ',', not {self.decimal!r}.")
         if self.thousands not in (None, ".", ",", " ", "'"):
-            raise SlopewiseError(
+            raise OptionError(
                 f"thousands must be ',', '.', a space or an apostrophe, not {self.thousands!r}."
             )
         if self.decimal and self.decimal == self.thousands:
-            raise SlopewiseError(f"decimal and thousands are both {self.decimal!r}. Change one.")
+            raise OptionError(f"decimal and thousands are both {self.decimal!r}. Change one.")
         if self.date_format is not None and not _FORMAT.search(str(self.date_format)):
-            raise SlopewiseError(
+            raise OptionError(
                 f"date_format must be a format such as '%d/%m/%Y', not {self.date_format!r}."
             )
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except (LookupError, TypeError, ValueError):
-            raise SlopewiseError(
+            raise OptionError(
                 f"There is no encoding {self.encoding!r}. Give one such as 'cp1252' or 'utf-16'."
             ) from None
 
@@ -68,11 +70,16 @@ class Options:
             return
         mark = _SEPARATOR_NAMES.get(str(self.separator).lower(), str(self.separator))
         if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n':
-            raise SlopewiseError(
+            raise OptionError(
                 "separator must be one mark such as ';', or 'tab' or 'whitespace', "
                 f"not {self.separator!r}."
             )
         object.__setattr__(self, "separator", mark)
+
+    def given(self) -> list[Option]:
+        """The options that differ from their defaults."""
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
+        return [Option(field.name, value) for field, value in values if value != field.default]
 
     @property
     def notation(self) -> Notation:

@@ -7,14 +7,14 @@ from contextlib import closing
 import polars as pl
 
 from slopewise.sources.files.file import File
-from slopewise.sources.files.options import Options
-from slopewise.sources.frames.convert import SAMPLE_CELLS
+from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.names import find_columns
 from slopewise.sources.pieces import Part
+from slopewise.sources.source import SAMPLE_CELLS
 
 
 class Reader(ABC):
-    def __init__(self, file: File, options: Options) -> None:
+    def __init__(self, file: File, options: ReadingOptions) -> None:
         self.file, self.options = file, options
 
     @abstractmethod

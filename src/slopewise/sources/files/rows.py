@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from slopewise.advice import Option
+from slopewise.errors import SlopewiseError
 from slopewise.sources.files.options import WHITESPACE
-from slopewise.sources.files.text.blocks import MAX_LINE, BadLine
+
+MAX_LINE = 2**24
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
@@ -26,6 +29,16 @@ class Row(NamedTuple):
     """Trimmed."""
 
 
+class BadLine(Exception):
+    """A refusal by a parser that knows only its own block: the line, and the rest of a sentence."""
+
+    def __init__(self, offset: int, *complaint: str | Option) -> None:
+        self.offset, self.complaint = offset, complaint
+
+    def refusal(self, word: str, where: str, first: int) -> SlopewiseError:
+        return SlopewiseError(f"{word} {first + self.offset} of {where} ", *self.complaint)
+
+
 def lines_of(text: str) -> Iterator[str]:
     return (match[0] for match in _LINE.finditer(text))
 
@@ -42,7 +55,7 @@ def split(line: str, separator: str) -> list[str]:
         cells = line.split(separator) if plain else next(_reader([line], separator), [])
         return [cell.strip() for cell in cells]
     if _SPACED_REMARK.match(line):
-        return [line.strip() + " " * (line.strip() == "#")]
+        return ["# " if line.strip() == "#" else line.strip()]
     return [quoted.replace('""', '"').strip() or bare for quoted, bare in _WORD.findall(line)]
 
 

@@ -1,1 +1,1 @@
-"""Arrays, data frames and the queries of other libraries."""
+"""Arrays and data frames that are already in memory."""

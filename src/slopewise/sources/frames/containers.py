@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
+from slopewise.sources.cells.series import not_numbers
 
 
 def is_instance(value: Any, library: str, *classes: str) -> bool:
@@ -90,7 +91,3 @@ def is_missing(value: Any) -> bool:
 
 def as_text(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def not_numbers(name: str, dtype: object) -> SlopewiseError:
-    return SlopewiseError(f"{name!r} holds {dtype} values. Give real numbers or dates.")

@@ -4,7 +4,7 @@ import datetime as dt
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,90 +12,51 @@ from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import SMALL_ROWS
-from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY, TIME
-from slopewise.sources.cells.decoders import Survey
-from slopewise.sources.cells.notation import Notation, Place, mostly_values
+from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY
+from slopewise.sources.cells.decoders import NumberDecoder
+from slopewise.sources.cells.notation import mostly_values
+from slopewise.sources.cells.series import checked_labels, from_series, is_text, not_numbers
 from slopewise.sources.column import Clock, Column
-from slopewise.sources.frames.containers import as_text, is_missing, not_numbers, unboxed
-
-Kind = Literal["number", "text", "other"]
-
-SAMPLE_CELLS = 1000
-_UNITS: dict[int, Literal["ms", "us", "ns"]] = {
-    TICKS_PER_DAY["us"]: "us",
-    TICKS_PER_DAY["ns"]: "ns",
-}
-
-
-def row_number(row: int) -> str:
-    return f"row {row}"
+from slopewise.sources.frames.containers import as_text, is_missing, unboxed
+from slopewise.sources.places import Place, row_number
+from slopewise.sources.source import Kind
 
 
 def to_column(values: Any, name: str, place: Place = row_number) -> Column:
     """Check that ``values`` are numbers or times, without copying them where that is possible."""
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
         return Column(values)
+    found = column_or_text(values, name)
+    return found if isinstance(found, Column) else _decoded(found, name, place)
+
+
+def column_or_text(values: Any, name: str) -> Column | pl.Series:
+    """The values as a column if they have a type, and otherwise as cells yet to be read."""
     values = unboxed(values, name)
     if isinstance(values, pl.Series):
-        return from_series(values, name, place)
+        if values.dtype == pl.Object:
+            return _from_objects(values.to_list(), name)
+        return values if is_text(values.dtype) else from_series(values, name)
+    if values.dtype.kind in "OUST":
+        return _from_objects(values.tolist(), name)
     if isinstance(values, np.ma.MaskedArray):
-        return _from_masked(values, name, place)
+        column, hidden = to_column(values.data, name), np.ma.getmaskarray(values)
+        return column._replace(
+            missing=hidden if column.missing is None else hidden | column.missing
+        )
     if values.dtype.kind in "fiub":
         return Column(values)
     if values.dtype.kind in "Mm":
         return _from_times(values, name)
-    if values.dtype.kind in "OUST":
-        return _from_objects(values.tolist(), name, place)
     raise not_numbers(name, values.dtype)
 
 
-def from_series(
-    series: pl.Series, name: str, place: Place, notation: Notation | None = None
-) -> Column:
-    """Text is read in ``notation``, or else in the one that it shows."""
-    dtype, clock = series.dtype, None
-    if dtype.is_float() and dtype != pl.Float16:
-        return Column(series.to_numpy())
-    if is_text(dtype):
-        cells = series.cast(pl.String).alias(name)
-        if notation is None:
-            survey = Survey(Notation())
-            survey.see(cells, place)
-            notation = survey.settled()
-        series, clock = notation.read(cells, place), notation.clock
-    elif dtype.is_decimal() or dtype in (pl.Int128, pl.UInt128):
-        series = Notation().read(series.cast(pl.String), place)  # which rounds correctly
-    elif dtype.is_temporal():
-        series, clock = series.to_physical(), clock_of_type(dtype)
-    elif dtype == pl.Object:
-        return _from_objects(series.to_list(), name, place)
-    elif dtype == pl.Null:
-        series = series.cast(pl.Float64)
-    elif not (dtype.is_numeric() or dtype == pl.Boolean):
-        raise not_numbers(name, dtype)
-    if not series.null_count() or series.dtype.is_float():
-        return Column(series.to_numpy(), None, clock)
-    return Column(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy(), clock)
-
-
-def is_text(dtype: pl.DataType) -> bool:
-    return isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
-
-
-def clock_of_type(dtype: pl.DataType) -> Clock | None:
-    if isinstance(dtype, pl.Datetime):
-        return Clock("datetime", TICKS_PER_DAY[dtype.time_unit], dtype.time_zone)
-    if isinstance(dtype, pl.Duration):
-        return Clock("duration", TICKS_PER_DAY[dtype.time_unit])
-    return DATE if dtype == pl.Date else TIME if dtype == pl.Time else None
-
-
-def type_of_clock(clock: Clock) -> pl.DataType:
-    """The type that counts the clock's ticks, or milliseconds if they are seconds."""
-    if clock.kind in ("date", "time"):
-        return pl.Date() if clock.kind == "date" else pl.Time()
-    unit = _UNITS.get(clock.ticks_per_day, "ms")
-    return pl.Duration(unit) if clock.kind == "duration" else pl.Datetime(unit, clock.time_zone)
+def may_be_text(values: Any, name: str) -> bool:
+    """Whether the type of a column, even an empty one, leaves open what its cells hold."""
+    values = unboxed(values, name)
+    if isinstance(values, pl.Series):
+        return is_text(values.dtype) or values.dtype == pl.Object
+    return values.dtype.kind in "OUST"
 
 
 def to_labels(values: Any, name: str) -> pl.Series:
@@ -109,9 +70,7 @@ def to_labels(values: Any, name: str) -> pl.Series:
     series = values if isinstance(values, pl.Series) else _labels_of_array(values, name)
     if series.dtype == pl.Object:
         return to_labels(series.to_list(), name)
-    if series.dtype.is_nested():
-        raise SlopewiseError(f"{name!r} holds {series.dtype} values. Give one label for each row.")
-    return (series.fill_nan(None) if series.dtype.is_float() else series).alias(name)
+    return checked_labels(series, name)
 
 
 def kind_of(values: Any, name: str) -> Kind:
@@ -138,11 +97,11 @@ def kind_of(values: Any, name: str) -> Kind:
     return "number" if is_number else "other"
 
 
-def _from_masked(values: Any, name: str, place: Place) -> Column:
-    if values.dtype.kind in "OUST":
-        return _from_objects(values.tolist(), name, place)
-    column, hidden = to_column(values.data, name, place), np.ma.getmaskarray(values)
-    return column._replace(missing=hidden if column.missing is None else hidden | column.missing)
+def _decoded(cells: pl.Series, name: str, place: Place) -> Column:
+    decoder = NumberDecoder(name)
+    decoder.see(cells, place)
+    decoder.conclude()
+    return decoder.decode(cells, place)
 
 
 def _from_times(values: NDArray[Any], name: str) -> Column:
@@ -160,7 +119,7 @@ def _from_times(values: NDArray[Any], name: str) -> Column:
     return Column(ticks, None, clock)
 
 
-def _from_objects(values: list[Any], name: str, place: Place) -> Column:
+def _from_objects(values: list[Any], name: str) -> Column | pl.Series:
     types = set(map(type, values)) - {type(None)}
     if types <= {float}:
         return Column(np.array(values, float))
@@ -174,13 +133,13 @@ def _from_objects(values: list[Any], name: str, place: Place) -> Column:
         return _from_numbers(values, name)
     zones = {getattr(value, "tzinfo", None) for value in values if value is not None}
     if types in ({str}, {dt.date}, {dt.datetime}, {dt.time}) and zones == {None}:
-        return from_series(pl.Series(values), name, place)
+        return column_or_text(pl.Series(values), name)
     # Whatever else is a number or a date says so in its text, and the rest is refused by its text.
-    cells = [None if value is None else as_text(value) for value in values]
-    column = from_series(pl.Series(cells, dtype=pl.String), name, place)
-    if column.clock and len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
-        return column._replace(clock=column.clock._replace(time_zone=zone))
-    return column
+    cells = pl.Series([None if v is None else as_text(v) for v in values], dtype=pl.String)
+    if len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
+        column = _decoded(cells, name, row_number)
+        return column._replace(clock=column.clock and column.clock._replace(time_zone=zone))
+    return cells
 
 
 def _from_numbers(values: list[Any], name: str) -> Column:

@@ -8,19 +8,11 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import Batch
-from slopewise.sources.cells.notation import Place
-from slopewise.sources.column import Column
 from slopewise.sources.frames.containers import is_instance
-from slopewise.sources.frames.convert import (
-    SAMPLE_CELLS,
-    Kind,
-    kind_of,
-    row_number,
-    to_column,
-    to_labels,
-)
+from slopewise.sources.frames.convert import kind_of, to_column, to_labels
+from slopewise.sources.memory_tables import MemoryTable
 from slopewise.sources.names import find_columns
-from slopewise.sources.source import MemoryTable, Source, Table
+from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
 
 
 class MemorySource(Source):
@@ -44,35 +36,19 @@ class MemorySource(Source):
         """Every column's values, unchecked."""
         return dict(zip(*self._find(self.column_names()), strict=True))
 
-    def kind(self, name: str) -> Kind:
-        (name,), (values,) = self._find([name])
-        dtype = getattr(values, "dtype", None)
-        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-            return "number"
-        if is_instance(dtype, "pandas", "CategoricalDtype"):
-            return "text"
-        rows = getattr(values, "iloc", values)
-        can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
-        return kind_of(rows[:SAMPLE_CELLS] if can_slice else values, name)
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        return list(map(_kind, *self._find(list(names))))
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         names, values = self._find([*numbers, *labels])
         count = len(numbers)
-        return MemoryTable(names[:count], names[count:], _checked(names, values, count, row_number))
+        return MemoryTable(names[:count], names[count:], _checked(names, values, count))
 
-    def batch(self, numbers: Sequence[str], labels: Sequence[str], first_row: int = 0) -> Batch:
-        """The checked columns, uncopied, as rows of a larger table that start at ``first_row``."""
-        names, values = self._find([*numbers, *labels])
-        rows = _checked(names, values, len(numbers), lambda row: row_number(first_row + row))
-        return rows._replace(first_row=first_row)
-
-    def column_beside(self, name: str, values: Any) -> Column:
-        """Refuse the values if their index is not that of these rows."""
+    def require_aligned(self, name: str, values: Any) -> None:
         columns = self._columns
         own = columns.items() if isinstance(columns, Mapping) else [("data", columns)]
         indexed = [pair for pair in own if is_instance(pair[1], "pandas", "Series", "DataFrame")]
         require_same_index([*indexed[:1], (name, values)])
-        return super().column_beside(name, values)
 
     def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
         """The names as they are spelled here, and their values."""
@@ -104,14 +80,27 @@ class MemorySource(Source):
         return columns.column(position)
 
 
-def _checked(names: list[str], values: list[Any], count: int, place: Place) -> Batch:
+def _kind(name: str, values: Any) -> Kind:
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return "number"
+    if is_instance(dtype, "pandas", "CategoricalDtype"):
+        return "text"
+    rows = getattr(values, "iloc", values)
+    can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
+    return kind_of(rows[:SAMPLE_CELLS] if can_slice else values, name)
+
+
+def _checked(names: list[str], values: list[Any], count: int) -> Batch:
     """The first ``count`` columns as numbers and the rest as labels, if they line up."""
-    numbers = tuple([to_column(values[i], names[i], place) for i in range(count)])
-    sizes = [len(column.values) for column in numbers]
-    labels: tuple[pl.Series, ...] = ()
-    if count < len(names):
-        labels = tuple(map(to_labels, values[count:], names[count:]))
-        sizes += map(len, labels)
+    numbers, labels, sizes = {}, {}, []
+    for position, name in enumerate(names):
+        if position < count:
+            numbers[name] = to_column(values[position], name)
+            sizes.append(len(numbers[name].values))
+        else:
+            labels[name] = to_labels(values[position], name)
+            sizes.append(len(labels[name]))
     if sizes and sizes.count(sizes[0]) < len(sizes):
         other = next(i for i, size in enumerate(sizes) if size != sizes[0])
         raise SlopewiseError(

@@ -6,7 +6,13 @@ import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats
-from slopewise.spec.formulas.expressions import Expression, Operation, columns_in, evaluate
+from slopewise.spec.formulas.expressions import (
+    ARITHMETIC,
+    Expression,
+    Operation,
+    columns_in,
+    evaluate,
+)
 
 _INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "log": np.exp,
@@ -37,7 +43,7 @@ def original_scale(response: Expression, values: Floats, *, is_positive: bool) -
             if name in _INVERSES:
                 values = _INVERSES[name](values)
                 continue
-            constant = evaluate(arguments[is_left], {}, 1)[0] if len(arguments) == 2 else None
+            constant = evaluate(arguments[is_left], {}, 1)[0] if name in ARITHMETIC else None
             has_one_root = is_positive and isinstance(response, str)
             match name, is_left:
                 case _ if constant is None:

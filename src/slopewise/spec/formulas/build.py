@@ -2,35 +2,24 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.numerics.arrays import Floats
-from slopewise.numerics.exact.accumulate import moments_of
-from slopewise.numerics.exact.moments import Moments
-from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.labels import tidied, warn_of_case
+from slopewise.sources.labels import warn_of_case
 from slopewise.sources.names import folded
 from slopewise.sources.opening import open_source
-from slopewise.sources.source import Source, Table
-from slopewise.spec.dataset import Dataset, select_weighted
-from slopewise.spec.formulas.expressions import (
-    STATEFUL,
-    Expression,
-    Operation,
-    columns_in,
-    evaluate,
-    parts,
-)
-from slopewise.spec.formulas.matrix import FormulaDesign, Learned, Term, known_values
-from slopewise.spec.formulas.parse import Category, Factor, Formula, parse_formula
-from slopewise.spec.specify import MAX_TERMS, require_term_count, require_weights_apply, specify
-
-_Seen = tuple[Floats, list[pl.Series]]
+from slopewise.sources.source import Source
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.formulas.expressions import Expression, columns_in, renamed
+from slopewise.spec.formulas.parse import Factor, Labels, Product, parse_formula
+from slopewise.spec.learning import coverage, with_centres
+from slopewise.spec.selection import select_columns
+from slopewise.spec.spec import Category, Spec, Term, require_term_count
+from slopewise.spec.specify import require_weights_apply, specify
 
 
 def specify_formula(
@@ -45,141 +34,119 @@ def specify_formula(
         raise SlopewiseError("A formula names columns, so it needs data: fit(data, formula).")
     source = open_source(data)
     formula = parse_formula(text, source)
-    formula = formula._replace(intercept=formula.intercept and intercept)
-    response = formula.response.value
-    assert not isinstance(response, Category)
+    intercept = intercept and formula.intercept
+    outcome = formula.response.value
+    assert not isinstance(outcome, Labels)
     values = [factor.value for term in formula.terms for factor in term]
-    expressions = [value for value in values if not isinstance(value, Category)]
+    expressions = [value for value in values if not isinstance(value, Labels)]
     variables = list(dict.fromkeys(name for value in expressions for name in columns_in(value)))
-    outcomes = [name for name in dict.fromkeys(columns_in(response)) if name not in variables]
-    if {*map(folded, outcomes)} <= {*map(folded, variables)} and not _are_distinct(
-        source, outcomes, variables
-    ):
+    outcomes = [name for name in dict.fromkeys(columns_in(outcome)) if name not in variables]
+    if _are_all_among(outcomes, variables, source):
         raise SlopewiseError(
             f"The response {formula.response.label!r} is also among the terms. Remove it from them."
         )
-    if len(values) == len(formula.terms) and all(isinstance(v, str) for v in [*values, response]):
-        options = {"weights": weights, "intercept": formula.intercept, "degree": degree}
-        return specify(source, y=response, x=variables, **options)
+    if len(values) == len(formula.terms) and all(isinstance(v, str) for v in [*values, outcome]):
+        return specify(
+            source, y=outcome, x=variables, weights=weights, intercept=intercept, degree=degree
+        )
     if degree != 1:
-        raise SlopewiseError("degree= cannot be added to this formula. Write I(x**2) in it.")
+        raise SlopewiseError(
+            Option("degree"), " cannot be added to this formula. Write I(x**2) in it."
+        )
+    categories = list(dict.fromkeys(v.column for v in values if isinstance(v, Labels)))
+    numbers = [*variables, *outcomes]
+    selection, table, weights = select_columns(source, numbers, categories, weights)
+    names = selection.spelling(table)
+    ranges, levels = coverage(table, [names[name] for name in numbers], weights)
+    _require_comparable(levels)
+    centres: dict[Expression, Expression] = {}
 
-    columns = [*variables, *outcomes]
-    categories = list(dict.fromkeys(v.column for v in values if isinstance(v, Category)))
-    table, weights = select_weighted(source, columns, categories, weights)
-    limits, levels = _limits_and_levels(table, len(columns))
-    learned = Learned(levels, limits, _centres(table, columns, [*expressions, response]))
-    terms = list(itertools.islice(_expand(formula, categories, levels), MAX_TERMS + 1))
-    require_term_count(len(terms))
-    label = table.numbers[-1 - isinstance(weights, int)] if isinstance(response, str) else None
-    terms.append(Term(label or formula.response.label, (response,)))
-    design = FormulaDesign(
-        columns, table.numbers, len(variables), terms, learned, intercept=formula.intercept
+    def learned(expression: Expression) -> Expression:
+        return with_centres(table, renamed(expression, names), centres)
+
+    spec = Spec(
+        response=names[outcome] if isinstance(outcome, str) else formula.response.label,
+        outcome=learned(outcome),
+        terms=tuple(
+            _terms(formula.terms, intercept, {c: levels[names[c]] for c in categories}, learned)
+        ),
+        intercept=intercept,
+        weights=weights,
+        clocks={name: clock for name, clock in table.clocks.items() if name in ranges},
+        levels=levels,
+        ranges=ranges,
     )
-    design.formula = text
-    dataset = Dataset(source, table, design, weights)
-    require_weights_apply(dataset)
-    return dataset
+    require_weights_apply(spec)
+    return Dataset(spec, table, selection)
 
 
-def _are_distinct(source: Source, outcomes: list[str], variables: list[str]) -> bool:
-    """Whether names that differ only in case, such as y and Y, are different columns."""
+def _are_all_among(outcomes: list[str], variables: list[str], source: Source) -> bool:
+    """Names that differ only in case, such as y and Y, may or may not be different columns."""
+    if not {*map(folded, outcomes)} <= {*map(folded, variables)}:
+        return False
     spelled = source.select([*outcomes, *variables]).numbers
-    return not {*spelled[: len(outcomes)]} <= {*spelled[len(outcomes) :]}
+    return {*spelled[: len(outcomes)]} <= {*spelled[len(outcomes) :]}
 
 
-def _limits_and_levels(table: Table, count: int) -> _Seen:
-    """The range of the first ``count`` columns and the levels of each label, in the rows used."""
-
-    def summarise(batch: Batch) -> _Seen:
-        values = np.array([column.floats() for column in batch.numbers])
-        labels = list(map(tidied, batch.labels))
-        used = ~np.isnan(values).any(axis=0) & (values[count:] != 0).all(axis=0)
-        for column in labels:
-            used &= column.is_not_null().to_numpy()
-        least = values[:count].min(axis=1, where=used, initial=math.inf)
-        greatest = values[:count].max(axis=1, where=used, initial=-math.inf)
-        return np.array([least, greatest]), [_distinct(column.filter(used)) for column in labels]
-
-    def merge(left: _Seen, right: _Seen) -> _Seen:
-        limits = [np.minimum(left[0][0], right[0][0]), np.maximum(left[0][1], right[0][1])]
-        pairs = zip(left[1], right[1], strict=True)
-        levels = [
-            _distinct(pl.concat([a, b])) if len(a) and len(b) else max(a, b, key=len)
-            for a, b in pairs
-        ]
-        return np.array(limits), levels
-
-    limits, levels = table.reduce(Reducer(summarise, merge))
-    levels = [column.sort().alias(name) for column, name in zip(levels, table.labels, strict=True)]
-    for column in levels:
-        warn_of_case(column)
-        if len(column) < 2:
+def _require_comparable(levels: Mapping[str, pl.Series]) -> None:
+    for name, found in levels.items():
+        warn_of_case(found)
+        if len(found) < 2:
             raise SlopewiseError(
-                f"{column.name!r} has {'one level' if len(column) else 'no level'} in the complete "
-                "rows, so there is nothing to compare. Leave it out."
+                f"{name!r} has {'one level' if len(found) else 'no level'} in the complete rows, "
+                "so there is nothing to compare. Leave it out."
             )
-    return limits, levels
 
 
-def _distinct(labels: pl.Series) -> pl.Series:
-    distinct = labels.unique()
-    if len(distinct) > MAX_TERMS:
-        raise SlopewiseError(
-            f"{labels.name!r} has more than {MAX_TERMS:,} levels, the limit for a category. "
-            "For a line in each group, use fit_groups or compare_lines."
-        )
-    return distinct
+def _terms(
+    products: list[Product],
+    intercept: bool,
+    levels: Mapping[str, pl.Series],
+    learned: Callable[[Expression], Expression],
+) -> Iterator[Term]:
+    """Code categories by R's rule for margins.
 
-
-def _centres(
-    table: Table, columns: list[str], expressions: list[Expression]
-) -> dict[Expression, tuple[float, float]]:
-    """The mean and divisor of each center() and scale(), over all of its values as in R."""
-    centres: dict[Expression, tuple[float, float]] = {}
-    for call in dict.fromkeys(part for whole in expressions for part in parts(whole)):
-        if isinstance(call, Operation) and call.name in STATEFUL:
-
-            def summarise(batch: Batch, argument: Expression = call.arguments[0]) -> Moments:
-                values = evaluate(argument, known_values(columns, batch) | centres, batch.size)[0]
-                return moments_of(values[None, np.isfinite(values)]) or Moments.empty(1)
-
-            moments = table.reduce(Reducer(summarise, Moments.merge))
-            sd = math.sqrt(moments.product(1, 1)[0] / max(moments.n[0] - 1, 1)) or 1.0
-            centres[call] = float(moments.mean(1)[0]), sd if call.name == "scale" else 1.0
-    return centres
-
-
-def _expand(formula: Formula, categories: list[str], levels: list[pl.Series]) -> Iterator[Term]:
-    """Code categories by R's rule: drop the reference level if the rest of the term is present."""
-    present = {frozenset(term) for term in formula.terms}
-    has_constant = formula.intercept
-    for term in formula.terms:
-        choices: list[list[Term]] = []
-        for factor in term:
-            if isinstance(factor.value, Category):
-                rest = frozenset(term) - {factor}
-                contrasts = rest in present if rest else has_constant
-                has_constant = has_constant or not rest
-                position = categories.index(factor.value.column)
-                choices.append(_dummies(factor, position, levels[position], contrasts))
+    A category loses its reference level if an earlier term spans the rest of its own. So in
+    ``a:x + b:x`` every level of a has a slope, and then b's first has none.
+    """
+    earlier: list[frozenset[Factor]] = [frozenset()] if intercept else []
+    count = 0
+    for product in products:
+        factors: list[Expression | Category] = []
+        names: list[list[str]] = []
+        for factor in product:
+            if isinstance(factor.value, Labels):
+                rest = frozenset(product) - {factor}
+                has_reference = any(_spans(term, rest) for term in earlier)
+                category, dummies = _coded(factor, levels[factor.value.column], has_reference)
+                factors.append(category)
+                names.append(dummies)
             else:
-                choices.append([Term(factor.label, (factor.value,))])
-        for reverse in itertools.product(*reversed(choices)):  # the first factor varies fastest
-            labels, expressions, where = zip(*reversed(reverse), strict=True)
-            yield Term(":".join(labels), sum(expressions, ()), sum(where, ()))
+                factors.append(learned(factor.value))
+                names.append([factor.label])
+        require_term_count(count := count + math.prod(map(len, names)))
+        columns = (":".join(cell[::-1]) for cell in itertools.product(*names[::-1]))
+        yield Term(":".join(factor.label for factor in product), tuple(factors), tuple(columns))
+        earlier.append(frozenset(product))
 
 
-def _dummies(factor: Factor, position: int, levels: pl.Series, contrasts: bool) -> list[Term]:
-    assert isinstance(factor.value, Category)
-    names, reference = levels.to_list(), factor.value.reference
-    if reference is not None and reference not in names:
+def _spans(term: frozenset[Factor], margin: frozenset[Factor]) -> bool:
+    """A category's dummies add up to 1, so a term spans what is left of it without any of them."""
+    return margin <= term and all(isinstance(factor.value, Labels) for factor in term - margin)
+
+
+def _coded(factor: Factor, levels: pl.Series, has_reference: bool) -> tuple[Category, list[str]]:
+    """The category, and the name of each of its dummies."""
+    assert isinstance(factor.value, Labels)
+    values, reference = levels.to_list(), factor.value.reference
+    if reference is not None and reference not in values:
         raise SlopewiseError(
-            f"{levels.name!r} has no level {reference!r}. Its levels are {listed(names)}."
+            f"{levels.name!r} has no level {reference!r}. Its levels are {listed(values)}."
         )
-    skipped = (0 if reference is None else names.index(reference)) if contrasts else None
-    return [
-        Term(f"{factor.label}[{'T.' * contrasts}{name}]", (), ((position, level),))
-        for level, name in enumerate(names)
-        if level != skipped
+    coded = list(range(len(values)))
+    if has_reference:
+        del coded[0 if reference is None else values.index(reference)]
+    mark = "T." if has_reference else ""
+    return Category(levels.name, tuple(coded)), [
+        f"{factor.label}[{mark}{values[i]}]" for i in coded
     ]

@@ -1,24 +1,25 @@
 """The arithmetic inside a formula, as a tree of known operations that is evaluated exactly."""
 
-import ast
-import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.expand import ADD, DIVIDE, MULTIPLY, SUBTRACT, combine
+from slopewise.sources.column import Column, stack
 
-Exact = tuple[Floats, Floats]  # high and low
+Exact = tuple[Floats, Floats]
+"""Values in a high and a low part."""
+
+ARITHMETIC = ("+", "-", "*", "/", "**")
 
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     name: getattr(np, name)
     for name in ("log", "log10", "log2", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan")
 }
+# These take the mean and the divisor that were learned from the data as two further arguments.
 STATEFUL = ("center", "scale")
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _EXACT_OPERATORS = {"+": ADD, "-": SUBTRACT, "*": MULTIPLY, "/": DIVIDE}
 _LARGEST_EXACT_POWER = 32
 
@@ -29,47 +30,6 @@ class Operation(NamedTuple):
 
 
 Expression = str | float | Operation  # a column's name, a constant, or an operation
-
-
-def from_syntax(node: ast.expr, column: Callable[[str], str]) -> Expression:
-    """Translate the little of Python that a formula may use. ``column`` resolves names."""
-    match node:
-        case ast.Constant(value=int() | float() as value) if abs(value) < 1e300:
-            return float(value)
-        case ast.Name() | ast.Attribute() if (name := dotted(node)) is not None:
-            return math.pi if name in ("np.pi", "math.pi") else column(name)
-        case ast.UnaryOp(op=ast.UAdd() | ast.USub() as sign, operand=operand):
-            inner, factor = (
-                from_syntax(operand, column),
-                -1.0 if isinstance(sign, ast.USub) else 1.0,
-            )
-            return factor * inner if isinstance(inner, float) else Operation("*", (factor, inner))
-        case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
-            sides = (from_syntax(left, column), from_syntax(right, column))
-            return Operation(_OPERATORS[type(operator)], sides)
-        case ast.Call(func=function, args=[argument], keywords=[]):
-            name = (dotted(function) or "").removeprefix("np.")
-            if name == "I":
-                return from_syntax(argument, column)
-            if name in FUNCTIONS or name in STATEFUL:
-                return Operation(name, (from_syntax(argument, column),))
-        case ast.Call(func=ast.Name(id="poly")):
-            raise SlopewiseError(
-                "poly() is not supported. Use degree=, or write x + I(x**2): the fit is the same, "
-                "and it needs no orthogonal terms to be exact."
-            )
-    raise SlopewiseError(
-        f"A formula cannot use {ast.unparse(node)[:60]!r}. It may use columns, numbers, "
-        f"+ - * / ** inside I(), C() for categories, and {listed([*FUNCTIONS, *STATEFUL])}."
-    )
-
-
-def dotted(node: ast.expr) -> str | None:
-    """A name such as ``Sepal.Length``, which is one column's and not an attribute."""
-    if isinstance(node, ast.Attribute):
-        owner = dotted(node.value)
-        return None if owner is None else f"{owner}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else None
 
 
 def parts(expression: Expression) -> Iterator[Expression]:
@@ -84,26 +44,36 @@ def columns_in(expression: Expression) -> list[str]:
     return [part for part in parts(expression) if isinstance(part, str)]
 
 
+def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
+    """The same arithmetic on columns of other names."""
+    if isinstance(expression, Operation):
+        return Operation(expression.name, tuple(renamed(a, names) for a in expression.arguments))
+    return names[expression] if isinstance(expression, str) else expression
+
+
+def is_stateful(expression: Expression) -> bool:
+    """Whether it depends on all the rows, through center() or scale()."""
+    return any(isinstance(part, Operation) and part.name in STATEFUL for part in parts(expression))
+
+
 def is_exact(expression: Expression) -> bool:
     """Whether evaluating it rounds no more than double-double does."""
     return all(
-        part.is_integer() if isinstance(part, float) else part.name in (*_EXACT_OPERATORS, "**")
+        part.is_integer() if isinstance(part, float) else part.name in ARITHMETIC
         for part in parts(expression)
         if not isinstance(part, str)
     )
 
 
-def evaluate(expression: Expression, known: Mapping[Expression, Any], size: int) -> Exact:
-    """``known`` has the values of each column, and the mean and divisor of center() and scale()."""
+def evaluate(expression: Expression, columns: Mapping[str, Exact], size: int) -> Exact:
     if isinstance(expression, str):
-        values: Exact = known[expression]
-        return values
+        return columns[expression]
     if isinstance(expression, float):
         return np.full(size, expression), np.zeros(size)
     name, arguments = expression
-    left, *right = (evaluate(argument, known, size) for argument in arguments)
+    left, *right = (evaluate(argument, columns, size) for argument in arguments)
     if name in STATEFUL:
-        mean, divisor = (evaluate(figure, known, size) for figure in known[expression])
+        mean, divisor = right
         return operate("/", operate("-", left, mean), divisor)
     if name in _EXACT_OPERATORS:
         return operate(name, left, right[0])
@@ -115,6 +85,15 @@ def evaluate(expression: Expression, known: Mapping[Expression, Any], size: int)
         return product
     with np.errstate(all="ignore"):
         return left[0] ** right[0][0] if right else FUNCTIONS[name](left[0]), np.zeros(size)
+
+
+def exact_values(columns: Mapping[str, Column]) -> dict[str, Exact]:
+    """The columns as ``evaluate`` takes them."""
+    values = {}
+    for name, column in columns.items():
+        high, low = stack([column])
+        values[name] = high[0], low[0] if low.size else np.zeros(high.shape[1])
+    return values
 
 
 def operate(operator: str, left: Exact, right: Exact) -> Exact:

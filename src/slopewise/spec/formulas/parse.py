@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from slopewise.errors import SlopewiseError
 from slopewise.sources.source import Source
-from slopewise.spec.formulas.expressions import Expression, columns_in, dotted, from_syntax
+from slopewise.spec.formulas.expressions import Expression, columns_in
+from slopewise.spec.formulas.syntax import dotted, from_syntax
 
 MAX_LENGTH = 20_000
 MAX_PARTS = 300
@@ -25,41 +26,46 @@ _NOT_ARITHMETIC = {
 }
 
 
-class Category(NamedTuple):
+class Labels(NamedTuple):
+    """A column that is to be coded as a category."""
+
     column: str
     reference: str | float | None = None
 
 
 class Factor(NamedTuple):
     label: str
-    value: Expression | Category
+    value: Expression | Labels
 
 
-class Formula(NamedTuple):
+Product = tuple[Factor, ...]
+
+
+class ParsedFormula(NamedTuple):
     response: Factor
-    terms: list[tuple[Factor, ...]]
+    terms: list[Product]
     intercept: bool
 
 
-def parse_formula(text: str, source: Source) -> Formula:
-    from formulaic import Formula as Parsed
+def parse_formula(text: str, source: Source) -> ParsedFormula:
+    from formulaic import Formula
     from formulaic.errors import FormulaicError
     from formulaic.parser import DefaultFormulaParser
 
     _require_size(text)
-    names = _Names(source)
+    names = _QuotedNames(source)
     left, tilde, right = _QUOTED.sub(names.protect, text).partition("\0")
     if not (tilde and left.strip() and right.strip()) or "\0" in right:
         raise SlopewiseError(f"{text!r} is not a formula. Write the response, ~, and the terms.")
     try:
-        response = names.factor(left.strip(), bare_text_is_category=False)
-        if isinstance(response.value, Category) or not columns_in(response.value):
+        response = names.factor(left.strip())
+        if isinstance(response.value, Labels) or not columns_in(response.value):
             raise SlopewiseError(f"The response {response.label!r} must be a column of numbers.")
         outcomes = columns_in(response.value)
         right = _EVERY_COLUMN.sub(lambda _: names.all_but(outcomes), right)
         _require_size(right)
         _terms_meant(DefaultFormulaParser().get_ast(right))
-        parsed = [[factor.expr for factor in term.factors] for term in Parsed(right)]
+        parsed = [[factor.expr for factor in term.factors] for term in Formula(right)]
         terms = [tuple(map(names.factor, term)) for term in parsed if term != ["1"]]
     except (FormulaicError, SyntaxError) as error:
         reason = names.restore(str(getattr(error, "msg", error)).partition("\n")[0])
@@ -67,10 +73,21 @@ def parse_formula(text: str, source: Source) -> Formula:
             f"Cannot read the formula {text!r}: {reason.rstrip('.')}. "
             "Put a name with spaces or symbols in backticks."
         ) from None
-    return Formula(response, terms, ["1"] in parsed)
+    return ParsedFormula(response, _with_text_as_labels(terms, source), ["1"] in parsed)
 
 
-class _Names:
+def _with_text_as_labels(terms: list[Product], source: Source) -> list[Product]:
+    """A bare column of text is a category. The source is asked about all the columns at once."""
+    values = [factor.value for term in terms for factor in term]
+    if any(not isinstance(value, Labels) and not columns_in(value) for value in values):
+        raise SlopewiseError(_NOT_ARITHMETIC["number"])
+    bare = list(dict.fromkeys(value for value in values if isinstance(value, str)))
+    kinds = zip(bare, source.kinds(bare) if bare else (), strict=True)
+    labels: dict[object, Labels] = {name: Labels(name) for name, kind in kinds if kind == "text"}
+    return [tuple(Factor(f.label, labels.get(f.value, f.value)) for f in term) for term in terms]
+
+
+class _QuotedNames:
     """Stands plain identifiers in for quoted names while the formula is parsed."""
 
     def __init__(self, source: Source) -> None:
@@ -91,16 +108,11 @@ class _Names:
         others = [name for name in self._source.column_names() if name not in spelled]
         return f"({' + '.join(map(self._placeholder, others))})"
 
-    def factor(self, code: str, *, bare_text_is_category: bool = True) -> Factor:
-        label, node = self.restore(code), ast.parse(code, mode="eval").body
+    def factor(self, code: str) -> Factor:
+        node = ast.parse(code, mode="eval").body
         if isinstance(node, ast.Call) and dotted(node.func) == "C":
             return self._category(node)
-        value = from_syntax(node, self.restore)
-        if not columns_in(value) and bare_text_is_category:
-            raise SlopewiseError(_NOT_ARITHMETIC["number"])
-        if isinstance(value, str) and bare_text_is_category and self._source.kind(value) == "text":
-            return Factor(label, Category(value))
-        return Factor(label, value)
+        return Factor(self.restore(code), from_syntax(node, self.restore))
 
     def _category(self, call: ast.Call) -> Factor:
         match call.args, call.keywords:
@@ -112,7 +124,7 @@ class _Names:
                 pass
             case _:
                 raise SlopewiseError("Write C(column), or C(column, reference='level').")
-        return Factor(f"C({self.restore(name)})", Category(self.restore(name), reference))
+        return Factor(f"C({self.restore(name)})", Labels(self.restore(name), reference))
 
     def _placeholder(self, name: str) -> str:
         self._quoted.append(name)

@@ -1,6 +1,6 @@
 """Any plot of a fit, by its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,18 @@ from matplotlib.figure import Figure
 from slopewise.errors import SlopewiseError, require_choice, require_probability
 from slopewise.regression.display.plots import residual_plots as residuals
 from slopewise.regression.display.plots.fitted import draw_fit, fit_pair
-from slopewise.regression.display.plots.kinds import DIAGNOSTICS, Kind
+from slopewise.regression.display.plots.kinds import DIAGNOSTICS
 from slopewise.regression.display.plots.parameters import draw_box_cox, draw_region
 from slopewise.regression.model.influence import unusual_table
 from slopewise.regression.model.model import Model
-from slopewise.regression.pictures.measures import PURPOSE, Cloud, Pair, clouds
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.pictures.measures import MeasurePair, row_clouds
 from slopewise.regression.pictures.probability_plot import probability_plot
 from slopewise.show.plots.canvas import canvas, new_figure, quick_layout, styled
+from slopewise.spec.clouds import Cloud
+from slopewise.typing import PlotKind
 
-_PAIRS: dict[Kind, Pair] = {
+_PAIRS: dict[PlotKind, MeasurePair] = {
     "residuals": ("fitted", "residual"),
     "scale-location": ("fitted", "spread"),
     "leverage": ("leverage", "studentized"),
@@ -35,25 +38,24 @@ _PAINTERS = {
 class RowPlots:
     """Some plots of one model's rows, which share their passes over the data."""
 
-    def __init__(self, model: Model, kinds: Sequence[Kind], level: float) -> None:
-        model.require_rows(PURPOSE)
+    def __init__(self, fitted: FittedRows, kinds: Sequence[PlotKind], level: float) -> None:
         for kind in kinds:
-            if reason := why_not(model, kind):
+            if reason := why_not(fitted, kind):
                 raise SlopewiseError(reason)
-        self._model, self._level = model, level
-        self._pairs: dict[Kind, Pair] = {**_PAIRS, "fit": fit_pair(model)}
-        self.unusual = unusual_table(model)
+        self._fitted, self._model, self._level = fitted, fitted.model, level
+        self._pairs: dict[PlotKind, MeasurePair] = {**_PAIRS, "fit": fit_pair(fitted.model)}
+        self.unusual = unusual_table(fitted)
         self._marked: list[int] = self.unusual["row"].to_list()
         pairs = [self._pairs[kind] for kind in kinds if kind != "normal"]
-        self._clouds = clouds(model, pairs, self._marked) if pairs else {}
+        self._clouds = row_clouds(fitted, pairs, self._marked) if pairs else {}
 
-    def cloud(self, kind: Kind) -> Cloud:
+    def cloud(self, kind: PlotKind) -> Cloud:
         return self._clouds[self._pairs[kind]]
 
-    def draw(self, kind: Kind, ax: Axes) -> Cloud:
+    def draw(self, kind: PlotKind, ax: Axes) -> Cloud:
         """Draw one, and give the points that it shows."""
         if kind == "normal":
-            plot = probability_plot(self._model, self._marked, self._level)
+            plot = probability_plot(self._fitted, self._marked, self._level)
             residuals.draw_normal(ax, plot, self._marked, self._level)
             return plot.cloud
         cloud = self.cloud(kind)
@@ -64,38 +66,37 @@ class RowPlots:
         return cloud
 
 
-def why_not(model: Model, kind: Kind) -> str | None:
+def why_not(fitted: FittedRows, kind: PlotKind) -> str | None:
     """Why a plot of the rows would mislead, if it would."""
-    if kind in DIAGNOSTICS and model.is_perfect:
+    if kind in DIAGNOSTICS and fitted.model.is_perfect:
         return "The fit is perfect, to within rounding, so there are no residuals to plot."
-    if kind == "order" and model.dataset is not None and not model.dataset.table.is_ordered:
+    if kind == "order" and not fitted.dataset.table.is_ordered:
         return "This source does not keep its rows in order, so they cannot be plotted in order."
     return None
 
 
-def plot_fit(model: Model, kind: Kind, ax: Any, level: float) -> Figure:
-    require_choice("kind", kind, Kind)
+def plot_fit(
+    model: Model, rows: Callable[[], FittedRows], kind: PlotKind, ax: Any, level: float
+) -> Figure:
+    """``rows`` gives the model's rows or refuses, and is called only if the plot needs them."""
+    require_choice("kind", kind, PlotKind)
     require_probability("level", level)
-    figure = (
-        _diagnostics(model, ax, level) if kind == "diagnostics" else _one(model, kind, ax, level)
-    )
+    if kind == "diagnostics":
+        figure = _diagnostics(rows(), ax, level)
+    else:
+        figure, axes = canvas(ax)
+        if kind == "region":
+            draw_region(axes, model, level)
+        elif kind == "box-cox":
+            draw_box_cox(axes, rows(), level)
+        else:
+            RowPlots(rows(), [kind], level).draw(kind, axes)
     if ax is None:
         figure.set_layout_engine(quick_layout())
     return figure
 
 
-def _one(model: Model, kind: Kind, ax: Axes | None, level: float) -> Figure:
-    figure, ax = canvas(ax)
-    if kind == "region":
-        draw_region(ax, model, level)
-    elif kind == "box-cox":
-        draw_box_cox(ax, model, level)
-    else:
-        RowPlots(model, [kind], level).draw(kind, ax)
-    return figure
-
-
-def _diagnostics(model: Model, given: Any, level: float) -> Figure:
+def _diagnostics(fitted: FittedRows, given: Any, level: float) -> Figure:
     if given is None:
         panels = new_figure((12, 7.2)).subplot_mosaic("abc;dee")
         axes = [styled(ax) for ax in panels.values()]
@@ -106,8 +107,8 @@ def _diagnostics(model: Model, given: Any, level: float) -> Figure:
             f"The diagnostics need {len(DIAGNOSTICS)} axes, and ax has {len(axes)}. "
             "Give a sequence of them, or ask for one plot, such as kind='residuals'."
         )
-    kinds = [kind for kind in DIAGNOSTICS if kind != "order" or not why_not(model, kind)]
-    plots = RowPlots(model, kinds, level)
+    kinds = [kind for kind in DIAGNOSTICS if kind != "order" or not why_not(fitted, kind)]
+    plots = RowPlots(fitted, kinds, level)
     for kind, ax in zip(DIAGNOSTICS, axes, strict=False):
         figure, _ = canvas(ax)
         if kind in kinds:

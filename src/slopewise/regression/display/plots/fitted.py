@@ -9,26 +9,27 @@ from matplotlib.axes import Axes
 from rich.cells import cell_len
 
 from slopewise.errors import SlopewiseError
-from slopewise.regression.display.summary import equation, share
+from slopewise.regression.display.summary import equation
 from slopewise.regression.estimates import prediction
-from slopewise.regression.estimates.by_hand import has_prediction_limits
 from slopewise.regression.model.model import Model
-from slopewise.regression.pictures.measures import Cloud, Pair
-from slopewise.show.numbers import number, percent
+from slopewise.regression.pictures.measures import MeasurePair
+from slopewise.show.escaping import printable
+from slopewise.show.numbers import number, percent, share
 from slopewise.show.plots.canvas import BLUE, INK, legend, name_axis, room_along, set_title
 from slopewise.show.plots.cloud import draw_cloud, mark_unusual
-from slopewise.show.render import printable
+from slopewise.spec.clouds import Cloud
+from slopewise.spec.selection import GIVEN_WEIGHTS
 
 
-def fit_pair(model: Model) -> Pair:
+def fit_pair(model: Model) -> MeasurePair:
     """Y against its one predictor; with none, in row order; with several, against Ŷ."""
-    if not model.design.terms:
+    if not model.spec.columns:
         return "row", "observed"
     return "x" if _has_curve(model) else "fitted", "observed"
 
 
 def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level: float) -> None:
-    design, across = model.design, fit_pair(model)[0]
+    spec, across = model.spec, fit_pair(model)[0]
     rows = "Rows, darker where denser" if cloud.counts is not None else "Rows"
     rows = "Rows, sized by weight" if model.is_weighted and cloud.counts is None else rows
     entries: dict[str, Any] = {rows: draw_cloud(ax, cloud, by_weight=model.is_weighted)}
@@ -36,11 +37,13 @@ def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level
         (entries["Observed = fitted"],) = ax.plot(
             cloud.x_range, cloud.x_range, color=BLUE, zorder=2
         )
-        name_axis(ax.xaxis, f"Fitted {design.response}", model.clocks[-1])
+        name_axis(ax.xaxis, f"Fitted {spec.response}", model.spec.y_clock)
     else:
         entries |= _line_and_limits(ax, model, cloud, level)
-        name_axis(ax.xaxis, *((design.variables[0], model.clocks[0]) if design.terms else ("Row",)))
-    name_axis(ax.yaxis, design.response, model.clocks[-1])
+        name_axis(
+            ax.xaxis, *((spec.variables[0], model.spec.x_clock) if spec.columns else ("Row",))
+        )
+    name_axis(ax.yaxis, spec.response, model.spec.y_clock)
     room = room_along(ax.xaxis)
     set_title(ax, _title(model, room), _figures(model, room))
     if rings := mark_unusual(ax, cloud, unusual):
@@ -52,7 +55,7 @@ def _has_curve(model: Model) -> bool:
     try:
         points = prediction.grid(model)
         prediction.mean_at(model, points)
-        if has_prediction_limits(model):
+        if model.has_prediction_limits:
             prediction.new_weights(model, points, None)
     except SlopewiseError:  # there are several predictors, or a pole such as that of 1/x at 0
         return False
@@ -62,9 +65,13 @@ def _has_curve(model: Model) -> bool:
 
 
 def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict[str, Any]:
-    has_terms = bool(model.design.terms)
+    has_terms = bool(model.spec.columns)
     points = prediction.grid(model) if has_terms else prediction.points_at(model, None)
-    x = points.batch.numbers[0].floats() if has_terms else np.array(cloud.x_range)
+    x = (
+        points.batch.numbers[model.spec.variables[0]].floats()
+        if has_terms
+        else np.array(cloud.x_range)
+    )
 
     def columns(table: pl.DataFrame, *names: str) -> Any:
         return np.broadcast_to(table.select(names).to_numpy(), (len(x), len(names)))
@@ -85,7 +92,7 @@ def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict
         entries[f"{sure} Working-Hotelling band"] = ax.plot(
             x, columns(band, *limits), color=BLUE, linewidth=0.9, linestyle=":"
         )[0]
-    if has_prediction_limits(model):
+    if model.has_prediction_limits:
         new = prediction.predict(model, points, level=level)
         entries[f"{sure} prediction limits"] = ax.plot(
             x, columns(new, *limits), color=INK, linewidth=0.8, linestyle="--"
@@ -95,22 +102,22 @@ def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict
 
 def _title(model: Model, room: int) -> str:
     """The equation; if that is too long, a line's in x and y; and failing that, no equation."""
-    design, text = model.design, equation(model)
+    spec, text = model.spec, equation(model)
     titles = [text]
-    if design.is_line:
-        titles.append(f"y{text.removeprefix(design.response).removesuffix(design.terms[0])}x")
+    if spec.is_line:
+        titles.append(f"y{text.removeprefix(spec.response).removesuffix(spec.columns[0])}x")
     fitting = (title for title in titles if cell_len(printable(title)) <= room)
-    return next(fitting, f"{design.response}, observed and fitted")
+    return next(fitting, f"{spec.response}, observed and fitted")
 
 
 def _figures(model: Model, room: int) -> str:
     """Where room is short, what is needed to read the plot outlasts n and s."""
     figures = [f"n = {model.n:,}", f"s = {number(model.sigma, 4)}"]
-    if model.design.terms and model.design.intercept:
+    if model.spec.columns and model.spec.intercept:
         figures.append(f"R² = {share(model.r_squared)}")
-    if model.dataset is not None and model.is_weighted:
-        figures.append(f"weighted by {model.dataset.weights_name}".removesuffix(" by weights"))
-    if any(clock is not None and clock.kind in ("date", "datetime") for clock in model.clocks):
+    if (weights := model.spec.weights) is not None:
+        figures.append("weighted" if weights == GIVEN_WEIGHTS else f"weighted by {weights}")
+    if any(clock.is_calendar for clock in model.spec.clocks.values()):
         figures.append("time in days since 1970")
     if model.std_errors != "classical":
         figures.append(f"{model.std_errors.upper()} standard errors")

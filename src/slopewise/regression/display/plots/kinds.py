@@ -1,17 +1,5 @@
 """The names of a fit's plots. They are apart from the drawing, which loads Matplotlib."""
 
-from typing import Literal
+from slopewise.typing import PlotKind
 
-Kind = Literal[
-    "fit",
-    "diagnostics",
-    "residuals",
-    "normal",
-    "scale-location",
-    "leverage",
-    "order",
-    "region",
-    "box-cox",
-]
-
-DIAGNOSTICS: tuple[Kind, ...] = ("residuals", "normal", "scale-location", "leverage", "order")
+DIAGNOSTICS: tuple[PlotKind, ...] = ("residuals", "normal", "scale-location", "leverage", "order")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import MOST_POINTS
-from slopewise.regression.model.group_lines import line_figures, solve_groups
+from slopewise.regression.model.group_lines import OK, line_figures, solve_groups
 from slopewise.show.plots import canvas
 from slopewise.spec.by_key import Groups, group_of_rows
 from slopewise.spec.dataset import Dataset
@@ -20,16 +20,17 @@ MOST_LINES = 2000
 def lines_plot(dataset: Dataset, ax: Axes | None) -> Figure:
     """A few groups get colours, names and their rows. Many are drawn alike, as lines only."""
     groups, solution = solve_groups(dataset)
-    moments, _, clocks = groups.summary
+    moments = groups.moments
     lines = line_figures(moments, solution)
-    fitted = np.flatnonzero(lines.status == 0)
+    fitted = np.flatnonzero(lines.status == OK)
     if not fitted.size:
         raise SlopewiseError("No group has a line to draw. fit_groups says why, for each.")
-    ends = moments.limits[:, :, 0]
-    heights = moments.mean(2)[:, None] + lines.slope[:, None] * (ends - moments.mean(1)[:, None])
+    ends = np.column_stack([moments.least[:, 0], moments.greatest[:, 0]])
+    heights = moments.mean_y[:, None] + lines.slope[:, None] * (ends - moments.mean_x[:, None])
     figure, ax = canvas.canvas(ax)
     count = len(groups.keys)
-    detail = f"{count - len(fitted):,} of {count:,} groups have no line. " * (len(fitted) < count)
+    unfitted = count - len(fitted)
+    detail = f"{unfitted:,} of {count:,} groups have no line. " if unfitted else ""
     if count <= len(canvas.PALETTE):
         entries = {}
         points = _points(dataset, groups)
@@ -49,23 +50,18 @@ def lines_plot(dataset: Dataset, ax: Axes | None) -> Figure:
         faint = min(0.8, max(0.04, 20 / len(drawn)))
         ax.add_collection(LineCollection(list(segments), color=canvas.BLUE, alpha=faint))
         ax.autoscale_view()
-        detail += f"{len(drawn):,} of {len(fitted):,} lines, chosen at random." * (
-            len(drawn) < len(fitted)
-        )
-    design = dataset.design
-    canvas.name_axis(ax.xaxis, design.terms[0], clocks[0])
-    canvas.name_axis(ax.yaxis, design.response, clocks[1])
+        if len(drawn) < len(fitted):
+            detail += f"{len(drawn):,} of {len(fitted):,} lines, chosen at random."
+    spec = dataset.spec
+    canvas.name_axis(ax.xaxis, spec.columns[0], spec.x_clock)
+    canvas.name_axis(ax.yaxis, spec.response, spec.y_clock)
     canvas.set_title(ax, f"A line for each {' and '.join(groups.keys.columns)}", detail)
     return figure
 
 
 def _points(dataset: Dataset, groups: Groups) -> Floats | None:
     """x, y and the group of each complete row, if they are few enough to draw."""
-    if not dataset.table.is_small or groups.summary.moments.n.sum() > MOST_POINTS:
+    if not dataset.table.is_small or groups.moments.n.sum() > MOST_POINTS:
         return None
-    parts = []
-    for batch in dataset.table.batches():
-        block = dataset.complete(dataset.unchecked(batch), batch)
-        group = group_of_rows(groups.keys, batch)
-        parts.append(np.vstack([block.high, group if block.kept is None else group[block.kept]]))
-    return np.hstack(parts)
+    block = dataset.gathered()
+    return np.vstack([block.high, block.of_rows(group_of_rows(groups.keys, block.batch))])

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 
 from slopewise.regression.checks.box_cox import box_cox
 from slopewise.regression.estimates.coefficients import coefficient_table
-from slopewise.regression.estimates.joint_region import region_boundary
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.pictures.joint_region import region_boundary
 from slopewise.show.numbers import number, percent
 from slopewise.show.plots.canvas import BLUE, GREY, INK, legend, name_axis, set_title
 
@@ -22,10 +23,10 @@ def draw_region(ax: Axes, model: Model, level: float) -> None:
     corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
     (box,) = ax.plot(*corners, "--", color=GREY, linewidth=1)
     (estimate,) = ax.plot(*model.estimates, "o", color=INK, markersize=5)
-    slopes = [f"Coefficient of {term}" for term in model.design.terms]
-    across, up = ["Intercept, β₀"] * model.design.intercept + slopes
+    slopes = [f"Coefficient of {term}" for term in model.spec.columns]
+    across, up = ("Intercept, β₀", f"{slopes[0]}, β₁") if model.spec.intercept else slopes
     name_axis(ax.xaxis, across)
-    name_axis(ax.yaxis, up + ", β₁" * model.design.intercept)
+    name_axis(ax.yaxis, up)
     set_title(
         ax,
         f"{percent(level)} joint confidence region",
@@ -34,8 +35,8 @@ def draw_region(ax: Axes, model: Model, level: float) -> None:
     legend(ax, {"Estimates": estimate, "Joint region": region, "Bonferroni intervals": box})
 
 
-def draw_box_cox(ax: Axes, model: Model, level: float) -> None:
-    found = box_cox(model)
+def draw_box_cox(ax: Axes, fitted: FittedRows, level: float) -> None:
+    found = box_cox(fitted)
     low, high = found.interval(level=level)
     best = found.estimate
     left, right = (
@@ -56,7 +57,7 @@ def draw_box_cox(ax: Axes, model: Model, level: float) -> None:
     interval = f"{percent(level)} interval"
     set_title(
         ax,
-        f"Box-Cox profile for {model.design.response}",
+        f"Box-Cox profile for {fitted.model.spec.response}",
         f"λ = {number(best, digits)}, {interval} {number(low, digits)} to {number(high, digits)}",
     )
     legend(ax, {"Profile": curve, interval: span, "No transformation": unchanged})

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from slopewise.regression.model.model import Model
-from slopewise.regression.pictures.measures import Cloud, cooks_contour
+from slopewise.regression.pictures.measures import cooks_contour
 from slopewise.regression.pictures.probability_plot import ProbabilityPlot
 from slopewise.regression.pictures.trend import trend
 from slopewise.show.numbers import counted, percent
 from slopewise.show.plots.canvas import BLUE, GREY, VERMILION, name_axis, scatter, set_title
 from slopewise.show.plots.cloud import draw_cloud, mark_unusual
+from slopewise.spec.clouds import Cloud
 
 _MOST_JOINED = 200
 
@@ -21,7 +22,7 @@ def draw_residuals(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int])
     _zero_line(ax)
     draw_cloud(ax, cloud)
     _trend(ax, cloud)
-    name_axis(ax.xaxis, f"Fitted {model.design.response}", model.clocks[-1])
+    name_axis(ax.xaxis, f"Fitted {model.spec.response}", model.spec.y_clock)
     name_axis(ax.yaxis, _residual(model))
     set_title(ax, "Residuals against fitted values", "Look for a curve, or a fan")
     mark_unusual(ax, cloud, unusual)
@@ -32,7 +33,7 @@ def draw_normal(ax: Axes, plot: ProbabilityPlot, unusual: Sequence[int], level: 
     ax.plot(plot.scores[[0, -1]], plot.scores[[0, -1]], color=BLUE, linewidth=1.2)
     is_selection = (plot.cloud.rows < 0).any()
     scatter(ax, plot.cloud.x, plot.cloud.y)
-    name_axis(ax.xaxis, "Normal score" + ", at selected ranks" * bool(is_selection))
+    name_axis(ax.xaxis, "Normal score, at selected ranks" if is_selection else "Normal score")
     name_axis(ax.yaxis, "Studentized residual")
     set_title(
         ax, "Normal probability plot", f"Look for points outside the {percent(level)} envelope"
@@ -44,7 +45,7 @@ def draw_scale_location(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[
     draw_cloud(ax, cloud)
     _trend(ax, cloud)
     ax.update_datalim([(end, 0) for end in cloud.x_range])
-    name_axis(ax.xaxis, f"Fitted {model.design.response}", model.clocks[-1])
+    name_axis(ax.xaxis, f"Fitted {model.spec.response}", model.spec.y_clock)
     name_axis(ax.yaxis, "√|studentized residual|")
     set_title(ax, "Scale and location", "Look for spread that rises or falls")
     ax.autoscale_view()

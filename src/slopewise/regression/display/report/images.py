@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.regression.display.plots.by_kind import RowPlots
-from slopewise.regression.display.plots.kinds import Kind
 from slopewise.show.plots.canvas import DPI, canvas, quick_layout
+from slopewise.typing import PlotKind
 
 
 class Image(NamedTuple):
@@ -16,10 +16,10 @@ class Image(NamedTuple):
     description: str
     size: tuple[float, float]
     points: list[list[int]]
-    """For each: its row, and its place in thousandths from the left and from the top."""
+    """Each point's row, and its place in thousandths from the left and from the top."""
 
 
-def image(plots: RowPlots, kind: Kind, size: tuple[float, float]) -> Image:
+def image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
     figure, ax = canvas(size=size)
     cloud = plots.draw(kind, ax)
     # Laid out here and then fixed, the figure is drawn once in saving it and not twice.

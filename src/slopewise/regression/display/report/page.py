@@ -7,28 +7,26 @@ import polars as pl
 from markupsafe import Markup
 
 from slopewise import __version__
-from slopewise.regression.display.findings import check_table
+from slopewise.regression.display.findings import findings_of
 from slopewise.regression.display.plots.by_kind import RowPlots, why_not
 from slopewise.regression.display.plots.fitted import fit_pair
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
-from slopewise.regression.display.predictions import prediction_document
+from slopewise.regression.display.predictions import prediction_section
 from slopewise.regression.display.report import verdict
 from slopewise.regression.display.report.images import image
-from slopewise.regression.display.report.provenance import Provenance
 from slopewise.regression.display.summary import equation, goodness_of_fit, notes, rows_used
 from slopewise.regression.display.worked.figures import Question
 from slopewise.regression.display.worked.solution import fit_solution
 from slopewise.regression.estimates.anova import anova_table
-from slopewise.regression.estimates.by_hand import has_prediction_limits
 from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.estimates.prediction import mean_response, points_at, predict
 from slopewise.regression.model.model import Model
-from slopewise.show.document import Document, Grid, Heading, Paragraph
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.escaping import printable
+from slopewise.show.grids import anova_grid, coefficient_grid
 from slopewise.show.numbers import number
-from slopewise.show.render import printable
-from slopewise.show.tables import anova_grid, coefficient_grid
-from slopewise.show.worked.typeset import solution_html
-from slopewise.spec.points import from_days
+from slopewise.sources.cells.series import from_days
 
 _MOST_POINTS_WORKED = 3
 _PREDICTION_COLUMNS = {
@@ -47,32 +45,35 @@ _UNUSUAL_COLUMNS = {
 }
 
 
-def report_html(model: Model, question: Question, provenance: Provenance) -> str:
+def report_html(
+    model: Model, fitted: FittedRows | None, question: Question, source: str, call: str
+) -> str:
+    """``source`` names the data, and ``call`` is what makes the report again."""
     level = question.level
     coefficients = coefficient_grid(coefficient_table(model, level), level)
     points = 0 if question.at is None else points_at(model, question.at).batch.size
     worked = (
         question if points <= _MOST_POINTS_WORKED else Question(level=level, alpha=question.alpha)
     )
-    checks = [] if model.dataset is None else verdict.card(check_table(model))
+    checks = [] if fitted is None else verdict.card(findings_of(fitted))
     return _template().render(
         title=_title(model),
         equation=equation(model),
         rows_used=rows_used(model),
         answer=verdict.answer(model, checks, level),
         tiles=verdict.tiles(model, level),
-        notes=notes(model),
+        notes=[note.text for note in notes(model, fitted)],
         cautions=verdict.cautions(model, points),
         checks=checks,
         has_concern=any(mark.status == "concern" for mark in checks),
         coefficients=[coefficients],
         anova=[anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))],
         predictions=_predictions(model, question) if points else [],
-        solution=Markup(solution_html(fit_solution(model, worked))),
-        source=provenance.source,
-        call=provenance.call.splitlines(),
+        solution=Markup(fit_solution(model, worked, fitted).html()),
+        source=source,
+        call=call.splitlines(),
         version=__version__,
-        **({} if model.dataset is None else _from_rows(model, level)),
+        **({} if fitted is None else _from_rows(fitted, level)),
     )
 
 
@@ -90,23 +91,22 @@ def _template() -> jinja2.Template:
 
 
 def _title(model: Model) -> str:
-    design = model.design
-    names = [*design.variables, *design.categories]
+    spec = model.spec
+    names = [*spec.variables, *spec.categories]
     if not names:
-        return f"The mean of {design.response}"
+        return f"The mean of {spec.response}"
     predictors = verdict.in_a_list(names) if len(names) <= 4 else f"{len(names):,} predictors"
-    return f"{design.response} against {predictors}"
+    return f"{spec.response} against {predictors}"
 
 
-def _predictions(model: Model, question: Question) -> Document:
+def _predictions(model: Model, question: Question) -> Elements:
     points, level, weights = points_at(model, question.at), question.level, question.weights
     tables: dict[int | None, pl.DataFrame] = {None: mean_response(model, points, level=level)}
-    if weights is not None or has_prediction_limits(model):
+    if weights is not None or model.has_prediction_limits:
         tables[1] = predict(model, points, level=level, weights=weights)
-    document: Document = []
+    document: Elements = []
     for m, table in tables.items():
-        # The page has given the equation and the count of rows already.
-        for block in prediction_document(model, table, m, level=level)[2:]:
+        for block in prediction_section(model, table, m, level=level):
             if isinstance(block, Grid):
                 header = [_PREDICTION_COLUMNS.get(name, name) for name in block.header]
                 block = block._replace(header=header)
@@ -117,21 +117,21 @@ def _predictions(model: Model, question: Question) -> Document:
     return document
 
 
-def _from_rows(model: Model, level: float) -> dict[str, Any]:
-    kinds = [kind for kind in DIAGNOSTICS if not why_not(model, kind)]
-    plots = RowPlots(model, ["fit", *kinds], level)
+def _from_rows(fitted: FittedRows, level: float) -> dict[str, Any]:
+    kinds = [kind for kind in DIAGNOSTICS if not why_not(fitted, kind)]
+    plots = RowPlots(fitted, ["fit", *kinds], level)
     return {
         "fit_wide": image(plots, "fit", (6.4, 4.7)),
         "fit_narrow": image(plots, "fit", (4.1, 4.2)),
         "diagnostics": [image(plots, kind, (4.0, 3.3)) for kind in kinds],
-        "omissions": dict.fromkeys(filter(None, (why_not(model, kind) for kind in DIAGNOSTICS))),
+        "omissions": dict.fromkeys(filter(None, (why_not(fitted, kind) for kind in DIAGNOSTICS))),
         "unusual": _unusual(plots.unusual),
         "is_dense": plots.cloud("fit").counts is not None,
-        "hover": _hover(model, plots),
+        "hover": _hover(fitted.model, plots),
     }
 
 
-def _unusual(table: pl.DataFrame) -> Document:
+def _unusual(table: pl.DataFrame) -> Elements:
     if table.is_empty():
         return [Paragraph("No row has a large residual, high leverage or much influence.")]
     columns = {"Row": [str(row) for row in table["row"]], "Why": table["reason"].to_list()}
@@ -146,11 +146,11 @@ def _unusual(table: pl.DataFrame) -> Document:
 
 def _hover(model: Model, plots: RowPlots) -> dict[str, Any]:
     """The names of the fit's axes, and each drawn row's values on them."""
-    design, (across, _), cloud = model.design, fit_pair(model), plots.cloud("fit")
-    axes = [(design.response, cloud.y, model.clocks[-1])]
+    spec, (across, _), cloud = model.spec, fit_pair(model), plots.cloud("fit")
+    axes = [(spec.response, cloud.y, model.spec.y_clock)]
     if across != "row":
         name, clock = (
-            (design.variables[0], model.clocks[0]) if across == "x" else ("Fitted", axes[0][2])
+            (spec.variables[0], model.spec.x_clock) if across == "x" else ("Fitted", axes[0][2])
         )
         axes.insert(0, (name, cloud.x, clock))
     values = [

@@ -1,16 +1,14 @@
 """What a reader with one minute should take away: the answer, its key figures and its cautions."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import polars as pl
-
-from slopewise.regression.display.findings import TITLES
-from slopewise.regression.display.summary import meaning, share
+from slopewise.regression.display.findings import TITLES, Finding, Mark
+from slopewise.regression.display.summary import meaning
 from slopewise.regression.estimates.anova import overall_f_test
 from slopewise.regression.model.model import Model
-from slopewise.show.numbers import digits_to_resolve, number, p_equals, p_value, percent
-from slopewise.spec.points import from_days
+from slopewise.show.numbers import digits_to_resolve, number, p_equals, p_value, percent, share
+from slopewise.sources.cells.series import from_days
 
 _MOST_RANGES = 6
 
@@ -21,8 +19,8 @@ class Tile(NamedTuple):
     detail: str
 
 
-class Mark(NamedTuple):
-    status: Literal["concern", "clear", "unknown", "note"]
+class CardLine(NamedTuple):
+    status: Mark
     title: str
     finding: str
 
@@ -32,62 +30,54 @@ class Caution(NamedTuple):
     text: str
 
 
-def card(checks: pl.DataFrame) -> list[Mark]:
-    """Only a check that looked and saw nothing is marked as clear."""
-    if checks["finding"].n_unique() == 1:
-        return [Mark("note", "All checks", checks["finding"][0])]
-    marks = []
-    for name, concern, finding in checks.select("check", "concern", "finding").rows():
-        mark = Mark("note", TITLES[name], finding.replace("p = ", "p\u00a0=\u00a0"))
-        if concern:
-            mark = mark._replace(status="concern")
-        elif finding.startswith("No sign"):
-            mark = mark._replace(status="clear")
-        elif finding.startswith(("Cannot tell", "Not assessed")):
-            mark = mark._replace(status="unknown")
-        marks.append(mark)
-    return marks
+def card(findings: list[Finding]) -> list[CardLine]:
+    if findings[0].check.verdict == "perfect fit":
+        return [CardLine("note", "All checks", findings[0].text)]
+    return [
+        CardLine(mark, TITLES[check.name], text.replace("p = ", "p\u00a0=\u00a0"))
+        for check, mark, text in findings
+    ]
 
 
-def answer(model: Model, checks: list[Mark], level: float) -> list[str]:
+def answer(model: Model, checks: list[CardLine], level: float) -> list[str]:
     """What the fit says, how strong the evidence is, and whether to trust it."""
     effects = _effects(model) or meaning(model, level)
     return [*effects, *_evidence(model, level), *_trust(model, checks)]
 
 
 def tiles(model: Model, level: float) -> list[Tile]:
-    design, found = model.design, []
+    spec, found = model.spec, []
     if model.df_regression <= 1:
         last = model.coefficient(-1)
         digits = 6 if model.is_perfect else digits_to_resolve(last.estimate, last.std_error) - 2
         low, high = (number(end, digits) for end in last.interval(level=level))
         limits = f"{percent(level)} interval {low} to {high}" if last.std_error > 0 else ""
         found.append(
-            Tile("Slope" if design.terms else "Mean", number(last.estimate, digits), limits)
+            Tile("Slope" if spec.columns else "Mean", number(last.estimate, digits), limits)
         )
-    if design.terms and not model.is_perfect:
+    if spec.columns and not model.is_perfect:
         null = "of no slope" if model.df_regression == 1 else "that no term matters"
         found.append(
             Tile("p-value", p_value(overall_f_test(model).p_value), f"for the test {null}")
         )
-    if design.terms and design.intercept:
+    if spec.columns and spec.intercept:
         found.append(Tile("R²", share(model.r_squared), "share of the variation explained"))
     scatter = "typical miss at weight 1" if model.is_weighted else "typical distance from the fit"
     return [*found, Tile("s", number(model.sigma, 4), scatter)]
 
 
 def cautions(model: Model, points: int) -> list[Caution]:
-    """Those that apply to this fit, with predictions at so many points."""
-    design = model.design
-    if not design.terms:
+    """The cautions that apply to this fit, with predictions at so many points."""
+    spec = model.spec
+    if not spec.columns:
         return []
-    x = design.variables[0] if len(design.variables) == 1 else "a predictor"
+    x = spec.variables[0] if len(spec.variables) == 1 else "a predictor"
     found = [*_on_r_squared(model), *_on_range(model)]
     found.append(
         Caution(
             "A slope does not show cause.",
             f"Unless an experiment set the values of {x}, something else may be moving both it "
-            f"and {design.response}.",
+            f"and {spec.response}.",
         )
     )
     if model.p > 1 or points > 1:
@@ -98,7 +88,7 @@ def cautions(model: Model, points: int) -> list[Caution]:
                 "simultaneous='bonferroni', or the Working-Hotelling band for mean responses.",
             )
         )
-    if model.df_regression == 1 and design.variables and model.clocks[0] is None:
+    if model.df_regression == 1 and spec.variables and model.spec.x_clock is None:
         found.append(
             Caution(
                 f"Error in measuring {x} flattens the slope.",
@@ -115,35 +105,35 @@ def in_a_list(words: list[str]) -> str:
 
 def _effects(model: Model) -> list[str]:
     """The slopes of a few plain predictors, which one sentence can hold."""
-    design = model.design
-    if not 1 < len(design.terms) <= 3 or design.terms != design.variables or model.ssto == 0:
+    spec = model.spec
+    if not 1 < len(spec.columns) <= 3 or spec.plain_terms is None or model.ssto == 0:
         return []
     effects = [
         f"{'falls' if slope < 0 else 'rises'} by {number(abs(slope), 4)} "
-        f"per {'day' if clock else f'unit of {term}'}"
-        for term, slope, clock in zip(
-            design.terms, model.estimates[design.intercept :].tolist(), model.clocks, strict=False
+        f"per {'day' if term in spec.clocks else f'unit of {term}'}"
+        for term, slope in zip(
+            spec.plain_terms, model.estimates[spec.intercept :].tolist(), strict=True
         )
     ]
-    return [f"On average, {design.response} {in_a_list(effects)}, each with the rest held fixed."]
+    return [f"On average, {spec.response} {in_a_list(effects)}, each with the rest held fixed."]
 
 
 def _evidence(model: Model, level: float) -> list[str]:
-    design = model.design
+    spec = model.spec
     if model.is_perfect:
         return ["Every row lies on the fit, so there is no scatter by which to judge it."]
-    if not design.terms or math.isnan(p := overall_f_test(model).p_value):
+    if not spec.columns or math.isnan(p := overall_f_test(model).p_value):
         return []
     strength = "Chance alone would rarely give" if p <= 1 - level else "Chance alone could give"
     text = f"{strength} a relation this strong ({p_equals(float(f'{p:.2g}'))})"
-    if design.intercept:
-        explained = f"{model.r_squared:.0%}".replace("100%", "over 99%")
+    if spec.intercept:
+        explained = "over 99%" if model.r_squared >= 0.995 else f"{model.r_squared:.0%}"
         explained = "under 1%" if model.r_squared < 0.01 else explained
-        text += f", and the fit explains {explained} of the variation in {design.response}"
+        text += f", and the fit explains {explained} of the variation in {spec.response}"
     return [text + "."]
 
 
-def _trust(model: Model, checks: list[Mark]) -> list[str]:
+def _trust(model: Model, checks: list[CardLine]) -> list[str]:
     if not checks:
         return ["The assumptions cannot be checked without the rows."]
     if model.is_perfect:
@@ -152,7 +142,7 @@ def _trust(model: Model, checks: list[Mark]) -> list[str]:
         return ["There are too few rows to check the assumptions behind this."]
     concerns = [mark.title.lower() for mark in checks if mark.status == "concern"]
     if not concerns:
-        weak = f", though {model.n} rows can reveal little" * (model.n < 20)
+        weak = f", though {model.n} rows can reveal little" if model.n < 20 else ""
         return [f"The checks raise no concern{weak}."]
     return [f"But the checks raise a concern: see {in_a_list(concerns)} below."]
 
@@ -172,21 +162,22 @@ def _on_r_squared(model: Model) -> list[Caution]:
 
 
 def _on_range(model: Model) -> list[Caution]:
-    lead, variables = "Outside the data, the fit is a guess.", model.design.variables
-    if model.dataset is None:
+    lead, variables = "Outside the data, the fit is a guess.", model.spec.variables
+    if model.is_from_figures:
         return [Caution(lead, "Summary figures do not say what range of x the data covered.")]
     ranges = [
         f"{name} from {' to '.join(_ends(model, j))}"
         for j, name in enumerate(variables[:_MOST_RANGES])
     ]
-    ranges += ["and so on"] * (len(variables) > _MOST_RANGES)
-    together = ", as is a combination of values that never occurs" * (len(variables) > 1)
+    if len(variables) > _MOST_RANGES:
+        ranges.append("and so on")
+    together = ", as is a combination of values that never occurs" if variables[1:] else ""
     text = f"The data cover {', '.join(ranges)}. Anything beyond is extrapolation{together}."
-    return [Caution(lead, text)] * bool(variables)
+    return [Caution(lead, text)] if variables else []
 
 
 def _ends(model: Model, j: int) -> list[str]:
-    ends, clock = model.limits[:, j], model.clocks[j]
+    ends, clock = model.limits[:, j], model.spec.clocks.get(model.spec.variables[j])
     if clock is not None:
         return [str(end).removesuffix(" 00:00:00") for end in from_days("", ends, clock)]
     least, greatest = ends.tolist()

@@ -3,10 +3,9 @@
 import math
 from dataclasses import replace
 
-from slopewise.inference.distributions import Alternative
 from slopewise.inference.records import Test
 from slopewise.regression.display.worked.figures import Figures, Question
-from slopewise.show.document import Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.numbers import counted, number, percent
 from slopewise.show.worked.decisions import (
     critical_value,
@@ -16,16 +15,17 @@ from slopewise.show.worked.decisions import (
     limit_quantities,
 )
 from slopewise.show.worked.formula import Quantity
-from slopewise.show.worked.steps import Solution, Step
+from slopewise.show.worked.steps import Step
+from slopewise.typing import Alternative
 
 MOST_COEFFICIENTS = 12
 
 _COMPARISONS = {"two-sided": "differs from", "less": "is less than", "greater": "is greater than"}
 
 
-def coefficient_inference(f: Figures, question: Question) -> Solution:
+def coefficient_inference(f: Figures, question: Question) -> Elements:
     """The slopes come first, as they are what is usually asked about."""
-    first = int(f.model.design.intercept)
+    first = int(f.model.spec.intercept)
     positions = [*range(first, f.model.p), *range(first)]
     steps = [step for j in positions[:MOST_COEFFICIENTS] for step in _inference(f, j, question)]
     if rest := len(positions[MOST_COEFFICIENTS:]):
@@ -33,10 +33,10 @@ def coefficient_inference(f: Figures, question: Question) -> Solution:
     return steps
 
 
-def _inference(f: Figures, position: int, question: Question) -> Solution:
-    design, estimate = f.model.design, f.model.coefficient(position)
+def _inference(f: Figures, position: int, question: Question) -> Elements:
+    spec, estimate = f.model.spec, f.model.coefficient(position)
     b, error, beta = f.b[position], f.errors[position], f"β{f.indexes[position]}"
-    is_side_issue = position == 0 and design.intercept and design.terms
+    is_side_issue = position == 0 and spec.intercept and spec.columns
     null = 0 if is_side_issue else question.null
     alternative = "two-sided" if is_side_issue else question.alternative
 
@@ -50,7 +50,7 @@ def _inference(f: Figures, position: int, question: Question) -> Solution:
     where = {"less": f"at most {high}", "greater": f"at least {low}"}.get(
         alternative, f"between {low} and {high}"
     )
-    steps: Solution = [
+    steps: Elements = [
         Heading(f"The test and the interval for {subject}"),
         hypotheses(beta, null, alternative),
         Step(statistic, gap / error),
@@ -79,9 +79,9 @@ def _multiplier(test: Test, level: float) -> Quantity:
 
 
 def _subject(f: Figures, position: int) -> str:
-    design = f.model.design
-    if position == 0 and design.intercept:
-        return "the intercept" if design.terms else f"the mean of {design.response}"
-    if len(design.terms) == 1:
+    spec = f.model.spec
+    if position == 0 and spec.intercept:
+        return "the intercept" if spec.columns else f"the mean of {spec.response}"
+    if len(spec.columns) == 1:
         return "the slope"
-    return f"the coefficient of {design.coefficient_names[position]}"
+    return f"the coefficient of {spec.coefficient_names[position]}"

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from slopewise.inference.distributions import Alternative
 from slopewise.regression.estimates.by_hand import raw_sums
 from slopewise.regression.estimates.coefficients import sums
 from slopewise.regression.model.model import Model
 from slopewise.show.numbers import digits_to_resolve
 from slopewise.show.worked.formula import Formula, Quantity
-from slopewise.show.worked.notation import subscript
+from slopewise.show.worked.latex import subscript
+from slopewise.typing import Alternative
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,7 +26,7 @@ class Question:
 
 
 class Figures:
-    """Those of any model."""
+    """The figures that any model has."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -35,7 +35,7 @@ class Figures:
         self.df_error = self.n - model.p
         self.sse, self.ssr = Quantity("SSE", model.sse), Quantity("SSR", model.ssr)
         self.ssto, self.mse = Quantity("SSTO", model.ssto), Quantity("MSE", model.mse)
-        first = int(not model.design.intercept)
+        first = int(not model.spec.intercept)
         self.indexes = [subscript(j) for j in range(first, first + model.p)]
         self.b, self.errors = [], []
         for position, index in enumerate(self.indexes):
@@ -48,11 +48,11 @@ class Figures:
 
     def total(self, term: str) -> str:
         """The notation for a sum over the rows, weighted if the fit is."""
-        return f"Σ{'wᵢ' * self.model.is_weighted}{term}"
+        return f"Σwᵢ{term}" if self.model.is_weighted else f"Σ{term}"
 
 
 class LineFigures(Figures):
-    """Those of a model with one term. Through the origin, the sums of squares are about 0."""
+    """The figures of a model with one term. Through the origin, the sums of squares are about 0."""
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -65,13 +65,13 @@ class LineFigures(Figures):
         self.mean_x = Quantity("X̄", centred.mean_x, digits_to_resolve(centred.mean_x, centred.sd_x))
         self.mean_y = Quantity("Ȳ", centred.mean_y, digits_to_resolve(centred.mean_y, centred.sd_y))
         self.ss_x, self.ss_y, self.scp = self.sum_xx, self.sum_yy, self.sum_xy
-        if model.design.intercept:
+        if model.spec.intercept:
             self.ss_x, self.ss_y = Quantity("SS_X", centred.ss_x), Quantity("SS_Y", centred.ss_y)
             self.scp = Quantity("SCP_XY", centred.scp_xy)
 
     def variance_factor(self, x: Quantity | None) -> Formula:
         """What multiplies σ² in the variance of the line's height at x, or at 0 for None."""
-        if x is not None and not self.model.design.intercept:
+        if x is not None and not self.model.spec.intercept:
             return x**2 / self.ss_x
         distance = self.mean_x if x is None else x - self.mean_x
         return 1 / self.weight + distance**2 / self.ss_x

@@ -9,20 +9,21 @@ from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import f_critical
 from slopewise.inference.records import Interval
 from slopewise.regression.display.worked.figures import Figures, LineFigures, Question
-from slopewise.regression.estimates.by_hand import has_prediction_limits, prediction_variances
+from slopewise.regression.estimates.by_hand import prediction_variances
 from slopewise.regression.estimates.prediction import mean_response, points_at, predict
-from slopewise.show.document import Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, percent
 from slopewise.show.worked.decisions import interval_steps
 from slopewise.show.worked.formula import Formula, Quantity, sqrt
-from slopewise.show.worked.steps import Solution, Step
+from slopewise.show.worked.steps import Step
+from slopewise.spec.matrices import matrix_at
 from slopewise.spec.points import Points
 
 MOST_POINTS = 100
 _MOST_TERMS = 8
 
 
-def at_new_points(f: Figures, question: Question) -> Solution:
+def at_new_points(f: Figures, question: Question) -> Elements:
     if question.at is None:
         return []
     points = points_at(f.model, question.at)
@@ -47,7 +48,7 @@ class _Point:
         area = (1 + question.level) / 2
         self.t = Quantity(f"t({area:.12g}; {f.model.df_error})", self.mean["multiplier"])
 
-    def steps(self) -> Solution:
+    def steps(self) -> Elements:
         where = ", ".join(f"{key.name} = {_value(key[self.h])}" for key in self.points.shown)
         heading = Heading(f"At {where}" if where else "A new observation")
         if math.isnan(self.error.value):
@@ -58,25 +59,25 @@ class _Point:
         )
         return [
             heading,
-            *[caution] * bool(self.mean["extrapolated"]),
+            *([caution] if self.mean["extrapolated"] else []),
             *self._mean_response(),
             *self._prediction(),
             *self._band(),
         ]
 
-    def _mean_response(self) -> Solution:
-        f, design = self.f, self.f.model.design
+    def _mean_response(self) -> Elements:
+        f, spec = self.f, self.f.model.spec
         height: Formula | str = "Xₕ′b"
         error: Formula | str = "√(Xₕ′s²{b}Xₕ)"
         xs = self._terms()
         if xs:
-            products = (b * x for b, x in zip(f.b[design.intercept :], xs, strict=True))
-            height = functools.reduce(operator.add, [*f.b[: design.intercept], *products])
+            products = (b * x for b, x in zip(f.b[spec.intercept :], xs, strict=True))
+            height = functools.reduce(operator.add, [*f.b[: spec.intercept], *products])
         if isinstance(f, LineFigures) and f.is_classical:
             error = sqrt(f.mse * f.variance_factor(xs[0]))
         return [
             Paragraph(f"The mean response, with its {percent(self.question.level)} interval:"),
-            *map(Step, xs if design.terms != design.variables else []),
+            *map(Step, xs if spec.plain_terms is None else []),
             Step(self.estimate, height),
             Step(self.error, error),
             *self._limits(self.mean, self.t * self.error),
@@ -84,16 +85,16 @@ class _Point:
 
     def _terms(self) -> list[Quantity]:
         """Their values at this point, unless they are many or the model holds another basis."""
-        design = self.f.model.design
-        if design.coefficient_vectors() is not None or len(design.terms) > _MOST_TERMS:
+        spec = self.f.model.spec
+        if spec.powers is not None or len(spec.columns) > _MOST_TERMS:
             return []
-        values = design.matrix_at(self.points.batch)[0][:-1, self.h].tolist()
-        indexes = self.f.indexes[design.intercept :] if len(values) != 1 else [""]
+        values = matrix_at(spec, self.points.batch)[0][:-1, self.h].tolist()
+        indexes = self.f.indexes[spec.intercept :] if len(values) != 1 else [""]
         return [Quantity(f"Xₕ{index}", value) for index, value in zip(indexes, values, strict=True)]
 
-    def _prediction(self) -> Solution:
+    def _prediction(self) -> Elements:
         f, model, m, weights = self.f, self.f.model, self.question.m, self.question.weights
-        if weights is None and not has_prediction_limits(model):
+        if weights is None and not model.has_prediction_limits:
             need = "the weight of the new observation" if f.is_classical else "constant variance"
             return [Paragraph(f"A prediction interval needs {need}, so there is none here.")]
         table = predict(model, self.points, level=self.question.level, m=m, weights=weights)
@@ -118,7 +119,7 @@ class _Point:
             *self._limits(row, self.t * error),
         ]
 
-    def _band(self) -> Solution:
+    def _band(self) -> Elements:
         model, level = self.f.model, self.question.level
         if model.p == 1:
             return []
@@ -138,7 +139,7 @@ class _Point:
             *self._limits(row, w * self.error),
         ]
 
-    def _limits(self, row: dict[str, Any], margin: Formula) -> Solution:
+    def _limits(self, row: dict[str, Any], margin: Formula) -> Elements:
         interval = Interval(row["conf_low"], row["conf_high"], self.question.level)
         return interval_steps(self.estimate, margin, interval)
 

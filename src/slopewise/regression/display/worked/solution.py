@@ -6,17 +6,19 @@ from slopewise.regression.display.worked.figures import Figures, LineFigures, Qu
 from slopewise.regression.display.worked.new_points import at_new_points
 from slopewise.regression.display.worked.variance import analysis_of_variance
 from slopewise.regression.model.model import Model
-from slopewise.show.worked.steps import Solution, numbered
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.document import Document
+from slopewise.show.worked.steps import worked_document
 
 
-def fit_solution(model: Model, question: Question) -> Solution:
+def fit_solution(model: Model, question: Question, rows: FittedRows | None) -> Document:
     figures = LineFigures(model) if model.df_regression == 1 else Figures(model)
     if isinstance(figures, LineFigures):
-        estimates = estimation.sums_of_squares(figures) + estimation.line_estimates(figures)
+        estimates = estimation.sums_of_squares(figures) + estimation.line_estimates(figures, rows)
     else:
         estimates = estimation.general_estimates(figures)
     blocks = [
-        *estimation.the_model(figures),
+        *estimation.the_model(figures, rows),
         *estimates,
         *estimation.error_variance(figures),
         *estimation.sampling_distributions(figures),
@@ -24,4 +26,4 @@ def fit_solution(model: Model, question: Question) -> Solution:
         *at_new_points(figures, question),
         *analysis_of_variance(figures, question.alpha),
     ]
-    return numbered(blocks)
+    return worked_document(blocks)

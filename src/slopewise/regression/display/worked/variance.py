@@ -5,20 +5,20 @@ import math
 from slopewise.regression.display.worked.figures import Figures, LineFigures
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
 from slopewise.regression.model.model import Model
-from slopewise.show.document import Heading, Paragraph
+from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.show.grids import anova_grid
 from slopewise.show.numbers import DIGITS, digits_to_resolve
-from slopewise.show.tables import anova_grid
 from slopewise.show.worked.decisions import decision, hypotheses
 from slopewise.show.worked.formula import Quantity, sqrt
-from slopewise.show.worked.steps import Solution, Statement, Step
+from slopewise.show.worked.steps import Statement, Step
 
 
-def analysis_of_variance(f: Figures, alpha: float) -> Solution:
-    if not f.model.design.terms:
+def analysis_of_variance(f: Figures, alpha: float) -> Elements:
+    if not f.model.spec.columns:
         return [Paragraph("With no predictor, there is no analysis of variance and no R².")]
     table = anova_table(f.model)
     msr = Quantity("MSR", table["ms"][0])
-    steps: Solution = [Heading("The analysis of variance"), *_partition(f, msr), anova_grid(table)]
+    steps: Elements = [Heading("The analysis of variance"), *_partition(f, msr), anova_grid(table)]
     if f.is_classical:
         steps += [*_f_test(f, msr, alpha), *_general_linear_test(f)]
     else:
@@ -31,12 +31,12 @@ def analysis_of_variance(f: Figures, alpha: float) -> Solution:
     return [*steps, *_determination(f)]
 
 
-def _partition(f: Figures, msr: Quantity) -> Solution:
+def _partition(f: Figures, msr: Quantity) -> Elements:
     model = f.model
-    about = "their mean" if model.design.intercept else "0"
-    total, explained = ("(Yᵢ − Ȳ)²", "(Ŷᵢ − Ȳ)²") if model.design.intercept else ("Yᵢ²", "Ŷᵢ²")
+    about = "their mean" if model.spec.intercept else "0"
+    total, explained = ("(Yᵢ − Ȳ)²", "(Ŷᵢ − Ȳ)²") if model.spec.intercept else ("Yᵢ²", "Ŷᵢ²")
     regression, error = _degrees(model)
-    both = Quantity("n − 1" if model.design.intercept else "n", model.n - model.design.intercept)
+    both = Quantity("n − 1" if model.spec.intercept else "n", model.n - model.spec.intercept)
     return [
         Paragraph(
             f"The variation of the Yᵢ about {about} splits into what the regression explains and "
@@ -50,21 +50,21 @@ def _partition(f: Figures, msr: Quantity) -> Solution:
     ]
 
 
-def _f_test(f: Figures, msr: Quantity, alpha: float) -> Solution:
-    design, test = f.model.design, overall_f_test(f.model)
+def _f_test(f: Figures, msr: Quantity, alpha: float) -> Elements:
+    spec, test = f.model.spec, overall_f_test(f.model)
     statistic = Quantity("F*", test.statistic)
     if isinstance(f, LineFigures):
         excess, null = f"β₁²·{f.ss_x.name}", hypotheses("β₁", 0)
-        claim = f"{design.response} is linearly related to {design.terms[0]}"
+        claim = f"{spec.response} is linearly related to {spec.columns[0]}"
         t = Quantity("t*", f.model.coefficient(-1).test().statistic)
-        square: Solution = [
+        square: Elements = [
             Paragraph("With one term this is the two-sided t test of β₁ = 0 over again."),
             Step(statistic, t**2),
         ]
     else:
         excess = '  "a term that is 0 only under"  H₀'
         null = Statement(f'H₀: β₁ = … = β{f.indexes[-1]} = 0  "against"  Hₐ:  "not all are 0"')
-        claim, square = f"{design.response} is related to at least one of the terms", []
+        claim, square = f"{spec.response} is related to at least one of the terms", []
     return [
         Heading("The F test"),
         Statement("E{MSE} = σ²"),
@@ -77,17 +77,18 @@ def _f_test(f: Figures, msr: Quantity, alpha: float) -> Solution:
     ]
 
 
-def _general_linear_test(f: Figures) -> Solution:
+def _general_linear_test(f: Figures) -> Elements:
     model = f.model
     reduced, full = Quantity("SSE(R)", model.ssto), Quantity("SSE(F)", model.sse)
-    df_reduced = Quantity("df_R", model.n - model.design.intercept)
+    df_reduced = Quantity("df_R", model.n - model.spec.intercept)
     df_full = Quantity("df_F", model.df_error)
     statistic = Quantity("F*", overall_f_test(model).statistic)
     return [
         Heading("The general linear test"),
         Paragraph(
             "The same F compares the full model (F) with the reduced one (R) that H₀ leaves, "
-            f"Yᵢ = {'β₀ + ' * model.design.intercept}εᵢ, whose error sum of squares is SSTO."
+            f"Yᵢ = {'β₀ + εᵢ' if model.spec.intercept else 'εᵢ'}, "
+            "whose error sum of squares is SSTO."
         ),
         Step(reduced, f.ssto),
         Step(full, f.sse),
@@ -95,16 +96,16 @@ def _general_linear_test(f: Figures) -> Solution:
     ]
 
 
-def _determination(f: Figures) -> Solution:
+def _determination(f: Figures) -> Elements:
     model = f.model
-    if not model.design.intercept:
+    if not model.spec.intercept:
         return [
             Heading("R²"),
             Paragraph("Without an intercept, R² and r are undefined. The share about 0 is:"),
             Step(_share("R₀²", model.r_squared_uncentered), f.ssr / f.ssto),
         ]
     r_squared = _share("R²", model.r_squared)
-    steps: Solution = [
+    steps: Elements = [
         Heading("R² and r" if isinstance(f, LineFigures) else "R²"),
         Step(r_squared, f.ssr / f.ssto),
     ]
@@ -113,8 +114,8 @@ def _determination(f: Figures) -> Solution:
     if math.isnan(model.r_squared):
         return steps
     meaning = (
-        f"R² is the share of the variation in {model.design.response} that the regression explains"
-        + ", and r is its root with the sign of the slope" * isinstance(f, LineFigures)
+        f"R² is the share of the variation in {model.spec.response} that the regression explains"
+        + (", and r is its root with the sign of the slope" if isinstance(f, LineFigures) else "")
         + ". A high R² shows neither that the model is right nor that it predicts closely enough."
     )
     return [*steps, Paragraph(meaning)]
@@ -125,6 +126,6 @@ def _degrees(model: Model) -> tuple[Quantity, Quantity]:
 
 
 def _share(name: str, value: float) -> Quantity:
-    """With the digits that it takes not to look like exactly 1."""
+    """R² or r, with the digits that it takes not to look like exactly 1."""
     is_close = abs(value) > 0.999
     return Quantity(name, value, digits_to_resolve(value, 1 - abs(value)) if is_close else DIGITS)

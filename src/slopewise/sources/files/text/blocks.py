@@ -5,19 +5,19 @@ import io
 import itertools
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Integers
-from slopewise.sources.cells.notation import option
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.files.file import File
-from slopewise.sources.pieces import Lines, Piece, Pieces
+from slopewise.sources.files.rows import MAX_LINE, BadLine
+from slopewise.sources.pieces import Piece, Pieces
+from slopewise.sources.places import Lines
 
-MAX_LINE = 2**24
 HEAD_BYTES = 2**18
 BLOCK_BYTES = 2**22
 TAIL_BYTES = 2**16
@@ -25,9 +25,20 @@ TAIL_BYTES = 2**16
 
 
 class Text(NamedTuple):
+    """A text file, which is opened anew each time that it is read."""
+
     file: File
     encoding: str | None
-    """None where the bytes are UTF-8 with the usual line ends, and need no translation."""
+    """The encoding to translate from, or None for UTF-8 with the usual line ends."""
+
+    head: str = ""
+    """The first lines, from which the layout is judged."""
+
+    expected_rows: int | None = None
+
+    def without_head(self) -> "Text":
+        """What is worth keeping once the layout is known, since a set may have many files."""
+        return self._replace(head="")
 
     def blocks(self, skip: int = 0, *, quoted: bool = False) -> Generator[tuple[bytes, bool]]:
         """The blocks after ``skip`` lines, and whether each is the last.
@@ -85,80 +96,52 @@ def line_count(block: bytes) -> int:
     return count_of(b"\n", block) + (block[-1:] not in b"\n")
 
 
-class Head(NamedTuple):
-    """The first lines of a file, from which its layout is judged."""
-
-    source: Text
-    text: str
-    is_whole: bool
-
-    def expected_rows(self) -> int | None:
-        file, lines = self.source.file, self.text.count("\n")
-        if self.is_whole:
-            return lines
-        return None if file.compression() else lines * file.size // len(self.text)
-
-
 def _is_binary(start: bytes) -> bool:
     controls = len(start) - len(start.translate(None, bytes([*range(9), *range(14, 26)])))
     return controls > len(start) / 20 or start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def head_of(file: File, encoding: str) -> Head:
+def open_text(file: File, encoding: str) -> Text:
     with file.reading(), file.open() as stream:
         start = stream.read(TAIL_BYTES)
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     if is_utf8 and _is_binary(start[:4096]):
         raise SlopewiseError(
             f"{file.name} is not UTF-8 text, nor in another format that can be read. "
-            f"If it is 'Unicode text' from Windows, give {option('encoding', 'utf-16')}."
+            "If it is 'Unicode text' from Windows, give ",
+            Option("encoding", "utf-16"),
+            ".",
         )
     has_lone_return = b"\r" in start and start[:-1].count(b"\r") > start.count(b"\r\n")
-    source = Text(file, None if is_utf8 and not has_lone_return else encoding)
+    text = Text(file, None if is_utf8 and not has_lone_return else encoding)
     data, is_whole = b"", False
-    with closing(source.blocks()) as blocks:
+    with closing(text.blocks()) as blocks:
         while not is_whole and len(data) < MAX_LINE and data.count(b"\n", 0, MAX_LINE) < 20:
             block, is_whole = next(blocks)
             data += block
-    text = data.decode(errors="replace")
-    if is_whole and not text.strip():
+    head = data.decode(errors="replace")
+    if is_whole and not head.strip():
         raise SlopewiseError(f"{file.name} is empty.")
-    return Head(source, text, is_whole)
-
-
-class Parsed(NamedTuple):
-    """The selected cells of a block."""
-
-    columns: list[pl.Series]
-    lines: int
-    offsets: Integers | None = None
-    """The line of the block on which each row starts, from 0, unless each line is a row."""
-
-
-class BadLine(Exception):
-    """A refusal by a parser that knows only its own block: the line, and the rest of a sentence."""
-
-    def __init__(self, offset: int, complaint: str) -> None:
-        self.offset, self.complaint = offset, complaint
-
-    def refusal(self, word: str, where: str, first: int) -> SlopewiseError:
-        return SlopewiseError(f"{word} {first + self.offset} of {where} {self.complaint}")
+    rows: int | None = head.count("\n")
+    if not is_whole:
+        rows = None if file.compression() else head.count("\n") * file.size // len(head)
+    return text._replace(head=head, expected_rows=rows)
 
 
 def parsed_pieces(
-    text: Text, skip: int, parse: Callable[[bytes, bool], Parsed], *, quoted: bool
+    text: Text, skip: int, parse: Callable[[bytes, bool], Piece[Lines]], *, quoted: bool
 ) -> Pieces:
     """Parse each block, which is told if it is the last, and number the lines of them all."""
     first, name = skip + 1, text.file.name
     with closing(text.blocks(skip, quoted=quoted)) as blocks:
         # The first block is parsed alone, since many callers want no more.
-        results: Iterator[Parsed] = itertools.chain(
+        results: Iterator[Piece[Lines]] = itertools.chain(
             itertools.starmap(parse, itertools.islice(blocks, 1)),
             in_threads(lambda block: parse(*block), blocks),
         )
         try:
-            for columns, lines, offsets in results:
-                yield Piece(columns, Lines("line", name, first, offsets))
-                first += lines
+            for columns, lines in results:
+                yield Piece(columns, replace(lines, where=name, first=first))
+                first += lines.count
         except BadLine as bad:
             raise bad.refusal("Line", name, first) from None

@@ -12,21 +12,21 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from slopewise.sources.cells.notation import option
+from slopewise.advice import Option
 from slopewise.sources.files.footer import end_of_data
 from slopewise.sources.files.header import SEARCHED_ROWS, Header
-from slopewise.sources.files.options import WHITESPACE, Options
-from slopewise.sources.files.rows import Row, is_filler, lines_of, rows_of, split
+from slopewise.sources.files.options import WHITESPACE, ReadingOptions
+from slopewise.sources.files.rows import BadLine, Row, is_filler, lines_of, rows_of, split
 from slopewise.sources.files.text.blocks import (
     TAIL_BYTES,
-    BadLine,
-    Head,
-    Parsed,
+    Text,
     count_of,
     line_count,
     parsed_pieces,
 )
-from slopewise.sources.pieces import Part, Pieces
+from slopewise.sources.names import names_at
+from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.places import Lines
 
 # Polars ignores the fields after the last that it is asked for, so it is asked for a few too many.
 _SPARE_FIELDS = 2
@@ -45,16 +45,25 @@ class Body(Part):
     is_text = True
 
     def __init__(
-        self, head: Head, separator: str, header: Header, positions: list[int], options: Options
+        self,
+        text: Text,
+        separator: str,
+        header: Header,
+        positions: list[int],
+        options: ReadingOptions,
     ) -> None:
         names = header.names
-        self.names = [names[i] for i in positions]
-        self._text, self._rows, self._footer = head.source, head.expected_rows(), options.footer
+        self.names = names_at(names, positions)
+        self._text, self._rows, self._footer = (
+            text.without_head(),
+            text.expected_rows,
+            options.footer,
+        )
         self._separator, self._width, self._positions = separator, len(names), positions
-        rows = rows_of(head.text, separator, lenient=True)
+        rows = rows_of(text.head, separator, lenient=True)
         below = (row for row in rows if row.offset >= header.row.offset + (not header.is_data))
         sample = list(itertools.islice(below, _SAMPLE_ROWS))
-        self._skip = sample[0].offset if sample else _line_ends(head.text) + 1
+        self._skip = sample[0].offset if sample else _line_ends(text.head) + 1
         cells = [[row.cells[i] for row in sample if i < len(row.cells)] for i in positions]
         # Semicolons are a sign of decimal commas, so there a column that is not used counts too.
         witnesses = [row.cells for row in sample] if separator == ";" else cells
@@ -73,7 +82,7 @@ class Body(Part):
         parse = functools.partial(self._parse, {i: types[i] for i in types.keys() - text})
         return parsed_pieces(self._text, self._skip, parse, quoted=self._separator != WHITESPACE)
 
-    def _parse(self, types: Types, block: bytes, is_last: bool) -> Parsed:
+    def _parse(self, types: Types, block: bytes, is_last: bool) -> Piece[Lines]:
         if is_last:
             block = self._without_footer(block)
         if self._has_commas and b"." in block:  # Polars would take either for the decimal mark
@@ -91,21 +100,22 @@ class Body(Part):
         if is_spaced and b'"' not in block:
             yield _single_spaced(block)
 
-    def _in_bulk(self, block: bytes, types: Types) -> Parsed | None:
+    def _in_bulk(self, block: bytes, types: Types) -> Piece[Lines] | None:
         if (frame := self._frame(block, types)) is None:
             return None
         columns = [frame.get_column(str(i)).rechunk() for i in self._positions]
         if any(c.dtype == pl.Float64 and np.isinf(c.to_numpy()).any() for c in columns):
             return None
         if not (doubtful := self._doubtful(frame, types)):
-            return Parsed(columns, len(frame))
+            return Piece(columns, Lines(count=len(frame)))
         lines, kept = block.split(b"\n"), np.ones(len(frame), bool)
         for row in doubtful:
             kept[row] = not is_filler(split(lines[row].decode(errors="replace"), self._separator))
             if kept[row] and self._separator == WHITESPACE:
                 return None
         offsets = np.flatnonzero(kept)
-        return Parsed([column.gather(offsets) for column in columns], len(frame), offsets)
+        place = Lines(offsets=offsets, count=len(frame))
+        return Piece([column.gather(offsets) for column in columns], place)
 
     def _frame(self, block: bytes, types: Types) -> pl.DataFrame | None:
         """A row for each line, or None if Polars might see the block otherwise than ``rows_of``."""
@@ -150,7 +160,7 @@ class Body(Part):
                 return cells.str.contains(_BLANK_OR_REMARK).fill_null(True).arg_true().to_list()
         return cells.is_null().arg_true().to_list() if cells.null_count() else []
 
-    def _row_by_row(self, block: bytes) -> Parsed:
+    def _row_by_row(self, block: bytes) -> Piece[Lines]:
         text, width = block.decode(errors="replace"), self._width
         offsets, kept = [], []
         for offset, cells in rows_of(text, self._separator):
@@ -163,16 +173,16 @@ class Body(Part):
             kept.append([cells[i] or None for i in self._positions])
         cells_of = zip(*kept, strict=True) if kept else [()] * len(self._positions)
         columns = [pl.Series(cells, dtype=pl.String) for cells in cells_of]
-        return Parsed(columns, _line_ends(text), np.array(offsets, int))
+        return Piece(columns, Lines(offsets=np.array(offsets, int), count=_line_ends(text)))
 
     def _check_width(self, offset: int, cells: list[str]) -> None:
         found = f"has {len(cells)} fields, and the table has {self._width} columns."
         if any(cells[self._width :]):
             remedy = "Quote any cell that holds the separator, or give the right one"
-            example = option("separator", ";")
+            example = Option("separator", ";")
             if self._separator == "," and self._width == 1:
-                remedy, example = "Say what the commas are", option("decimal", ",")
-            raise BadLine(offset, f"{found} {remedy}, such as {example}.")
+                remedy, example = "Say what the commas are", Option("decimal", ",")
+            raise BadLine(offset, f"{found} {remedy}, such as ", example, ".")
         if self._separator == WHITESPACE and len(cells) < self._width:
             raise BadLine(offset, f"{found} Between spaces, write NA for a missing value.")
 
@@ -191,10 +201,12 @@ class Body(Part):
                 raise BadLine(
                     rows[-1].offset,
                     "stops short, so the file may be cut off. Copy it again, or leave the line "
-                    f"out with {option('footer', 1)}.",
+                    "out with ",
+                    Option("footer", 1),
+                    ".",
                 )
         except BadLine as bad:
-            raise BadLine(bad.offset + line_count(block[:start]), bad.complaint) from None
+            raise BadLine(bad.offset + line_count(block[:start]), *bad.complaint) from None
         if end is None:
             return block
         return block[:start] + "".join(itertools.islice(lines_of(text), end)).encode()

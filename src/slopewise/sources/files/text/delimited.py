@@ -17,10 +17,10 @@ from slopewise.sources.files.header import (
     header_on_line,
     named_header,
 )
-from slopewise.sources.files.options import WHITESPACE, Options
+from slopewise.sources.files.options import WHITESPACE, ReadingOptions
 from slopewise.sources.files.reader import Reader
 from slopewise.sources.files.rows import Row, lines_of, rows_of, split
-from slopewise.sources.files.text.blocks import Head
+from slopewise.sources.files.text.blocks import Text
 from slopewise.sources.files.text.body import Body
 from slopewise.sources.pieces import Part
 
@@ -29,9 +29,9 @@ _SEPARATORS = ("\t", ";", "|", ",")
 
 
 class DelimitedReader(Reader):
-    def __init__(self, head: Head, options: Options) -> None:
-        super().__init__(head.source.file, options)
-        self._head = head
+    def __init__(self, text: Text, options: ReadingOptions) -> None:
+        super().__init__(text.file, options)
+        self._text = text
         self._samples: dict[str, list[Row]] = {}
 
     def column_names(self) -> list[str]:
@@ -49,11 +49,11 @@ class DelimitedReader(Reader):
     def part(self, wanted: Sequence[str]) -> Part:
         separator, header = self._layout(wanted)
         positions = header.positions(wanted, self.file.name)
-        return Body(self._head, separator, header, positions, self.options)
+        return Body(self._text, separator, header, positions, self.options)
 
     def _layout(self, wanted: Sequence[str]) -> tuple[str, Header]:
         if self.options.header is None or self.options.header is True:
-            first_line = next(lines_of(self._head.text))
+            first_line = next(lines_of(self._text.head))
             # Most files start with their header, and need no more thought.
             for separator in [s for s in self._possible if s in first_line and s != WHITESPACE]:
                 if named_header([Row(0, split(first_line, separator))], wanted):
@@ -68,7 +68,7 @@ class DelimitedReader(Reader):
     def _by_shape(self) -> tuple[str, Header]:
         separator, line = self._likely[0], self.options.header
         if line and line is not True:
-            rows = rows_of(self._head.text, separator, lenient=True)
+            rows = rows_of(self._text.head, separator, lenient=True)
             return separator, header_on_line(map(_unmarked, rows), line, self.file.name)
         header = header_by_shape(self._sample(separator), line)
         if header is None:
@@ -83,7 +83,7 @@ class DelimitedReader(Reader):
     @cached_property
     def _likely(self) -> list[str]:
         """The separators, by how much of the last lines each turns into numbers and dates."""
-        lines = itertools.islice(lines_of(self._head.text), SEARCHED_ROWS)
+        lines = itertools.islice(lines_of(self._text.head), SEARCHED_ROWS)
         body = [line[:2000] for line in lines if line.strip()][-BODY_ROWS:]
 
         def merit(separator: str) -> tuple[float, bool]:
@@ -95,19 +95,19 @@ class DelimitedReader(Reader):
         if self.options.separator:
             return [self.options.separator]
         # Commas can be decimal marks and separators at once only with the help of quotes.
-        is_taken = self.options.notation.mark == "," and '"' not in self._head.text
+        is_taken = self.options.notation.mark == "," and '"' not in self._text.head
         marks = [mark for mark in self._possible if not (is_taken and mark == ",")]
         ranked = sorted(marks, key=merit, reverse=True)
         # A single column is not split at spaces, so that a cell such as "12 mg" stays whole.
         return ranked if merit(ranked[0])[1] else [";" if is_taken else ",", *ranked]
 
     def _rows(self, separator: str) -> Iterator[Row]:
-        rows = itertools.islice(rows_of(self._head.text, separator, lenient=True), SEARCHED_ROWS)
+        rows = itertools.islice(rows_of(self._text.head, separator, lenient=True), SEARCHED_ROWS)
         return (_unmarked(row, separator) for row in rows)
 
     def _sample(self, separator: str) -> list[Row]:
         if separator not in self._samples:
-            rows = rows_of(self._head.text, separator, lenient=True)
+            rows = rows_of(self._text.head, separator, lenient=True)
             self._samples[separator] = list(itertools.islice(rows, SEARCHED_ROWS))
         return self._samples[separator]
 

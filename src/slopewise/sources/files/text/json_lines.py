@@ -10,72 +10,66 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.sources.files.options import Options
+from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.files.reader import Reader
-from slopewise.sources.files.rows import lines_of
-from slopewise.sources.files.text.blocks import (
-    BadLine,
-    Head,
-    Parsed,
-    Text,
-    line_count,
-    parsed_pieces,
-)
-from slopewise.sources.frames.convert import SAMPLE_CELLS
-from slopewise.sources.pieces import Lines, Part, Piece, Pieces
+from slopewise.sources.files.rows import BadLine, lines_of
+from slopewise.sources.files.text.blocks import Text, line_count, parsed_pieces
+from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.places import Lines
+from slopewise.sources.source import SAMPLE_CELLS
 
 MAX_ARRAY_BYTES = 2**27
 
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 # Numbers stay as they were written, and are read as those of any other text file are.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 
 
 class JsonReader(Reader):
-    def __init__(self, head: Head, options: Options) -> None:
-        super().__init__(head.source.file, options)
-        self._head, self._is_array = head, head.text.lstrip().startswith("[")
+    def __init__(self, text: Text, options: ReadingOptions) -> None:
+        super().__init__(text.file, options)
+        self._text, self._is_array = text, text.head.lstrip().startswith("[")
 
     def column_names(self) -> list[str]:
         return self._names
 
     def part(self, wanted: Sequence[str]) -> Part:
         if self._is_array:
-            return _Array(self._head, self.spelled(wanted), {})
+            return _JsonArray(self._text, self.spelled(wanted), {})
         first = next(self._records(), {})
         names = list(wanted) if first.keys() >= set(wanted) else self.spelled(wanted)
         is_plain = self.options.notation.is_plain and not self.options.date_format
-        return _Lines(self._head, names, first if is_plain else {})
+        return _JsonLines(self._text, names, first if is_plain else {})
 
     def sample(self, name: str) -> pl.Series:
         return _columns(self._sample[:SAMPLE_CELLS], self.spelled([name]))[0]
 
     @cached_property
-    def _sample(self) -> list[Record]:
+    def _sample(self) -> list[JsonObject]:
         return list(self._records())
 
     @cached_property
     def _names(self) -> list[str]:
         return list(dict.fromkeys(key for record in self._sample for key in record))
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self) -> Iterator[JsonObject]:
         try:
             if self._is_array:
-                yield from _array(self._head.source)
+                yield from _array(self._text)
             else:
-                yield from (record for _, record in _records(self._head.text))
+                yield from (record for _, record in _records(self._text.head))
         except BadLine as bad:
             raise bad.refusal("Line", self.file.name, 1) from None
 
 
-class _Lines(Part):
+class _JsonLines(Part):
     is_text = True
 
-    def __init__(self, head: Head, names: list[str], first: Record) -> None:
-        self._text, self._rows, self.names = head.source, head.expected_rows(), names
+    def __init__(self, text: Text, names: list[str], first: JsonObject) -> None:
+        self._text, self._rows, self.names = text.without_head(), text.expected_rows, names
         self._decimals = {name for name in names if _DECIMAL.fullmatch(str(first.get(name)))}
 
     def expected_rows(self) -> int | None:
@@ -85,7 +79,7 @@ class _Lines(Part):
         floats = self._decimals.difference(self.names[numbers:])
         return parsed_pieces(self._text, 0, partial(self._parse, floats), quoted=False)
 
-    def _in_bulk(self, block: bytes, floats: set[str], lines: int) -> Parsed | None:
+    def _in_bulk(self, block: bytes, floats: set[str], lines: int) -> Piece[Lines] | None:
         schema = {name: pl.Float64 if name in floats else pl.String for name in self.names}
         try:
             frame = pl.read_ndjson(block, schema=schema)
@@ -94,18 +88,19 @@ class _Lines(Part):
         # Polars may make null of what is not of the type, and only the text can tell what that was.
         if len(frame) != lines or any(frame.get_column(name).has_nulls() for name in floats):
             return None
-        return Parsed([frame.get_column(name) for name in self.names], lines)
+        return Piece([frame.get_column(name) for name in self.names], Lines(count=lines))
 
-    def _parse(self, floats: set[str], block: bytes, is_last: bool) -> Parsed:
+    def _parse(self, floats: set[str], block: bytes, is_last: bool) -> Piece[Lines]:
         lines = line_count(block)
         parsed = self._in_bulk(block, floats, lines) if floats else None
         if parsed := parsed or self._in_bulk(block, set(), lines):
             return parsed
         records = dict(_records(block.decode(errors="replace")))
-        return Parsed(_columns(records.values(), self.names), lines, np.fromiter(records, int))
+        place = Lines(offsets=np.fromiter(records, int), count=lines)
+        return Piece(_columns(records.values(), self.names), place)
 
 
-class _Array(_Lines):
+class _JsonArray(_JsonLines):
     def expected_rows(self) -> None:
         return None
 
@@ -114,7 +109,7 @@ class _Array(_Lines):
         yield Piece(_columns(_array(self._text), self.names), place)
 
 
-def _records(text: str) -> Iterator[tuple[int, Record]]:
+def _records(text: str) -> Iterator[tuple[int, JsonObject]]:
     for offset, line in enumerate(map(str.strip, lines_of(text))):
         if not line or line.startswith(("```", "//")):
             continue
@@ -127,7 +122,7 @@ def _records(text: str) -> Iterator[tuple[int, Record]]:
         yield offset, record
 
 
-def _array(text: Text) -> list[Record]:
+def _array(text: Text) -> list[JsonObject]:
     name, data = text.file.name, bytearray()
     for block, _ in text.blocks():
         data += block
@@ -143,7 +138,7 @@ def _array(text: Text) -> list[Record]:
     return list(records)
 
 
-def _columns(records: Iterable[Record], names: list[str]) -> list[pl.Series]:
+def _columns(records: Iterable[JsonObject], names: list[str]) -> list[pl.Series]:
     return [pl.Series([_cell(r.get(name)) for r in records], dtype=pl.String) for name in names]
 
 

@@ -9,10 +9,10 @@ import polars as pl
 from slopewise.sources.files.file import File
 from slopewise.sources.files.footer import end_of_data
 from slopewise.sources.files.header import SEARCHED_ROWS, Header
-from slopewise.sources.files.options import Options
-from slopewise.sources.files.rows import Row, is_filler
-from slopewise.sources.files.text.blocks import BadLine
-from slopewise.sources.pieces import Lines, Piece
+from slopewise.sources.files.options import ReadingOptions
+from slopewise.sources.files.rows import BadLine, Row, is_filler
+from slopewise.sources.pieces import Piece
+from slopewise.sources.places import Lines
 
 _ERRORS = {
     "Div0": "#DIV/0!",
@@ -44,7 +44,7 @@ class Sheet:
         """A column as it is shown, with numbers rounded."""
         return self._cells.to_series(position)
 
-    def piece(self, header: Header, positions: list[int], options: Options) -> Piece:
+    def piece(self, header: Header, positions: list[int], options: ReadingOptions) -> Piece[Lines]:
         start = header.row.offset + (not header.is_data)
         filled = pl.all().str.contains(r"\S").fill_null(False)
         offsets = self._cells.select(pl.any_horizontal(filled)).to_series().arg_true()
@@ -69,7 +69,9 @@ class Sheet:
         rows = (Row(i, [cell.strip() if cell else "" for cell in row]) for i, row in cells)
         return [row for row in rows if not is_filler(row.cells)]
 
-    def _exact(self, positions: list[int], offsets: pl.Series, options: Options) -> list[pl.Series]:
+    def _exact(
+        self, positions: list[int], offsets: pl.Series, options: ReadingOptions
+    ) -> list[pl.Series]:
         """The library writes a number with nine decimals at most, so numbers are loaded apart."""
         numbers = pl.DataFrame(self._load("float"))
         columns = []

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.sources.cells.notation import is_value, option
+from slopewise.sources.cells.notation import is_value
 from slopewise.sources.files.file import File
 from slopewise.sources.files.header import (
     Header,
@@ -19,9 +20,10 @@ from slopewise.sources.files.header import (
 )
 from slopewise.sources.files.reader import Reader
 from slopewise.sources.files.workbooks.sheet import Sheet
-from slopewise.sources.frames.convert import SAMPLE_CELLS
-from slopewise.sources.names import column_number, folded
+from slopewise.sources.names import column_number, folded, names_at
 from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.places import Lines
+from slopewise.sources.source import SAMPLE_CELLS
 
 MAX_BYTES = 2**30
 """Of a workbook's contents, unpacked."""
@@ -44,11 +46,14 @@ class WorkbookReader(Reader):
         if others:
             raise SlopewiseError(
                 f"Sheets {listed(sheet.name for sheet, _ in fitting)} of {self.file.name} could "
-                f"each be meant. Choose one, such as {option('sheet', sheet.name)}."
+                "each be meant. Choose one, such as ",
+                Option("sheet", sheet.name),
+                ".",
             )
         positions = header.positions(wanted, sheet.where)
-        names = header.names
-        return _Cells([names[i] for i in positions], sheet.piece(header, positions, self.options))
+        return _Cells(
+            names_at(header.names, positions), sheet.piece(header, positions, self.options)
+        )
 
     def _fitting(self, wanted: Sequence[str]) -> list[tuple[Sheet, Header]]:
         """The sheets that have these columns, or else those that have a table."""
@@ -124,11 +129,11 @@ class _Cells(Part):
 
     is_text = True
 
-    def __init__(self, names: list[str], piece: Piece) -> None:
+    def __init__(self, names: list[str], piece: Piece[Lines]) -> None:
         self.names, self._piece = names, piece
 
     def expected_rows(self) -> int:
-        return len(self._piece.columns[0]) if self.names else 0
+        return self._piece.size if self.names else 0
 
     def pieces(self, numbers: int = 0) -> Pieces:
         yield self._piece

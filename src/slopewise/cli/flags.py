@@ -1,0 +1,20 @@
+"""How the command line words the options that the library advises."""
+
+import shlex
+
+import slopewise as sw
+
+# Options whose flag is not simply their name.
+_FLAGS = {("predict", "weights"): "at_weight", ("inverse_predict", "weights"): "value_weight"}
+
+
+def as_flag(option: "sw.Option") -> str:
+    """The option as it is typed in a shell."""
+    name = _FLAGS.get((option.of or "", option.name), option.name).replace("_", "-")
+    if len(name) == 1:
+        return f"-{name}"
+    if option.value is None or option.value is True:
+        return f"--{name}"
+    if option.value is False:
+        return f"--no-{name}"
+    return f"--{name} {shlex.quote(str(option.value))}"

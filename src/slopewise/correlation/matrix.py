@@ -1,0 +1,80 @@
+"""The correlation of every pair of columns in a table."""
+
+import warnings
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.correlation.coefficients.association import Association
+from slopewise.correlation.coefficients.pair import measure, pair_dataset
+from slopewise.correlation.display.matrix_summary import matrix_document
+from slopewise.correlation.matrices.pair_table import MatrixOptions, matrix_table, select_numbers
+from slopewise.errors import SlopewiseError, SlopewiseWarning, listed
+from slopewise.show.result import ResultTable, described, inputs_of
+from slopewise.sources.arguments import named_columns
+from slopewise.typing import Adjustment, Alternative, Method, PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def correlation_matrix(
+    data: Any,
+    columns: Iterable[str] | None = None,
+    *,
+    method: Method = "pearson",
+    adjust: Adjustment = "holm",
+    level: float = 0.95,
+    alternative: Alternative = "two-sided",
+) -> ResultTable:
+    """What ``correlate`` gives for each pair of columns, on the rows that the pair has.
+
+    The table has ``x y n estimate conf_low conf_high p_value p_adjusted``. P-values are adjusted
+    over all the pairs that have one; intervals are not. A pair with a constant column or fewer
+    than three rows has nulls. Without ``columns``, those that are not numbers are left out and
+    named in a warning. The columns of a NumPy matrix are called x1, x2 and so on.
+
+    >>> import slopewise as sw
+    >>> sw.correlation_matrix(sw.example("trees"))["estimate"].round(3).to_list()
+    [0.519, 0.967, 0.598]
+    """
+    options = MatrixOptions(method, adjust, level, alternative)
+    options.check()
+    if isinstance(data, np.ndarray) and data.dtype.names is None:
+        data = named_columns(None, x=data)[0]
+    if isinstance(columns, Iterable) and not isinstance(columns, str):
+        columns = list(columns)  # such as a pandas Index
+    source, names = named_columns({} if data is None else data, columns=columns)
+    table, left_out = select_numbers(source, None if columns is None else names["columns"])
+    if left_out:
+        message = f"Left out of the correlations, as not numbers: {listed(left_out)}."
+        warnings.warn(message, SlopewiseWarning, stacklevel=2)
+
+    def alone(i: int, j: int) -> Association:
+        return measure(
+            pair_dataset(source, table.numbers[i], table.numbers[j]), "pearson"
+        ).association
+
+    describe = partial(matrix_document, options=options)
+    return described(matrix_table(table, options, alone), describe, source.paths)
+
+
+def plot_correlation_matrix(
+    table: pl.DataFrame, *, ax: "Axes | None" = None, path: PathLike | None = None
+) -> "Figure":
+    """A heat map of the table that ``correlation_matrix`` gives."""
+    from slopewise.correlation.display.scatter_plots import plot_matrix
+    from slopewise.show.plots.canvas import saved
+
+    needed = {"x": pl.String, "y": pl.String, "estimate": pl.Float64}
+    if not (isinstance(table, pl.DataFrame) and needed.items() <= table.schema.items()):
+        raise SlopewiseError(
+            "Give the table that correlation_matrix returns, with the columns x, y and estimate."
+        )
+    if table.is_empty():
+        raise SlopewiseError("The table has no pairs to plot.")
+    return saved(plot_matrix(table, ax), path, inputs_of(table))

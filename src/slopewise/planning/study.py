@@ -1,0 +1,158 @@
+"""One question about a study, with all the figures of its answer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from slopewise.errors import OptionError
+from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_design, sigma_of
+from slopewise.planning.display.study_summary import power_document, width_document
+from slopewise.planning.power import (
+    correlation_power,
+    correlation_sample_size,
+    plot_power,
+    slope_sample_size,
+)
+from slopewise.planning.theory import correlation_designs, slope_designs
+from slopewise.show.document import Document
+from slopewise.show.result import Result
+from slopewise.typing import Alternative, PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class StudyPlan(Result):
+    """A study's size, with its power or the width of its interval. Print it for the summary."""
+
+    _figures: dict[str, Any]
+    _goal: "_Goal"
+    _curve: dict[str, Any]
+    """The arguments with which ``plot_power`` draws it."""
+
+    _paths: tuple[Path, ...]
+
+    @property
+    def n(self) -> int:
+        """The number of rows, as given or as found."""
+        return int(self._figures["n"])
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        power, width, alpha, alternative, level = self._goal
+        if width is None:
+            return Document(power_document(self._figures, alpha, alternative, power))
+        return Document(width_document(self._figures, level, width))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data."""
+        goal = self._goal
+        return self._figures | (goal.test if goal.width is None else {"level": goal.level})
+
+    def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
+        """The power curve of a study of this size."""
+        from slopewise.show.plots.canvas import saved
+
+        return saved(plot_power(**self._curve, **self._goal.test, ax=ax), path, self._paths)
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._paths
+
+
+def plan_study(
+    *,
+    slope: float | None = None,
+    rho: float | None = None,
+    sigma: float | None = None,
+    x: Any = None,
+    n: int | None = None,
+    ss_x: float | None = None,
+    sd_x: float | None = None,
+    power: float | None = None,
+    width: float | None = None,
+    null: float = 0,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+) -> StudyPlan:
+    """Plan a study of a slope, or of the correlation ``rho``, and give every figure of the plan.
+
+    With ``power`` or ``width`` it finds the number of rows, as ``slope_sample_size`` and
+    ``correlation_sample_size`` do. Otherwise it gives the power, as ``slope_power`` and
+    ``correlation_power`` do. The arguments are theirs.
+
+    >>> plan = plan_study(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
+    >>> plan.n, round(plan.to_dict()["power"], 3)
+    (45, 0.917)
+    """
+    goal = _Goal(power, width, alpha, alternative, level)
+    if goal.seeks_size and (n is not None or ss_x is not None):
+        raise OptionError("With power or width the size is found, so give neither n nor ss_x.")
+    if rho is None:
+        figures, curve = _of_slope(goal, slope, sigma_of(x, sigma), null, x, n, ss_x, sd_x)
+    elif null == 0 and all(given is None for given in (slope, sigma, x, ss_x, sd_x)):
+        figures, curve = _of_correlation(goal, rho, n)
+    else:
+        raise OptionError("With rho, give n, power or width, and no argument of a slope.")
+    return StudyPlan(figures, goal, curve, inputs_of_design(x))
+
+
+class _Goal(NamedTuple):
+    power: float | None
+    width: float | None
+    alpha: float
+    alternative: Alternative
+    level: float
+
+    @property
+    def seeks_size(self) -> bool:
+        return self.power is not None or self.width is not None
+
+    @property
+    def test(self) -> dict[str, Any]:
+        return {"alpha": self.alpha, "alternative": self.alternative}
+
+
+def _of_slope(
+    goal: _Goal,
+    slope: float | None,
+    sigma: float,
+    null: float,
+    x: Any,
+    n: int | None,
+    ss_x: float | None,
+    sd_x: float | None,
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The figures of the answer, and the arguments of its curve."""
+    effect: dict[str, Any] = {"slope": slope, "sigma": sigma, "null": null}
+    if goal.seeks_size:
+        size = slope_sample_size(x=x, sd_x=sd_x, **effect, **goal._asdict())
+        design = growth_of(x, sd_x).at(size)
+    else:
+        design = design_of(x, n, ss_x, sd_x)
+    figures = {"n": design.n, "ss_x": design.ss_x, "std_error": design.std_error(sigma)}
+    if goal.width is not None:
+        figures |= {
+            "sigma": sigma,
+            "width": slope_designs.interval_width(design, sigma, goal.level),
+        }
+    else:
+        power = slope_designs.power_at(design, **effect, **goal.test)
+        delta = slope_designs.noncentrality(design, np.array(slope), sigma, null)
+        figures |= {**effect, "noncentrality": float(delta), "power": power}
+    return figures, {**effect, "x": design}
+
+
+def _of_correlation(
+    goal: _Goal, rho: float, n: int | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    n = correlation_sample_size(rho=rho, **goal._asdict()) if n is None else n
+    study: dict[str, Any] = {"rho": rho, "n": n}
+    if goal.width is None:
+        return study | {"power": correlation_power(**study, **goal.test)}, study
+    return study | {"width": correlation_designs.interval_width(rho, n, goal.level)}, study

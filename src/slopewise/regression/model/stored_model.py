@@ -1,0 +1,123 @@
+"""A Model as one JSON file, which holds its Spec, its Moments and its covariance, and no rows.
+
+The solution is not stored, since solving the Moments again gives the same bits. Only SSE is, which
+may have been summed from the residuals.
+"""
+
+import hashlib
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError, require_choice
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.exact.moments import Moments
+from slopewise.regression.model.least_squares import solved
+from slopewise.regression.model.model import Covariance, Model
+from slopewise.spec.stored_spec import MALFORMED, spec_from_plain, spec_to_plain
+from slopewise.typing import StdErrors
+
+FORMAT, VERSION = "slopewise fit", 1
+MAX_BYTES = 2**27
+
+
+def model_to_json(model: Model) -> str:
+    kind, robust, lags = model.covariance
+    contents = _finite(
+        {
+            "spec": spec_to_plain(model.spec),
+            "moments": {name: array.tolist() for name, array in model.moments._asdict().items()},
+            "sse": model.sse,
+            "std_errors": kind,
+            "robust_covariance": None if robust is None else robust.tolist(),
+            "lags": None if lags is None else int(lags),
+        }
+    )
+    header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(contents)}
+    return json.dumps(header | {"model": contents}, allow_nan=False) + "\n"
+
+
+def read_model(path: Path) -> Model:
+    name = repr(str(path))
+    try:
+        with path.open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SlopewiseError(f"Cannot open {name}: {error.strerror}.") from error
+    if len(text) > MAX_BYTES:
+        raise SlopewiseError(f"{name} is past the limit of a saved fit, {MAX_BYTES >> 20} MB.")
+    try:
+        return _model(_contents(json.loads(text), name))
+    except _NewerVersionError:
+        raise
+    except (*MALFORMED, pl.exceptions.PolarsError) as error:
+        raise SlopewiseError(
+            f"{name} is damaged, or is not a saved fit. Copy it again, or fit the data and save it "
+            "again."
+        ) from error
+
+
+class _NewerVersionError(SlopewiseError):
+    pass
+
+
+def _contents(stored: Any, name: str) -> Any:
+    if (
+        stored["format"] == FORMAT
+        and type(stored["version"]) is int
+        and stored["version"] > VERSION
+    ):
+        raise _NewerVersionError(
+            f"{name} is a saved fit of format version {stored['version']}, and this Slopewise "
+            f"reads up to version {VERSION}. Upgrade to a newer Slopewise."
+        )
+    if (stored["format"], stored["version"]) != (FORMAT, VERSION):
+        raise ValueError("another format")
+    if stored["checksum"] != _checksum(stored["model"]):
+        raise ValueError("wrong checksum")
+    return stored["model"]
+
+
+def _model(contents: Any) -> Model:
+    spec = spec_from_plain(contents["spec"])
+    shapes = Moments.empty(len(spec.columns) + 1)._asdict()
+    moments = Moments(*(_array(contents["moments"][n], a.shape) for n, a in shapes.items()))
+    sse, kind, lags = float(contents["sse"]), contents["std_errors"], contents["lags"]
+    require_choice("std_errors", kind, StdErrors)
+    if not (np.isfinite(moments.sums).all() and np.isfinite([moments.n, moments.n_dropped]).all()):
+        raise ValueError("impossible sums")
+    solution = solved(spec, moments)
+    if not (0 <= sse < math.inf and solution.ssr.item() >= 0 and solution.ssto.item() >= 0):
+        raise ValueError("impossible sums of squares")
+    solution.sse[:] = sse
+    if kind == "classical":
+        return Model(spec, moments, solution)
+    robust = _array(contents["robust_covariance"], (len(spec.coefficient_names),) * 2)
+    return Model(
+        spec, moments, solution, Covariance(kind, robust, None if lags is None else int(lags))
+    )
+
+
+def _array(plain: Any, shape: tuple[int, ...]) -> Floats:
+    array = np.array(plain, float)
+    if array.shape != shape:
+        raise ValueError("wrong shape")
+    return array
+
+
+def _checksum(contents: Any) -> str:
+    """A digest of the values, which a change of indentation or of line ends leaves as it is."""
+    return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity and no NaN, so they are written as the text that ``float`` reads."""
+    if isinstance(value, dict):
+        return {name: _finite(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

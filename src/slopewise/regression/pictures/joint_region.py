@@ -1,0 +1,33 @@
+"""The joint confidence region of a model's two coefficients."""
+
+import math
+
+import numpy as np
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.multiplicity import multiplier
+from slopewise.numerics.arrays import Floats
+from slopewise.regression.model.model import Model
+
+
+def region_boundary(model: Model, level: float) -> Floats:
+    """Points ``[coefficient, i]`` on the ellipse (b − β)'s²{b}⁻¹(b − β) = 2·F(level; 2, n − 2).
+
+    It is drawn as a circle in the orthonormal basis, where nothing is lost to correlation.
+    """
+    if model.p != 2:
+        raise SlopewiseError(
+            f"The joint region is drawn for two coefficients, and this model has {model.p}. "
+            "Use coefficients(simultaneous='bonferroni') or test()."
+        )
+    if model.is_perfect or not (model.errors > 0).all():
+        raise SlopewiseError(
+            "There is no joint region, because the standard errors are 0 or undefined."
+        )
+    covariance = model.covariance.robust
+    variances, axes = np.linalg.eigh(model.mse * np.eye(2) if covariance is None else covariance)
+    angles = np.linspace(0, 2 * math.pi, 241)
+    radius = multiplier(level, model.df_error, "two-sided", "working-hotelling", 2)
+    circle = radius * np.array([np.cos(angles), np.sin(angles)])
+    offsets: Floats = axes * np.sqrt(np.maximum(variances, 0)) @ circle
+    return model.estimates[:, None] + model.coordinates(model.coefficient_images()).T @ offsets

@@ -1,0 +1,95 @@
+"""What a fit gives that is neither a figure nor a table: a comparison, and a diagnosis."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.records import Test
+from slopewise.regression.checks import independence, linearity, normality, outliers, spread
+from slopewise.regression.display.comparisons import comparison_document
+from slopewise.regression.display.diagnostics import diagnosis_document
+from slopewise.regression.display.findings import Finding, check_table, findings_of
+from slopewise.regression.model.influence import diagnostics_batches, unusual_table
+from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.document import Document
+from slopewise.show.result import Result
+
+_MOST_ROWS_SHOWN = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class Comparison(Test):
+    """The ``Test`` of a reduced model, or of a hypothesis, against a full model."""
+
+    _reduced: str = field(compare=False)
+    _full: str = field(compare=False)
+
+    @staticmethod
+    def of(test: Test, reduced: str, full: str) -> "Comparison":
+        return Comparison(**test.to_dict(), _reduced=reduced, _full=full)
+
+    def summary(self, *, alpha: float = 0.05) -> Document:
+        """The two models, the test, and its decision at ``alpha``."""
+        return Document(comparison_document(self, self._reduced, self._full, alpha))
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Diagnosis(Result):
+    """A fit's checks, its named tests and its unusual rows. Print it for the summary."""
+
+    tests: tuple[Test, ...]
+    """The named tests that apply. Large data has none, since each would read it again."""
+
+    unusual: pl.DataFrame
+    _model: Model
+    _findings: list[Finding]
+    _every_row: pl.DataFrame | None
+
+    @property
+    def checks(self) -> pl.DataFrame:
+        """The table of ``Fit.check``."""
+        return check_table(self._findings)
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        parts = self._findings, self.tests, self.unusual, self._every_row
+        return Document(diagnosis_document(self._model, *parts))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The checks, the tests and the unusual rows, as plain data."""
+        return {
+            "checks": self.checks.to_dicts(),
+            "tests": [test.to_dict() for test in self.tests],
+            "unusual": self.unusual.to_dicts(),
+        }
+
+
+def diagnosis_of(fitted: FittedRows, order_by: Any, limit: int, *, every_row: bool) -> Diagnosis:
+    unusual, findings = unusual_table(fitted, limit), findings_of(fitted, order_by)
+    tests = tuple(_named_tests(fitted, order_by)) if fitted.is_at_hand else ()
+    is_short = fitted.model.n <= _MOST_ROWS_SHOWN and fitted.is_at_hand
+    is_listed = every_row and is_short and fitted.dataset.table.is_ordered
+    rows = pl.concat(diagnostics_batches(fitted)) if is_listed else None
+    return Diagnosis(tests, unusual, fitted.model, findings, rows)
+
+
+def _named_tests(fitted: FittedRows, order_by: Any) -> Iterator[Test]:
+    tests: list[Callable[[FittedRows], Test]] = [
+        linearity.curvature_test,
+        linearity.lack_of_fit,
+        partial(spread.breusch_pagan, studentized=True),
+        partial(spread.breusch_pagan, studentized=False),
+        spread.brown_forsythe,
+        normality.normality_test,
+        partial(independence.durbin_watson, alternative="greater", order_by=order_by),
+        outliers.outlier_test,
+    ]
+    for test in tests:
+        with suppress(SlopewiseError):  # which says that the test does not apply
+            yield test(fitted)

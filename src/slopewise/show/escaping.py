@@ -1,0 +1,29 @@
+"""Whatever users' text holds, it stays text."""
+
+import html
+import re
+import unicodedata
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])|^#|^[-+](?= )")
+
+
+def printable(text: str) -> str:
+    r"""Spell out control characters, which a terminal would obey.
+
+    >>> print(printable("a\x1b[31m\n温度"))
+    a\x1b[31m\n温度
+    """
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(character)[1:-1] if unicodedata.category(character)[0] == "C" else character
+        for character in text
+    )
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text))
+
+
+def html_text(text: str) -> str:
+    return html.escape(printable(text))

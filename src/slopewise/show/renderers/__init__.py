@@ -1,0 +1,1 @@
+"""A renderer for each format. Each takes the elements of any Document."""

@@ -1,0 +1,95 @@
+"""Polars' lazy frames, which are run in batches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError, first_line
+from slopewise.sources.batch import batch_rows
+from slopewise.sources.cells.notation import Notation
+from slopewise.sources.frames.convert import kind_of
+from slopewise.sources.names import only
+from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.places import Lines
+from slopewise.sources.queries.arrow import stream_source
+from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
+from slopewise.sources.stream import StreamTable
+
+# The steps of a query plan after which the rows may come in another order on each run. A plan does
+# not show whether a join was asked to keep the order, so none is trusted to.
+_SHUFFLE = re.compile(
+    r"maintain_order: false|(?<!ASOF) JOIN:|\.(?:unique|value_counts|mode|sample|shuffle)\("
+)
+_SORT = re.compile(r'SORT BY .*?\[((?:col\("[^"]*"\)(?:, )?)+)\]$', re.MULTILINE)
+_BRANCH = re.compile(r"PLAN \d+:|PLAN ON:")
+_FRAME_IN_MEMORY = re.compile(r"^ *DF \[", re.MULTILINE)
+
+
+class LazySource(Source):
+    description = "a lazy frame"
+
+    def __init__(self, frame: pl.LazyFrame) -> None:
+        self._frame = frame
+
+    def column_names(self) -> list[str]:
+        with _running():
+            return self._frame.collect_schema().names()
+
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        names = self.spelled(names)
+        with _running():
+            columns = only(self._frame, names)
+            has_text = pl.String in columns.collect_schema().dtypes()
+            sample = columns.head(SAMPLE_CELLS if has_text else 0).collect()
+        return [kind_of(sample.get_column(name), name) for name in names]
+
+    def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
+        names = self.spelled([*numbers, *labels])
+        with _running():
+            plan = self._frame.explain(optimized=False)
+            is_ordered = self._keeps_order(plan)
+        is_portable = not _FRAME_IN_MEMORY.search(plan)
+        parts = [_Query(self._frame, names)]
+        table = StreamTable(parts, len(numbers), Notation(), is_portable=is_portable).settled()
+        if not (is_ordered or table.is_small):
+            # Each run would number the rows anew, so one run is kept for all the passes.
+            rows = only(self._frame, names)
+            table = stream_source(rows.collect_batches(), self.description).select(numbers, labels)
+        table.is_ordered = is_ordered
+        return table
+
+    def _keeps_order(self, plan: str) -> bool:
+        """Whether nothing shuffles the rows, or a last sort leaves each only one place."""
+        if not (shuffle := _SHUFFLE.search(plan)):
+            return True
+        sort = _SORT.search(plan, 0, shuffle.start())
+        if sort is None or _BRANCH.search(plan, 0, sort.start()):
+            return False
+        keys = re.findall(r'col\("([^"]*)"\)', sort[1])
+        if not set(keys) <= set(self.column_names()):
+            return False
+        return not only(self._frame, keys).collect().is_duplicated().any()
+
+
+class _Query(Part):
+    def __init__(self, frame: pl.LazyFrame, names: list[str]) -> None:
+        self._frame, self.names = frame, names
+
+    def pieces(self, numbers: int = 0) -> Pieces:
+        """Polars runs the query a little ahead of this generator, and stops when it is dropped."""
+        first, step = 0, batch_rows(len(self.names))
+        with _running():
+            for rows in only(self._frame, self.names).collect_batches(chunk_size=step):
+                columns = [rows.get_column(name) for name in self.names]
+                yield Piece(columns, Lines("row", "the lazy frame", first))
+                first += len(rows)
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        raise SlopewiseError(f"The lazy frame cannot be run: {first_line(error)}.") from error

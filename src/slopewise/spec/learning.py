@@ -1,0 +1,104 @@
+"""What a Spec learns from the rows before they are summed: ranges, levels and centres."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.binning import Range, spanning
+from slopewise.numerics.exact.accumulate import moments_of
+from slopewise.numerics.exact.limits import is_usable
+from slopewise.numerics.exact.moments import Moments
+from slopewise.sources.batch import Batch, Reducer
+from slopewise.sources.labels import tidied
+from slopewise.sources.source import Table
+from slopewise.spec.formulas.expressions import (
+    STATEFUL,
+    Expression,
+    Operation,
+    columns_in,
+    evaluate,
+    exact_values,
+)
+from slopewise.spec.spec import MAX_TERMS
+from slopewise.spec.weights import InverseX
+
+
+class Coverage(NamedTuple):
+    """The values that the columns take in the rows that a fit uses."""
+
+    ranges: dict[str, Range]
+    levels: dict[str, pl.Series]
+
+    def merge(self, other: "Coverage") -> "Coverage":
+        ranges = {name: spanning(ends, other.ranges[name]) for name, ends in self.ranges.items()}
+        return Coverage(ranges, {n: _union(a, other.levels[n]) for n, a in self.levels.items()})
+
+
+def coverage(table: Table, numbers: Sequence[str], weights: str | InverseX | None) -> Coverage:
+    """One pass for the range of each of these columns, and the sorted levels of each label."""
+    ranges, levels = table.reduce(Reducer(partial(_coverage, numbers, weights), Coverage.merge))
+    return Coverage(ranges, {name: found.sort().alias(name) for name, found in levels.items()})
+
+
+def with_centres(
+    table: Table, expression: Expression, known: dict[Expression, Expression]
+) -> Expression:
+    """Give each center() and scale() its mean and divisor, over all of its values as in R.
+
+    Each takes a pass, unless it is ``known`` from another term.
+    """
+    if not isinstance(expression, Operation):
+        return expression
+    if expression not in known:
+        name, arguments = expression.name, [with_centres(table, a, known) for a in expression[1]]
+        if name in STATEFUL:
+            moments = table.reduce(Reducer(partial(_moments, arguments[0]), Moments.merge))
+            sd = math.sqrt(moments.ss_x[0] / max(moments.n[0] - 1, 1)) or 1.0
+            arguments += [float(moments.mean_x[0]), sd if name == "scale" else 1.0]
+        known[expression] = Operation(name, tuple(arguments))
+    return known[expression]
+
+
+def _coverage(numbers: Sequence[str], weights: str | InverseX | None, batch: Batch) -> Coverage:
+    values = {name: batch.numbers[name].floats() for name in numbers}
+    labels = {name: tidied(column).alias(name) for name, column in batch.labels.items()}
+    present = [~np.isnan(column) for column in values.values()]
+    present += [column.is_not_null().to_numpy() for column in labels.values()]
+    weight = batch.numbers[weights].floats() if isinstance(weights, str) else 1.0
+    used = is_usable(np.logical_and.reduce(present), weight)
+    ranges = {
+        name: (
+            float(v.min(where=used, initial=math.inf)),
+            float(v.max(where=used, initial=-math.inf)),
+        )
+        for name, v in values.items()
+    }
+    return Coverage(ranges, {name: _distinct(cells.filter(used)) for name, cells in labels.items()})
+
+
+def _union(left: pl.Series, right: pl.Series) -> pl.Series:
+    """The type of an empty side says nothing, and may differ."""
+    if not (len(left) and len(right)):
+        return max(left, right, key=len)
+    return _distinct(pl.concat([left, right]))
+
+
+def _distinct(labels: pl.Series) -> pl.Series:
+    distinct = labels.unique()
+    if len(distinct) > MAX_TERMS:
+        raise SlopewiseError(
+            f"{labels.name!r} has more than {MAX_TERMS:,} levels, the limit for a category. "
+            "For a line in each group, use fit_groups or compare_lines."
+        )
+    return distinct
+
+
+def _moments(expression: Expression, batch: Batch) -> Moments:
+    columns = exact_values({name: batch.numbers[name] for name in columns_in(expression)})
+    values = evaluate(expression, columns, batch.size)[0]
+    return moments_of(values[None, np.isfinite(values)]) or Moments.empty(1)

@@ -1,0 +1,32 @@
+"""The values that options may take. Each type checks its option, and lists its choices."""
+
+import os
+from typing import Literal
+
+Alternative = Literal["two-sided", "less", "greater"]
+Family = Literal["bonferroni", "working-hotelling", "scheffe"]
+Adjustment = Literal["holm", "bh", "bonferroni"]
+StdErrors = Literal["classical", "hc3", "hac"]
+CoefficientFamily = Literal["bonferroni"]
+MeanFamily = Literal["bonferroni", "working-hotelling"]
+PredictionFamily = Literal["bonferroni", "scheffe"]
+InverseMethod = Literal["inversion", "wald"]
+Method = Literal["pearson", "spearman", "kendall"]
+TestMethod = Literal["exact", "asymptotic"]
+Divisor = Literal["n-1", "n"]
+Errors = Literal["normal", "heavy-tailed", "skewed", "unequal-variance", "autocorrelated"]
+Example = Literal["trees", "cars", "anscombe"]
+PlotKind = Literal[
+    "fit",
+    "diagnostics",
+    "residuals",
+    "normal",
+    "scale-location",
+    "leverage",
+    "order",
+    "region",
+    "box-cox",
+]
+ExportFormat = Literal["json", "csv", "parquet"]
+
+PathLike = str | os.PathLike[str]
