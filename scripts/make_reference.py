@@ -32,12 +32,13 @@ def call(name, function):
 
 def members(cls):
     """Rows for the public methods and properties, in the order of the source."""
-    for base in cls.__mro__:
-        for name, member in vars(base).items() if base.__module__.startswith("slopewise") else ():
-            if inspect.isfunction(member) and name[0] != "_":
-                yield f"| `{call(name, member)}` | {summary(member)} |"
-            elif isinstance(member, property) and name[0] != "_":
-                yield f"| `{name}` | {summary(member)} |"
+    own = (base for base in cls.__mro__ if base.__module__.startswith("slopewise"))
+    for name in dict.fromkeys(name for base in own for name in vars(base) if name[0] != "_"):
+        member = getattr(cls, name)
+        if inspect.isfunction(member):
+            yield f"| `{call(name, member)}` | {summary(member)} |"
+        elif isinstance(member, property):
+            yield f"| `{name}` | {summary(member)} |"
 
 
 def library():
@@ -59,7 +60,8 @@ def library():
             fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
             if names := [f"`{field.name}`" for field in fields if field.name[0] != "_"]:
                 lines += ["", f"Fields: {', '.join(names)}."]
-            if rows := list(members(cls)):
+            # A source is only passed on, so its methods are not for users.
+            if cls is not sw.Source and (rows := list(members(cls))):
                 lines += ["", "| Member | Gives |", "|---|---|", *rows]
     return "\n".join(lines) + "\n"
 

@@ -62,7 +62,7 @@ def require_choice(name: str, value: object, choices: Any) -> None:
 
 
 def require_finite(name: str, value: object) -> None:
-    if not (isinstance(value, float | Real) and math.isfinite(value)):
+    if not (isinstance(value, (float, int, Real)) and math.isfinite(value)):
         raise OptionError(f"{name} must be a finite number, not {value!r}.")
 
 

@@ -81,5 +81,5 @@ def test_a_table_is_still_a_polars_frame(name):
 
 
 def test_a_derived_table_claims_nothing_of_its_parent():
-    derived = cars().predict([10, 30]).select("speed", twice=2 * pl.col("estimate"))
-    assert derived.summary().text().split()[:2] == ["speed", "twice"]
+    derived = cars().predict([10, 30]).head(1)
+    assert derived.summary().text().split()[:2] == ["speed", "estimate"]

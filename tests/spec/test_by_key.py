@@ -10,7 +10,7 @@ from tests.support import close, oracle
 
 
 def test_a_model_can_have_categories_and_groups():
-    cars = pl.DataFrame(oracle("margins")["cars"])
+    cars = pl.DataFrame(oracle("margins")["cars"], strict=False)
     spec = replace(sw.fit(cars, "mpg ~ b")._model.spec, by=("a",))
     keys, moments = summarise_groups(Dataset(spec, open_source(cars).select(["mpg"], ["a", "b"])))
     alone = [sw.fit(cars.filter(a=key), "mpg ~ b").slope.estimate for key in keys["a"]]

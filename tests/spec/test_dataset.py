@@ -42,7 +42,7 @@ def test_order_by_never_pairs_a_changed_frame_with_the_fitted_rows(series, size)
     close(fit.durbin_watson(order_by="t").statistic, in_order.statistic)
     series["unused"] = 0
     assert fit.check("t")["concern"][3]
-    series.sort_values("t", inplace=True)
+    series[list(series)] = series.sort_values("t").reset_index(drop=True)
     for order in ("t", series["t"], series["t"].to_numpy()):
         with refused("data has changed"):
             fit.durbin_watson(order_by=order)

@@ -51,26 +51,32 @@ class BivariateNormal(Result):
 
     @property
     def mean_x(self) -> float:
+        """μ_X."""
         return self._normal.mean_x
 
     @property
     def mean_y(self) -> float:
+        """μ_Y."""
         return self._normal.mean_y
 
     @property
     def sd_x(self) -> float:
+        """σ_X."""
         return self._normal.sd_x
 
     @property
     def sd_y(self) -> float:
+        """σ_Y."""
         return self._normal.sd_y
 
     @property
     def rho(self) -> float:
+        """The correlation ρ."""
         return self._normal.rho
 
     @property
     def covariance(self) -> float:
+        """ρ·σ_X·σ_Y."""
         return self.rho * self.sd_x * self.sd_y
 
     @property

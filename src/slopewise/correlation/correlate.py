@@ -46,10 +46,12 @@ class Correlation(Result):
 
     @property
     def n_dropped(self) -> int:
+        """The pairs left out for a missing value."""
         return self._pair.n_dropped
 
     @property
     def method(self) -> Method:
+        """``"pearson"``, ``"spearman"`` or ``"kendall"``."""
         return self._pair.association.method
 
     @property

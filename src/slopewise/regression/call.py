@@ -42,17 +42,7 @@ class Call(NamedTuple):
         return "\n".join([*imports, "import slopewise as sw", f"fit = {self.code}", report])
 
 
-def keywords(*, are_names: bool = False, **given: Any) -> list[str]:
-    """Each argument that is not None, as it is typed.
-
-    Rows are never kept: a sequence stands in by its argument's name, unless it is of names.
-    """
-    return [
-        f"{name}={value!r}" if _is_literal(value, are_names) else f"{name}={name}"
-        for name, value in given.items()
-        if value is not None
-    ]
-
-
-def _is_literal(value: Any, are_names: bool) -> bool:
-    return isinstance(value, str | int | float | InverseX) or are_names
+def keyword(name: str, value: Any, *, are_names: bool = False) -> str:
+    """An argument as it is typed. Rows are never kept: they stand in by the argument's name."""
+    is_literal = are_names or isinstance(value, (str, int, InverseX))
+    return f"{name}={value!r}" if is_literal else f"{name}={name}"

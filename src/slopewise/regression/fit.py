@@ -36,7 +36,7 @@ from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.regression.model.stored_model import model_to_json
 from slopewise.regression.model.update import updated
-from slopewise.regression.results import Comparison, Diagnosis, diagnosis_of
+from slopewise.regression.results import Comparison, Diagnosis, comparison_of, diagnosis_of
 from slopewise.show.atomic import replacing
 from slopewise.show.document import Document
 from slopewise.show.result import Result, ResultTable, described
@@ -225,7 +225,7 @@ class Fit(Result):
         15.98
         """
         test = hypotheses.test_coefficients(self._model, hypothesis, values)
-        return Comparison.of(test, hypothesis_in_words(hypothesis), formula_of(self._model.spec))
+        return comparison_of(test, hypothesis_in_words(hypothesis), formula_of(self._model.spec))
 
     # New points.
 

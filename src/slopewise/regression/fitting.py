@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from slopewise.errors import OptionError, SlopewiseError
-from slopewise.regression.call import Call, keywords
+from slopewise.regression.call import Call, keyword
 from slopewise.regression.display.comparisons import formula_of
 from slopewise.regression.estimates.nested import compare_models
 from slopewise.regression.fit import Fit
@@ -13,9 +13,17 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.model.robust import with_std_errors
 from slopewise.regression.model.stored_model import read_model
 from slopewise.regression.model.summary_figures import model_from_figures
-from slopewise.regression.results import Comparison
+from slopewise.regression.results import Comparison, comparison_of
 from slopewise.spec.specify import specify
 from slopewise.typing import PathLike, StdErrors
+
+_DEFAULTS = (
+    ("weights", None),
+    ("intercept", True),
+    ("degree", 1),
+    ("std_errors", "classical"),
+    ("lags", None),
+)
 
 
 def fit(
@@ -78,14 +86,14 @@ def fit(
     arguments = [] if data is None else [source.code]
     if formula is not None:
         arguments.append(repr(formula))
-    arguments += keywords(y=y, x=x, are_names=data is not None)
-    arguments += keywords(
-        weights=weights,
-        intercept=None if intercept else False,
-        degree=None if degree == 1 else int(degree),
-        std_errors=None if std_errors == "classical" else std_errors,
-        lags=None if lags is None else int(lags),
-    )
+    if y is not None:
+        arguments.append(keyword("y", y, are_names=data is not None))
+    if x is not None:
+        arguments.append(keyword("x", x, are_names=data is not None))
+    options = (weights, intercept, int(degree), std_errors, lags and int(lags))
+    for (name, default), value in zip(_DEFAULTS, options, strict=True):
+        if value is not default and (default is None or value != default):
+            arguments.append(keyword(name, value))
     return Fit(
         model, dataset, Call(f"sw.fit({', '.join(arguments)})", source.description, source.paths)
     )
@@ -138,7 +146,7 @@ def compare(reduced: Fit, full: Fit) -> Comparison:
     if not (isinstance(reduced, Fit) and isinstance(full, Fit)):
         raise SlopewiseError("compare takes two results of sw.fit: the reduced one, then the full.")
     test = compare_models(*(each._rows("comparing two fits") for each in (reduced, full)))
-    return Comparison.of(test, formula_of(reduced._model.spec), formula_of(full._model.spec))
+    return comparison_of(test, formula_of(reduced._model.spec), formula_of(full._model.spec))
 
 
 def load(path: PathLike) -> Fit:

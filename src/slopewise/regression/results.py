@@ -30,13 +30,13 @@ class Comparison(Test):
     _reduced: str = field(compare=False)
     _full: str = field(compare=False)
 
-    @staticmethod
-    def of(test: Test, reduced: str, full: str) -> "Comparison":
-        return Comparison(**test.to_dict(), _reduced=reduced, _full=full)
-
     def summary(self, *, alpha: float = 0.05) -> Document:
         """The two models, the test, and its decision at ``alpha``."""
         return Document(comparison_document(self, self._reduced, self._full, alpha))
+
+
+def comparison_of(test: Test, reduced: str, full: str) -> Comparison:
+    return Comparison(**test.to_dict(), _reduced=reduced, _full=full)
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)

@@ -18,10 +18,12 @@ class Result(ABC):
     __slots__ = ()
 
     @abstractmethod
-    def summary(self) -> Document: ...
+    def summary(self) -> Document:
+        """What printing it shows."""
 
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
+    def to_dict(self) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data."""
 
     @property
     def _inputs(self) -> tuple[Path, ...]:

@@ -33,8 +33,8 @@ class MemoryTable(Table):
         if self.is_small or self._rows.size > SMALL_ROWS:
             return self
         copies = {name: column.copy() for name, column in self._rows.numbers.items()}
-        rows = Batch(copies, *self._rows[1:])
-        return MemoryTable(self.numbers, self.labels, rows, is_small=True)
+        self._rows, self.is_small = Batch(copies, *self._rows[1:]), True
+        return self
 
 
 class ExtendedTable(Table):

@@ -38,7 +38,8 @@ class Source(ABC):
         """Find these columns, or refuse. No other column is ever touched."""
 
     @abstractmethod
-    def column_names(self) -> list[str]: ...
+    def column_names(self) -> list[str]:
+        """The names of all its columns."""
 
     @abstractmethod
     def kinds(self, names: Sequence[str]) -> list[Kind]:

@@ -77,7 +77,7 @@ def require_known(labels: pl.Series, levels: pl.Series, name: str, remedy: str =
 def _stacked(spec: Spec, batch: Batch, response: Column) -> tuple[Floats, Floats]:
     """Plain columns and polynomials, which need no arithmetic but the powers."""
     if spec.powers is None:
-        return stack([*(batch.numbers[name] for name in spec.plain_terms or ()), response])
+        return stack([*map(batch.numbers.__getitem__, spec.plain_terms or ()), response])
     degree = len(spec.terms)
     high, low = stack([batch.numbers[spec.variables[0]], response], spare=degree - 1)
     raise_powers(high, low, degree, *spec.powers, spec.intercept)

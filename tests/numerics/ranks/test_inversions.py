@@ -6,8 +6,6 @@ from numpy.testing import assert_array_equal
 from slopewise.numerics.ranks.inversions import inversions
 from tests.support import at_both_speeds
 
-normal, whole = random.normal(size=N), random.integers(0, 15_000, N)
-
 
 @given(st.lists(st.integers(0, 16), max_size=40))
 def test_inversions_are_those_of_a_double_loop(codes):
@@ -17,6 +15,6 @@ def test_inversions_are_those_of_a_double_loop(codes):
 
 
 def test_inversions_at_both_speeds(monkeypatch):
-    codes = whole[:500]
+    codes = np.random.default_rng(0).integers(0, 15_000, 500)
     for found in at_both_speeds(monkeypatch, lambda: inversions(codes, 15_000)):
         assert_array_equal(found, np.triu(codes[:, None] > codes).sum(axis=0))

@@ -15,7 +15,7 @@ from tests.regression.fits import FITS
 from tests.support import X, Y, close, oracle, refused
 
 SAMPLES = Path(__file__).with_name("saved")
-CARS = pl.DataFrame(oracle("margins")["cars"])
+CARS = pl.DataFrame(oracle("margins")["cars"], strict=False)
 MORE = {
     "rich": lambda: sw.fit(CARS, "log(mpg) ~ a * scale(wt) + I(hp**2)", weights="hp"),
     "newey-west": lambda: sw.fit(CARS, y="mpg", x="wt", degree=3, std_errors="hac"),

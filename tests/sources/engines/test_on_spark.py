@@ -2,15 +2,12 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 
 import pytest
 
 SCRIPT = """
-import sys
-
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import SparkSession
@@ -19,7 +16,6 @@ import slopewise as sw
 
 settings = {
     "spark.connect.grpc.binding.address": "127.0.0.1",
-    "spark.connect.grpc.binding.port": sys.argv[1],
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
@@ -44,11 +40,14 @@ def test_spark_connect_agrees_with_memory(tmp_path):
         pytest.importorskip(module)
     if not shutil.which("java"):
         pytest.skip("Spark needs Java")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
-    settings = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    # With SPARK_TESTING the server takes any free port, and the client is told which.
+    settings = {
+        "SPARK_TESTING": "1",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "PYSPARK_PYTHON": sys.executable,
+    }
     run = subprocess.run(
-        [sys.executable, "-c", SCRIPT, port],
+        [sys.executable, "-c", SCRIPT],
         env=os.environ | settings,
         cwd=tmp_path,
         capture_output=True,

@@ -43,7 +43,7 @@ def test_every_format_under_an_awkward_name_and_as_a_stream(form, tmp_path, writ
     source = open_source(path)
     assert (source.paths, source.description) == ((path,), str(path))
     assert source.kinds(source.column_names())[:2] == ["number", "number"]
-    assert source.select(["X"]).rows.numbers[0].clock.kind == "date"
+    assert source.select(["X"]).clocks["x"].kind == "date"
     with refused("no column 'gg'.*Did you mean 'g'"):
         cells(path, ["gg"])
 

@@ -64,6 +64,17 @@ class Solution(NamedTuple):
         return inexact
 
     @property
+    def has_inexact_group(self) -> bool:
+        if len(self.figures) == 1:  # where NumPy's reductions would slow a small fit
+            return self.figures.item(IS_INEXACT) == 1
+        return bool(self.is_inexact.any())
+
+    def sums_of_squares(self) -> list[float]:
+        """SSE, SSR and SSTO of the first group."""
+        sums: list[float] = self.figures[0, : SSTO + 1].tolist()
+        return sums
+
+    @property
     def coefficients(self) -> Floats:
         """Double-double ``[group, part, j]``: the intercept, and then a slope for each column."""
         return -self.transform[:, :, -1, :-1]

@@ -56,11 +56,13 @@ def kernel(
 
                     compiled = compiled or compile_kernel(function, _helpers)
             # For a read-only or a strided array, Numba would compile all over again.
-            own = args[1:] if borrows else args
-            plain = [
-                a.copy() if isinstance(a, np.ndarray) and not a.flags.carray else a for a in own
-            ]
-            return compiled(_read_only(args[0]), *plain) if borrows else compiled(*plain)
+            plain = [*args]
+            for position in range(borrows, len(plain)):
+                if isinstance(given := plain[position], np.ndarray) and not given.flags.carray:
+                    plain[position] = given.copy()
+            if borrows:
+                plain[0] = _read_only(plain[0])
+            return compiled(*plain)
 
         return run
 

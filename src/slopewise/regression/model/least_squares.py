@@ -44,7 +44,7 @@ def solved(spec: Spec, moments: Moments) -> Solution:
     require_enough_rows(moments, len(spec.coefficient_names))
     require_magnitudes(moments, (*spec.columns, spec.response))
     solution = solve(moments, intercept=spec.intercept)
-    if solution.dependent[0]:
+    if solution.dependent.item():
         raise _dependency(spec, moments, solution)
     return solution
 
@@ -57,7 +57,7 @@ def refine(
     That takes a second pass, but only for a fit that is perfect to about 8 digits. ``keys`` names
     the groups, if there are several.
     """
-    if not solution.is_inexact.any():
+    if not solution.has_inexact_group:
         return
     has_error_df = moments.n > len(dataset.spec.coefficient_names)
     if (groups := np.flatnonzero(solution.is_inexact & has_error_df)).size:
@@ -99,8 +99,7 @@ def require_magnitudes(moments: Moments, names: Sequence[str]) -> None:
             f"The weights are beyond the limits of magnitude, {SMALLEST_WEIGHT:g} to "
             f"{LARGEST_WEIGHT:g}. Scale them: only their ratios affect the estimates."
         )
-    ends = moments.least[0].tolist(), moments.greatest[0].tolist()
-    for name, least, greatest in zip(names, *ends, strict=True):
+    for name, least, greatest in zip(names, *moments.limits[0].tolist(), strict=True):
         if is_extreme(size := max(greatest, -least), weight):
             which = "which" if weight == 1 else "which once weighted"
             raise SlopewiseError(

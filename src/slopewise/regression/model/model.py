@@ -57,12 +57,7 @@ class Model:
     def __post_init__(self) -> None:
         self.n = int(self.moments.n.item())
         self.p = len(self.spec.columns) + self.spec.intercept
-        solution = self.solution
-        self.sse, self.ssr, self.ssto = (
-            solution.sse.item(),
-            solution.ssr.item(),
-            solution.ssto.item(),
-        )
+        self.sse, self.ssr, self.ssto = self.solution.sums_of_squares()
         self.estimates, self.errors = self.evaluate(self.coefficient_images())
 
     def coefficient_images(self) -> Floats:
