@@ -10,7 +10,7 @@ import slopewise
 SOURCE, TESTS = Path(slopewise.__file__).parent, Path(__file__).parent
 MODULES = [path for path in SOURCE.rglob("*.py") if not path.name.startswith("__")]
 # These test the whole product, and not one module.
-WHOLE = {"certified", "docs", "examples", "exports", "layout", "textbook"}
+WHOLE = {"certified", "docs", "examples", "exports", "layout", "process", "textbook"}
 
 
 def test_no_folder_is_a_heap():

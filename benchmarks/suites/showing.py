@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import polars as pl
 import statsmodels.api as sm
-from matplotlib.figure import Figure
 
 import slopewise as sw
 from benchmarks.harness import SLOPEWISE, Race, process
 from slopewise.sources.examples import example_path
+
+from matplotlib.figure import Figure
 
 R_PLOTS = """
 d <- data.table::fread("{data}"); f <- lm({y} ~ {x}, d); print(summary(f)); print(anova(f))

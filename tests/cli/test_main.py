@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import slopewise as sw
-from slopewise.sources.files import columnar
+from slopewise.sources.files import parquet
 from tests.support import X, Y, close
 
 TREES = ("example:trees", "-y", "Girth", "-x", "Volume")
@@ -49,7 +49,7 @@ def test_a_file_on_standard_input_is_not_replaced(sales):
 
 @pytest.mark.parametrize("read_together", [0, 2**24])
 def test_a_column_that_is_in_the_folder_names(run, tmp_path, monkeypatch, read_together):
-    monkeypatch.setattr(columnar, "_GROUP_BYTES", read_together)
+    monkeypatch.setattr(parquet, "_GROUP_BYTES", read_together)
     frame = pl.DataFrame({"x": [*X, *X], "y": [*Y, *(2 * Y)], "site": ["007"] * 7 + ["7"] * 7})
     frame.to_pandas().to_parquet(tmp_path / "sites", partition_cols=["site"])
     pattern = str(tmp_path / "sites" / "**" / "*.parquet")

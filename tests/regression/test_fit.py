@@ -218,3 +218,22 @@ def test_the_variance_from_a_forecast_x_has_that_of_the_slope():
 )
 def test_a_fit_keeps_its_call_and_none_of_the_values_in_it(make, call):
     assert make().call == call
+
+
+def test_a_new_point_without_a_weight_is_not_called_a_row_to_delete():
+    fit = sw.fit(x=X, y=Y, weights=sw.inverse_x())
+    with refused("new observation at x = 0. Give its weight with weights="):
+        fit.predict(0)
+    assert len(fit.predict(0, weights=1)) == len(fit.mean_response(0)) == 1
+
+
+def test_what_was_read_outlasts_saving_and_updating(tmp_path):
+    days = [f"2024-01-0{day}" for day in (1, 2, 3, 5, 6, 8)]
+    rows = {"t": [*days, None], "g": [*"baba", None, "a", None], "y": [*Y[:6], None]}
+    fit = sw.load(sw.fit(rows, "log(y) ~ t + g").save(tmp_path / "fit.json")).update(rows)
+    assert str(fit).splitlines()[3:7] == [
+        "Variable  Values                    Missing",
+        "y         2.3 to 6.6                      2",
+        "t         2024-01-01 to 2024-01-08        2",
+        "g         2 levels; reference a           4",
+    ]

@@ -2,6 +2,7 @@
 
 import math
 
+import slopewise as sw
 from slopewise.sources.opening import open_source
 
 
@@ -19,3 +20,21 @@ def columns_of(table):
         for column, values in zip(columns, [*numbers, *labels], strict=True):
             column.extend(values)
     return columns
+
+
+def followed(read, choice=0):
+    """Call ``read`` with the option that each refusal advises: its result, and those options."""
+    options = {}
+    for _ in range(4):
+        try:
+            return read(**options), options
+        except sw.SlopewiseError as error:
+            advice = [option for option in error.advice if option.value is not None]
+            if not advice:
+                raise
+            options[advice[choice].name] = advice[choice].value
+    raise AssertionError(f"The advice goes round in a circle: {options}")
+
+
+def advised(path, numbers=("x", "y"), labels=(), choice=0, **given):
+    return followed(lambda **more: cells(sw.read(path, **given | more), numbers, labels), choice)

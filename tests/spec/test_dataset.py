@@ -14,7 +14,8 @@ import pyarrow as pa
 import pytest
 
 import slopewise as sw
-from slopewise.sources import memory_tables, stream
+from slopewise.sources import memory_tables
+from slopewise.sources.streams import stream
 from tests.support import W, X, Y, close, refused
 
 LINE = {"y": "y", "x": "x"}

@@ -19,7 +19,7 @@ at_option = click.option(
 )
 
 # How the data writes its cells, and so also the new points. Their layout is their own.
-_SHARED_OPTIONS = ("decimal", "thousands", "missing", "encoding", "date_format")
+_SHARED_OPTIONS = ("decimal", "thousands", "missing", "as_written", "encoding", "date_format")
 
 
 def parse_at(at: Sequence[str]) -> Any:

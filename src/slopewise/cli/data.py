@@ -1,6 +1,7 @@
 """The argument that names the data, and the options that say how to read it."""
 
 import functools
+import re
 from typing import Any
 
 import click
@@ -16,7 +17,13 @@ _READING = {
     "thousands": ("MARK", "The mark that groups thousands."),
     "header": ("LINE", "The line of the column names, or 0 if there is none."),
     "footer": ("ROWS", "Leave out so many rows at the end. With 0, a Total row is data."),
-    "missing": ("CELL", "A further cell that means a missing number. May be repeated."),
+    "lines": (
+        "FIRST:LAST",
+        "Only these lines, or rows of a sheet, are data. LAST may be left out.",
+    ),
+    "where": ("COLUMN=VALUE", "Only rows with this value. Repeat for more values or columns."),
+    "missing": ("CELL", "A further cell that means a missing value. May be repeated."),
+    "as_written": ("COLUMN", "In this column, -999, NA and 20240131 mean what they say."),
     "encoding": ("NAME", "Of text that is not UTF-8, such as cp1252 or utf-16."),
     "date_format": ("FORMAT", "Such as %d/%m/%Y."),
 }
@@ -27,7 +34,7 @@ _options = combined(
             f"--{name.replace('_', '-')}",
             metavar=metavar,
             type=click.IntRange(0) if name in ("header", "footer") else str,
-            multiple=name == "missing",
+            multiple=name in ("where", "missing", "as_written"),
             help=purpose,
         )
         for name, (metavar, purpose) in _READING.items()
@@ -71,8 +78,27 @@ def _spread(source: "sw.Source | None", address: str) -> "sw.Source":
 
 def _open(names: tuple[str, ...], reading: dict[str, Any]) -> "sw.Source | None":
     given = {name: value for name, value in reading.items() if value not in (None, ())}
+    if "lines" in given:
+        given["lines"] = _lines(given["lines"])
+    if "where" in given:
+        given["where"] = _conditions(given["where"])
     if names:
         return sw.read(names[0] if len(names) == 1 else list(names), **given)
     if given:
         raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs a file to read.")
     return None
+
+
+def _lines(text: str) -> tuple[int, int | None]:
+    if not (ends := re.fullmatch(r"(\d{0,18}):(\d{0,18})", text, re.ASCII)):
+        raise click.BadParameter(f"write {text!r} as 61:96, or as 61:.", param_hint="--lines")
+    return int(ends[1] or 1), int(ends[2]) if ends[2] else None
+
+
+def _conditions(texts: tuple[str, ...]) -> dict[str, list[str]]:
+    conditions: dict[str, list[str]] = {}
+    for name, sign, value in (text.partition("=") for text in texts):
+        if not sign or name.endswith(("!", "<", ">")):
+            raise click.BadParameter("write it as Type=Standard.", param_hint="--where")
+        conditions.setdefault(name.strip(), []).append(value)
+    return conditions

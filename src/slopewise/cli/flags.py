@@ -17,4 +17,7 @@ def as_flag(option: "sw.Option") -> str:
         return f"--{name}"
     if option.value is False:
         return f"--no-{name}"
-    return f"--{name} {shlex.quote(str(option.value))}"
+    values = option.value if isinstance(option.value, list) else [option.value]
+    if name == "lines" and isinstance(option.value, tuple):
+        values = [":".join(str(end or "") for end in option.value)]
+    return " ".join(f"--{name} {shlex.quote(str(value))}" for value in values)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import signal
 import sys
 import warnings
 from typing import Any
@@ -80,7 +81,12 @@ def slopewise() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a narrow encoding may lack σ or ²
+            # A terminal has its own encoding, which may lack σ or ². Files and pipes get UTF-8.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    for name in ("SIGTERM", "SIGHUP"):  # end as for Ctrl-C, so that temporary files are removed
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
     # Importing makes many objects and no garbage, and searching them takes a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

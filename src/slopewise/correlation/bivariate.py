@@ -133,9 +133,9 @@ class BivariateNormal(Result):
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """Its probability ellipses, and the two lines of conditional means."""
         from slopewise.correlation.display.scatter_plots import plot_normal
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
-        return saved(plot_normal(self._normal, self._pair, ax), path, self._inputs)
+        return drawn(lambda: plot_normal(self._normal, self._pair, ax), ax, path, self._inputs)
 
     def summary(self) -> Document:
         """What printing it shows."""

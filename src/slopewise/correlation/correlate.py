@@ -108,7 +108,7 @@ class Correlation(Result):
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses."""
         from slopewise.correlation.display.scatter_plots import plot_pair
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
         dataset = self._pair.dataset
         if dataset is None:
@@ -118,7 +118,7 @@ class Correlation(Result):
             )
         if not dataset.table.is_small:
             self._pair.require_same(measure(dataset, self.method))
-        return saved(plot_pair(self._pair, dataset, ax), path, self._inputs)
+        return drawn(lambda: plot_pair(self._pair, dataset, ax), ax, path, self._inputs)
 
     def summary(
         self,
@@ -220,7 +220,7 @@ def correlate(
                 "level, alternative and adjust are for the table that by= gives. For one "
                 "correlation, give them to its interval() and test()."
             )
-        return Correlation(measure(pair_dataset(data, x, y), method))
+        return Correlation(measure(pair_dataset(data, x, y, method), method))
     if method != "pearson":
         raise SlopewiseError(
             Option("by"), " gives Pearson's r only. For ranks, correlate each group alone."

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.correlation.coefficients.association import Association
+from slopewise.correlation.coefficients.ordered import InOrder
 from slopewise.correlation.coefficients.pair import measure, pair_dataset
 from slopewise.correlation.display.matrix_summary import matrix_document
 from slopewise.correlation.matrices.pair_table import MatrixOptions, matrix_table, select_numbers
@@ -49,6 +50,7 @@ def correlation_matrix(
     if isinstance(columns, Iterable) and not isinstance(columns, str):
         columns = list(columns)  # such as a pandas Index
     source, names = named_columns({} if data is None else data, columns=columns)
+    source = source if method == "pearson" else InOrder(source)
     table, left_out = select_numbers(source, None if columns is None else names["columns"])
     if left_out:
         message = f"Left out of the correlations, as not numbers: {listed(left_out)}."
@@ -68,7 +70,7 @@ def plot_correlation_matrix(
 ) -> "Figure":
     """A heat map of the table that ``correlation_matrix`` gives."""
     from slopewise.correlation.display.scatter_plots import plot_matrix
-    from slopewise.show.plots.canvas import saved
+    from slopewise.show.plots.canvas import drawn
 
     needed = {"x": pl.String, "y": pl.String, "estimate": pl.Float64}
     if not (isinstance(table, pl.DataFrame) and needed.items() <= table.schema.items()):
@@ -77,4 +79,4 @@ def plot_correlation_matrix(
         )
     if table.is_empty():
         raise SlopewiseError("The table has no pairs to plot.")
-    return saved(plot_matrix(table, ax), path, inputs_of(table))
+    return drawn(lambda: plot_matrix(table, ax), ax, path, inputs_of(table))

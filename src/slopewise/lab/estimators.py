@@ -53,9 +53,9 @@ class LineResult(Result):
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The rows and the line, with that of least squares for comparison."""
         from slopewise.lab.display.line_plot import other_line_plot
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
-        return saved(other_line_plot(self._line, ax), path, self._inputs)
+        return drawn(lambda: other_line_plot(self._line, ax), ax, path, self._inputs)
 
     def summary(self, *, level: float = 0.95) -> Document:
         """What printing it shows, with intervals at ``level``."""

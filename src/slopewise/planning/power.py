@@ -168,7 +168,7 @@ def plot_power(
     >>> figure = plot_power(slope=1.5, sigma=50, n=25, ss_x=19800)
     """
     from slopewise.planning.display.curve_plot import power_plot
-    from slopewise.show.plots.canvas import saved
+    from slopewise.show.plots.canvas import drawn
 
     if rho is None:
         named = x if isinstance(x, Mapping) and x else {"": x}
@@ -178,4 +178,4 @@ def plot_power(
         curves = correlation_designs.curves(rho, n, alpha, alternative)
     else:
         raise SlopewiseError("With rho, give n and none of slope, sigma, x, ss_x and null.")
-    return saved(power_plot(curves, alpha, alternative, ax), path, inputs_of_design(x))
+    return drawn(lambda: power_plot(curves, alpha, alternative, ax), ax, path, inputs_of_design(x))

@@ -62,9 +62,14 @@ class Simulation(Result):
     def plot(self, *, path: PathLike | None = None) -> "Figure":
         """The sampling distributions under the curves of theory, and the first slope intervals."""
         from slopewise.planning.display.simulation_plot import simulation_plot
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
-        return saved(simulation_plot(self._experiment, self._outcome, self.runs), path, self._paths)
+        return drawn(
+            lambda: simulation_plot(self._experiment, self._outcome, self.runs),
+            None,
+            path,
+            self._paths,
+        )
 
     def summary(self) -> Document:
         """What printing it shows."""

@@ -55,9 +55,11 @@ class StudyPlan(Result):
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The power curve of a study of this size."""
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
-        return saved(plot_power(**self._curve, **self._goal.test, ax=ax), path, self._paths)
+        return drawn(
+            lambda: plot_power(**self._curve, **self._goal.test, ax=ax), ax, path, self._paths
+        )
 
     @property
     def _inputs(self) -> tuple[Path, ...]:

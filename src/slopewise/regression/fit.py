@@ -28,6 +28,7 @@ from slopewise.regression.display.findings import Finding, check_table, findings
 from slopewise.regression.display.predictions import prediction_document
 from slopewise.regression.display.readings import calibration_document
 from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_document
+from slopewise.regression.display.variables import variables_of
 from slopewise.regression.estimates import anova, coefficients, hypotheses, inverse, prediction
 from slopewise.regression.estimates.anova import ExpectedMeanSquares
 from slopewise.regression.estimates.coefficients import Sums
@@ -513,6 +514,7 @@ class Fit(Result):
         findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
         found = {
             **{name: getattr(self, name) for name in _FIGURES},
+            "variables": variables_of(self._model),
             "level": level,
             "coefficients": self.coefficients(level=level, simultaneous=simultaneous).to_dicts(),
             "anova": self.anova().to_dicts(),
@@ -550,10 +552,10 @@ class Fit(Result):
         'Girth = 7.67786 + 0.184632 Volume'
         """
         from slopewise.regression.display.plots.by_kind import plot_fit
-        from slopewise.show.plots.canvas import saved
+        from slopewise.show.plots.canvas import drawn
 
-        figure = plot_fit(self._model, lambda: self._rows("a plot"), kind, ax, level)
-        return saved(figure, path, self._inputs)
+        draw = partial(plot_fit, self._model, lambda: self._rows("a plot"), kind, ax, level)
+        return drawn(draw, ax, path, self._inputs)
 
     def explain(
         self,

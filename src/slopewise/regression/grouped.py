@@ -77,7 +77,7 @@ def plot_lines(
 ) -> "Figure":
     """Draw each group's line over its own range of x, and save it to any ``path``."""
     from slopewise.regression.display.plots.lines import lines_plot
-    from slopewise.show.plots.canvas import saved
+    from slopewise.show.plots.canvas import drawn
 
     dataset = specify(data, y=y, x=x, by=by, weights=weights)
-    return saved(lines_plot(dataset, ax), path, dataset.paths)
+    return drawn(lambda: lines_plot(dataset, ax), ax, path, dataset.paths)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,8 @@ def replacing(path: str | os.PathLike[str], *, inputs: tuple[Path, ...] = ()) ->
         with tempfile.TemporaryDirectory(prefix=".slopewise-", dir=target.parent) as folder:
             scratch = Path(folder, target.name)
             yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
             scratch.replace(target)
     except OSError as error:
         raise SlopewiseError(f"Cannot write {str(path)!r}: {error.strerror}.") from error

@@ -7,6 +7,9 @@ import unicodedata
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])|^#|^[-+](?= )")
 
 
+_JOINERS = "\u200c\u200d"  # Persian and Indic words are spelled with these.
+
+
 def printable(text: str) -> str:
     r"""Spell out control characters, which a terminal would obey.
 
@@ -16,7 +19,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        ascii(character)[1:-1] if unicodedata.category(character)[0] == "C" else character
+        ascii(character)[1:-1]
+        if unicodedata.category(character)[0] == "C" and character not in _JOINERS
+        else character
         for character in text
     )
 

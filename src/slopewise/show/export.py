@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
@@ -16,8 +17,10 @@ from slopewise.show.escaping import printable
 from slopewise.show.result import Result, inputs_of
 from slopewise.typing import ExportFormat, PathLike
 
-# A spreadsheet runs a cell that starts with one of these.
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\s*[=+\-@]")
+# A signed number, or signs alone, as in the labels -0.5 and +/-.
+_HARMLESS = re.compile(r"[-+](?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?%?|[-+][-+/]*")
 
 
 def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None = None) -> None:
@@ -130,8 +133,9 @@ def _write_parquet(tables: Iterator[pl.DataFrame], path: Path) -> None:
 
 
 def _inert(text: str) -> str:
-    text = printable(text)
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+    """A label as it was, to join back on, unless a terminal or a spreadsheet would obey it."""
+    text = _OBEYED.sub(lambda control: printable(control[0]), text)
+    return "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def _plain(value: Any) -> Any:

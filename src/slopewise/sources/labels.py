@@ -20,6 +20,26 @@ def tidied(labels: pl.Series) -> pl.Series:
     return labels.fill_nan(None) + 0.0 if labels.dtype.is_float() else labels
 
 
+def matching(cells: pl.Series, values: Sequence[str]) -> pl.Series:
+    """Whether each cell is one of these values: by its text, or as the same number.
+
+    >>> matching(pl.Series([" a", "2.0", "02", "b", None]), ["a", "2"]).to_list()
+    [True, True, False, False, False]
+    """
+    wanted = tidied(pl.Series(values, dtype=pl.String))
+    text = tidied(cells.cast(pl.String))
+    if cells.dtype == pl.Boolean:
+        wanted = wanted.str.to_lowercase()
+    elif cells.dtype == pl.Datetime:
+        text = text.str.replace(r"\.0+\b", "")
+        wanted = pl.concat([wanted, wanted + " 00:00:00"])
+    # Only a fraction's zeros are padding. Those of 007 tell it from 7.
+    text, wanted = (
+        t.str.replace(r"^(-?\d+)(?:\.0*|(\.\d*[1-9])0+)$", "$1$2") for t in (text, wanted)
+    )
+    return text.is_in(wanted.implode(), nulls_equal=True)
+
+
 def by_position(columns: Iterable[pl.Series]) -> pl.DataFrame:
     """Columns named 0, 1 and so on: Polars takes a name like ``^a$`` or ``*`` for a pattern."""
     return pl.DataFrame({str(position): column for position, column in enumerate(columns)})

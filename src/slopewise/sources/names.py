@@ -58,9 +58,13 @@ def shortened(text: str) -> str:
 
 def _suggestion(name: str, names: Sequence[str]) -> str:
     import difflib
+    import heapq
 
     wanted, spellings = folded(name), {folded(other): other for other in names}
-    nearest = difflib.get_close_matches(wanted, spellings, n=1)
+    # Comparing takes 0.1 ms a name, so only those that share the most pairs of letters are.
+    pairs = {wanted[i : i + 2] for i in range(min(len(wanted), 60) - 1)}
+    likely = heapq.nlargest(500, spellings, lambda other: sum(map(other.__contains__, pairs)))
+    nearest = difflib.get_close_matches(wanted[:200], likely, n=1)
     nearest = nearest or [other for other in spellings if other.startswith(wanted + " ")]
     return f" Did you mean {shortened(spellings[nearest[0]])!r}?" if nearest else ""
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from slopewise.errors import SlopewiseError
+from slopewise.advice import Option
+from slopewise.errors import OptionError, SlopewiseError
 from slopewise.sources.frames.containers import is_frame, is_instance
 from slopewise.sources.frames.memory import MemorySource
 from slopewise.sources.source import Source
 
 if TYPE_CHECKING:
-    from slopewise.sources.files.options import ReadingOptions
+    from slopewise.sources.options import ReadingOptions
 
 STANDARD_INPUT = "-"
 
@@ -33,7 +34,7 @@ def open_source(data: Any) -> Source:
 
 
 def _outside_memory(data: Any) -> Source:
-    from slopewise.sources.files.options import ReadingOptions
+    from slopewise.sources.options import ReadingOptions
 
     if isinstance(data, pl.LazyFrame):
         from slopewise.sources.queries.lazy import LazySource
@@ -48,11 +49,31 @@ def _outside_memory(data: Any) -> Source:
 
         is_relation = is_instance(data, "duckdb", "DuckDBPyRelation")
         return RelationSource(data) if is_relation else stream_source(data)
-    if hasattr(data, "read"):
+    if callable(getattr(data, "read", None)):
         return open_files(data, ReadingOptions())
     raise SlopewiseError(
         f"Cannot read columns from a {type(data).__name__}. Give a path, a data frame or a dict "
         "as data, or give the values themselves as x= and y=."
+    )
+
+
+def open_with(data: Any, options: "ReadingOptions") -> Source:
+    """Files or a frame, with the options of ``read``."""
+    if is_path(data) or _is_list_of_paths(data) or callable(getattr(data, "read", None)):
+        return open_files(data, options)
+    from slopewise.sources.frames.chosen import ChosenRows
+    from slopewise.sources.queries.lazy import LazySource
+
+    for option in options.given():
+        if option.name in ("sheet", "separator", "header", "footer", "lines", "encoding"):
+            raise OptionError(Option(option.name), " is for files. Leave it out for a frame.")
+    if isinstance(data, pl.LazyFrame):
+        return LazySource(data, options)
+    if isinstance(source := open_source(data), MemorySource):
+        return ChosenRows(source, options)
+    raise SlopewiseError(
+        f"read takes files and frames, and not {source.description}. Choose its rows with its own "
+        "tools, and give it as the data."
     )
 
 
@@ -68,13 +89,8 @@ def open_files(given: Any, options: "ReadingOptions") -> Source:
         return FileSource(files_named(path), path, options, path)
     elif _is_list_of_paths(given):
         files = [file for path in given for file in files_named(os.fspath(path))]
-    elif callable(getattr(given, "read", None)):
-        files = [spooled_stream(str(getattr(given, "name", "the stream")), given)]
     else:
-        raise SlopewiseError(
-            f"Cannot read a {type(given).__name__} as a file. Give a path, a pattern such as "
-            "'data/*.csv', a list of paths or an open file."
-        )
+        files = [spooled_stream(str(getattr(given, "name", "the stream")), given)]
     more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
     return FileSource(files, files[0].name + more, options, [file.name for file in files])
 

@@ -1,10 +1,11 @@
-"""Open files that need options."""
+"""Open data that needs options."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from slopewise.sources.files.options import ReadingOptions
-from slopewise.sources.opening import open_files, open_source
+from slopewise.errors import OptionError
+from slopewise.sources.opening import open_source, open_with
+from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import Source
 
 
@@ -17,7 +18,10 @@ def read(
     thousands: str | None = None,
     header: int | bool | None = None,
     footer: int | None = None,
+    lines: tuple[int, int | None] | None = None,
+    where: Mapping[str, Any] | None = None,
     missing: str | float | Iterable[str | float] | None = None,
+    as_written: str | Iterable[str] | None = None,
     encoding: str | None = None,
     date_format: str | None = None,
 ) -> Source:
@@ -30,7 +34,7 @@ def read(
     ----------
     path
         A path, a pattern such as ``"runs/*.csv"``, a list of those, an open file, or ``"-"`` for
-        standard input.
+        standard input. Or a frame, for the options that are about rows and cells.
     sheet
         A workbook's sheet, by name or by number from 1.
     separator
@@ -41,8 +45,16 @@ def read(
         The line of the column names, from 1, or False if there is none.
     footer
         The number of rows to leave out at the end. With 0, even a row named Total is data.
+    lines
+        The first and the last line that are data, from 1, as in ``(61, 96)`` or ``(61, None)``.
+        On a sheet they are rows. The header is looked for above them.
+    where
+        Only the rows with this value, or one of a list, in each of these columns.
     missing
-        Further cells that mean a missing number, such as ``"<LOD"`` or ``-999``.
+        Further cells that mean a missing number or label, such as ``"<LOD"`` or ``-999``.
+    as_written
+        Columns in which -999 is a real value, NA a real label, 20240131 a plain number, and a
+        time of day may start again at midnight.
     encoding
         Of a text file that is not UTF-8, such as ``"cp1252"`` or ``"utf-16"``.
     date_format
@@ -56,8 +68,8 @@ def read(
     >>> fit.n, fit.n_dropped
     (3, 1)
     """
-    if isinstance(missing, str) or not isinstance(missing, Iterable):
-        missing = () if missing is None else (missing,)
+    if not isinstance(where, Mapping | None):
+        raise OptionError(f"where must be a dict, such as {{'Type': 'Standard'}}, not {where!r}.")
     options = ReadingOptions(
         sheet=sheet,
         separator=separator,
@@ -65,11 +77,23 @@ def read(
         thousands=thousands,
         header=header,
         footer=footer,
-        missing=tuple(map(str, missing)),
+        lines=lines,
+        where={str(name): _texts(given) or ("",) for name, given in where.items()}
+        if where
+        else None,
+        missing=_texts(missing),
+        as_written=_texts(as_written),
         encoding=encoding or "utf-8",
         date_format=date_format,
     )
-    return open_files(path, options)
+    return open_with(path, options)
+
+
+def _texts(given: Any) -> tuple[str, ...]:
+    """One value or several, as they would be written in a file."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return () if given is None else (str(given),)
+    return tuple("" if value is None else str(value) for value in given)
 
 
 def spread(files: Any) -> Source:

@@ -15,7 +15,8 @@ from slopewise.sources.names import find_columns
 SAMPLE_CELLS = 1000
 """How many of a column's first cells its kind is judged from."""
 
-Kind = Literal["number", "text", "other"]
+Kind = Literal["number", "text", "ordered", "other"]
+"""An ordered column is a category whose levels have an order of their own."""
 
 
 class Source(ABC):

@@ -1,7 +1,8 @@
 """The rows of one model: a table and a Spec, read as blocks of complete rows."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -19,6 +20,7 @@ from slopewise.sources.column import Column
 from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
+from slopewise.sources.labels import tidied
 from slopewise.sources.source import Table
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.selection import Selection, data_has_changed
@@ -92,8 +94,11 @@ class Dataset:
         return stored_precision(self.spec, batch)
 
     def moments(self) -> Moments:
-        """Make the first pass."""
-        return self.table.reduce(Reducer(self._moments_of, Moments.merge))
+        return self.first_pass()[0]
+
+    def first_pass(self) -> tuple[Moments, Mapping[str, int]]:
+        """The Moments, and the number of missing values in each column that has any."""
+        return self.table.reduce(Reducer(self._summary_of, _merged_summaries))
 
     def reduce(
         self,
@@ -166,8 +171,19 @@ class Dataset:
             return batch.numbers[weights].floats()
         return weights.at(batch, self.spec.variables[0])
 
-    def _moments_of(self, batch: Batch) -> Moments:
-        return self._read(batch)[1]
+    def _summary_of(self, batch: Batch) -> tuple[Moments, Mapping[str, int]]:
+        block, moments = self._read(batch)
+        if block.kept is None:
+            return moments, {}
+        is_dropped = np.ones(batch.size, bool)
+        is_dropped[block.kept] = False
+        dropped, gaps = np.flatnonzero(is_dropped), {}
+        for name in self.spec.used_columns:
+            if name in self.spec.levels:
+                gaps[name] = tidied(batch.labels[name].gather(dropped)).null_count()
+            else:
+                gaps[name] = int(np.isnan(batch.numbers[name].take(dropped).floats()).sum())
+        return moments, {name: count for name, count in gaps.items() if count}
 
     def _read(self, batch: Batch) -> tuple[Block, Moments]:
         """The complete rows of a batch, and their Moments. Clean rows are looked at only once."""
@@ -237,6 +253,12 @@ def infinite_value(name: str, place: str) -> SlopewiseError:
         f"{name!r} has an infinite value in {place}. "
         "Correct it, or make it missing to drop the row."
     )
+
+
+def _merged_summaries(
+    left: tuple[Moments, Mapping[str, int]], right: tuple[Moments, Mapping[str, int]]
+) -> tuple[Moments, Mapping[str, int]]:
+    return left[0].merge(right[0]), Counter(left[1]) + Counter(right[1])
 
 
 def _merged(left: Moments | None, right: Moments | None) -> Moments | None:

@@ -16,6 +16,7 @@ from slopewise.sources.batch import Batch
 from slopewise.sources.cells.dates import TICKS_PER_DAY
 from slopewise.sources.cells.notation import is_value
 from slopewise.sources.cells.series import as_series
+from slopewise.sources.cells.zones import SEVERAL_OFFSETS, fixed_offset
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.frames.containers import is_instance
 from slopewise.sources.frames.memory import MemorySource
@@ -141,7 +142,15 @@ def _localised(name: str, column: Column, zone: str) -> Column:
     if wall.dtype == pl.Date:
         wall = wall.cast(pl.Datetime("us"))
     assert isinstance(wall.dtype, pl.Datetime)
-    moments = wall.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    if zone == SEVERAL_OFFSETS:
+        raise SlopewiseError(
+            f"The times of {name!r} have more than one offset, so at needs its own. "
+            "Give the time with its offset, such as +01:00."
+        )
+    if (offset := fixed_offset(zone)) is not None:
+        moments = wall - offset
+    else:
+        moments = wall.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
     if (row := first_true(moments.is_null() & wall.is_not_null())) is not None:
         raise SlopewiseError(
             f"Clocks in {zone} show {wall[row]} twice or never, as they change that night. "

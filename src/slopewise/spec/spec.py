@@ -122,6 +122,12 @@ class Spec:
         """The variables, and then any other columns that the response is made of."""
         return tuple(dict.fromkeys([*self.variables, *columns_in(self.outcome)]))
 
+    @property
+    def used_columns(self) -> tuple[str, ...]:
+        """Every column of the data in which a gap drops the row."""
+        weights = [self.weights] if isinstance(self.weights, str) else []
+        return tuple(dict.fromkeys([*self.numbers, *self.categories, *weights]))
+
     @cached_property
     def plain_terms(self) -> tuple[str, ...] | None:
         """The column that each term is, if every term is a column as it stands."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, require_finite
 from slopewise.numerics.arrays import Floats, first_true
 from slopewise.numerics.exact.limits import is_usable
@@ -22,16 +23,22 @@ class InverseX:
     def __repr__(self) -> str:
         return f"sw.inverse_x(power={self.power!r})"
 
-    def at(self, batch: Batch, variable: str) -> Floats:
-        """The weight of each row, from its value of the variable."""
+    def at(self, batch: Batch, variable: str, *, is_new: bool = False) -> Floats:
+        """The weight of each row, from its value of the variable. New rows are points."""
         x = batch.numbers[variable].floats()
         with np.errstate(all="ignore"):
             weights: Floats = 1 / x**self.power
         if (row := first_true(~np.isnan(x) & ~is_usable(True, weights))) is not None:
+            found = f"The rule {self} gives no positive, finite weight to"
+            if is_new:
+                raise SlopewiseError(
+                    f"{found} a new observation at {variable} = {x[row]:g}. Give its weight with ",
+                    Option("weights", of="predict"),
+                    ", or ask for the mean response there.",
+                )
             raise SlopewiseError(
-                f"The rule {self} gives no positive, finite weight to x = {x[row]:g} in "
-                f"{batch.place_of(row)}. Delete that row, or give a column of weights, with 0 for "
-                "any row to leave out."
+                f"{found} x = {x[row]:g} in {batch.place_of(row)}. Delete that row, or give a "
+                "column of weights, with 0 for any row to leave out."
             )
         return weights
 

@@ -2,10 +2,11 @@ import io
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import slopewise as sw
 from tests.support import X, Y, close, refused
+
+from matplotlib.figure import Figure
 
 NAMES = ["<script>", r"a_b$^2\frac$ 温度"]
 AWKWARD = dict(zip(NAMES, (X, Y), strict=True))

@@ -1,3 +1,4 @@
+import csv
 import datetime as dt
 import io
 import json
@@ -166,3 +167,30 @@ def test_a_workbook_past_the_limit_or_a_zip_of_something_else(book, tmp_path):
 def test_a_wrong_option_is_named(option, write):
     with refused(next(iter(option))):
         sw.read(write("x,y\n1,2\n"), **option)
+
+
+@pytest.mark.parametrize(
+    ("start", "name", "call"),
+    [
+        (b"<stata_dta><header>", "a.bin", "Stata.*read_stata"),
+        (b"r\x02\x01\x00\x02\x00", "a.dta", "Stata.*read_stata"),
+        (b"$FL2@(#) IBM SPSS", "a.sav", "SPSS.*read_spss"),
+        (bytes(12) + b"\xc2\xea\x81\x60", "a.sas7bdat", "SAS.*read_sas"),
+        (b"HEADER RECORD*******LIBRARY", "a.xpt", "SAS.*read_sas"),
+    ],
+)
+def test_files_of_other_programs_are_named(start, name, call, write):
+    with refused(call):
+        cells(write(start, name))
+    assert cells(write("x,y\n1,2\n", name)) == [[1], [2]]
+
+
+def test_a_long_cell_leaves_the_csv_module_as_it_was(write):
+    assert cells(write(f'x,y,shape\n1,2,"{"a," * 100_000}"\n')) == [[1], [2]]
+    assert csv.field_size_limit() == 131_072
+
+
+def test_a_mistyped_name_among_very_many(write):
+    names = ",".join(f"gene_{i:05}" for i in range(99_999))
+    with refused("Did you mean 'gene_54321'"):
+        cells(write(f"{names}\n{'1,' * 99_998}1\n"), ["gen_54321"])

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.sources import stream
+from slopewise.sources.streams import stream
 from tests.support import close, refused
 
 LINE, N = {"y": "y", "x": "x"}, 400

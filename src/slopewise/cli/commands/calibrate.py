@@ -12,7 +12,7 @@ from slopewise.cli.output import Format, format_option, show
 from slopewise.typing import InverseMethod
 
 # How numbers and text are written. The layout of the two files may well differ.
-_SHARED_READING = ("missing", "decimal", "thousands", "encoding")
+_SHARED_READING = ("missing", "as_written", "decimal", "thousands", "encoding")
 
 
 @click.command("calibrate")

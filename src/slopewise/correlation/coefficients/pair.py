@@ -8,6 +8,7 @@ import numpy as np
 
 from slopewise.correlation.coefficients.association import Association, require_pairs
 from slopewise.correlation.coefficients.kendall import Kendall
+from slopewise.correlation.coefficients.ordered import InOrder
 from slopewise.correlation.coefficients.pearson import Pearson
 from slopewise.correlation.coefficients.rank import RankCorrelation
 from slopewise.correlation.coefficients.spearman import Spearman
@@ -21,7 +22,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.solve import solve
 from slopewise.numerics.ranks.ranking import Ranking
 from slopewise.regression.model.least_squares import refine, require_magnitudes
-from slopewise.sources.arguments import one_name
+from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.column import Clock
 from slopewise.spec.clouds import Cloud, clouds
 from slopewise.spec.dataset import Block, Dataset
@@ -68,11 +69,14 @@ def measure(dataset: Dataset, method: Method) -> Pair:
     return _pearson_pair(dataset) if method == "pearson" else _rank_pair(dataset, method)
 
 
-def pair_dataset(data: Any, x: Any, y: Any) -> Dataset:
+def pair_dataset(data: Any, x: Any, y: Any, method: Method = "pearson") -> Dataset:
     if x is None or y is None:
         raise SlopewiseError(
             "Give both variables, as x= and y=. For every pair of columns, use correlation_matrix."
         )
+    if method != "pearson":
+        source, names = named_columns(data, x=x, y=y)
+        data, x, y = InOrder(source), names["x"], names["y"]
     dataset = specify(data, y=y, x=x)
     one_name("x", dataset.spec.columns)
     return dataset

@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from slopewise.correlation.coefficients.normal import Normal
 from slopewise.correlation.coefficients.pair import Pair, pair_cloud
@@ -29,6 +27,9 @@ from slopewise.show.plots.canvas import (
 )
 from slopewise.show.plots.cloud import draw_cloud
 from slopewise.spec.dataset import Dataset
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 MOST_NAMED = 60
 MOST_NUMBERED = 15

@@ -1,13 +1,13 @@
 """A Deming or a Theil-Sen line, beside that of least squares."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from slopewise.lab.display.line_summary import line_equation
 from slopewise.lab.lines.line import OtherLine
 from slopewise.regression.pictures.measures import row_clouds
 from slopewise.show.plots.canvas import BLUE, VERMILION, canvas, legend, name_axis, set_title
 from slopewise.show.plots.cloud import draw_cloud
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 
 def other_line_plot(line: OtherLine, ax: Axes | None) -> Figure:

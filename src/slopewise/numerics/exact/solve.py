@@ -16,6 +16,9 @@ SMALLEST_PIVOT = 2.0**-70
 # An error sum of squares this small, likewise, has fewer than fifteen.
 _SMALLEST_EXACT_SSE = 2.0**-52
 
+# Residuals so many times the noise floor give SSE to ten digits.
+_TRUSTED_RESIDUALS = 2.0**26
+
 # The columns of `Solution.figures`.
 SSE, SSR, SSTO, NOISE_FLOOR, ROUNDING, IS_INEXACT = range(6)
 
@@ -87,6 +90,17 @@ class Solution(NamedTuple):
         """
         recipes: Floats = self.transform[0, 0]
         return recipes
+
+    @property
+    def looks_perfect(self) -> Booleans:
+        """Whether the residuals are no longer than storing or summing the rows could make them."""
+        return np.sqrt(self.sse) <= np.maximum(self.rounding, self.noise_floor)
+
+    def deny_perfection(self, groups: Integers) -> None:
+        """Say that these groups' errors are real. SSE is NaN where it has too few digits left."""
+        self.figures[groups, ROUNDING] = 0.0
+        is_lost = np.sqrt(self.sse[groups]) <= _TRUSTED_RESIDUALS * self.noise_floor[groups]
+        self.figures[groups[is_lost], SSE] = np.nan
 
     def replace_sse(self, groups: Integers, sse: Floats) -> None:
         is_noise = np.sqrt(sse) <= self.figures[groups, NOISE_FLOOR]

@@ -13,9 +13,10 @@ from slopewise.numerics.kernels.primitives import prefetch
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # A group's running record. What plain rows touch comes first, to share two cache lines.
-# The sums are double-double pairs, of the values less the group's first.
+# The sums are double-double pairs, of the values less an origin: those of one of its rows.
 _N, _X0, _Y0, _LEAST, _GREATEST, _X, _Y, _XX, _XY, _YY = 0, 1, 2, 3, 4, 5, 7, 9, 11, 13
 _Y_SIZE, _W, _X0_LOW, _Y0_LOW, _WW, _DROPPED, _IMPOSSIBLE = 15, 16, 18, 19, 20, 21, 22
+_W0 = 23  # the weight of the row whose values are the origin
 _RECORD = 24
 _PIECE = 4096
 _AHEAD = 12
@@ -86,9 +87,17 @@ def _scatter(
                 impossible = is_impossible(math.isinf(x) or math.isinf(y), weight)
                 records[g, _IMPOSSIBLE if impossible else _DROPPED] += 1
                 continue
-            if records[g, _N] == 0:
-                records[g, _X0] = records[g, _LEAST] = records[g, _GREATEST] = x
-                records[g, _Y0] = y
+            is_first = records[g, _N] == 0
+            if is_first:
+                records[g, _LEAST] = records[g, _GREATEST] = x
+            # About a light row, the sums of a far heavier one would cancel.
+            if is_first or (weighted and weight > 16 * records[g, _W0]):
+                if not is_first:
+                    lows = (low[0, row], low[1, row]) if has_low else dd.ZERO
+                    _move_origin(records, g, (x, lows[0]), (y, lows[1]))
+                records[g, _X0], records[g, _Y0] = x, y
+                if weighted:
+                    records[g, _W0] = weight
                 if has_low:
                     records[g, _X0_LOW], records[g, _Y0_LOW] = low[0, row], low[1, row]
             records[g, _N] += 1
@@ -109,6 +118,25 @@ def _scatter(
             _increase(records, g, _XX, _product(wu, u))
             _increase(records, g, _XY, _product(wu, v))
             _increase(records, g, _YY, _product(wv, v))
+
+
+@helper
+def _move_origin(records: Floats, g: np.uint32, x: dd.Pair, y: dd.Pair) -> None:
+    """Make a group's sums those about (x, y): each value less the origin grows by u, or by v."""
+    u = dd.subtract((records[g, _X0], records[g, _X0_LOW]), x)
+    v = dd.subtract((records[g, _Y0], records[g, _Y0_LOW]), y)
+    weight, sum_x, sum_y = _total(records, g, _W), _total(records, g, _X), _total(records, g, _Y)
+    _increase(records, g, _X, dd.multiply(weight, u))
+    _increase(records, g, _Y, dd.multiply(weight, v))
+    new_x, new_y = _total(records, g, _X), _total(records, g, _Y)
+    _increase(records, g, _XX, dd.multiply(u, dd.add(sum_x, new_x)))
+    _increase(records, g, _XY, dd.add(dd.multiply(u, sum_y), dd.multiply(v, new_x)))
+    _increase(records, g, _YY, dd.multiply(v, dd.add(sum_y, new_y)))
+
+
+@helper
+def _total(records: Floats, g: np.uint32, field: int) -> dd.Pair:
+    return dd.two_sum(records[g, field], records[g, field + 1])
 
 
 @helper
@@ -160,7 +188,7 @@ def _finish(
             (1, 2, _XY),
             (2, 2, _YY),
         ):
-            dd.put(sums, 0, i, j, dd.two_sum(records[g, field], records[g, field + 1]))
+            dd.put(sums, 0, i, j, _total(records, g, field))
         if records[g, _IMPOSSIBLE] or not weighted:
             dd.put(sums, 0, 0, 0, (math.nan if records[g, _IMPOSSIBLE] else n, 0.0))
         dd.put(sums, 0, 1, 0, (records[g, _X0], records[g, _X0_LOW]))

@@ -2,16 +2,18 @@
 
 import functools
 import inspect
+import sys
 import zlib
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from contextlib import suppress
 from types import CodeType
-from typing import Any
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
 from numba import extending
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 
 from slopewise.numerics.kernels import primitives
 
@@ -23,16 +25,39 @@ def compile_kernel(function: Function, helpers: Iterable[Function]) -> Function:
         _register(helper)
     # Numba's cache notices edits to the kernel's own file only. Naming the cached code after the
     # files of all that it calls makes it notice theirs too.
-    sources = sorted({inspect.getfile(called) for called in _reachable(function, set())})
-    digest = zlib.crc32(b"".join(Path(source).read_bytes() for source in sources))
+    modules = sorted({called.__module__ for called in _reachable(function, set())})
+    digest = zlib.crc32(b"".join(map(_contents, modules)))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
     # No fastmath: it would simplify the error terms of double-double arithmetic away.
     jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
     try:
-        compiled: Function = jit(cache=True)
-    except RuntimeError:  # no folder is writable
+        compiled = jit(cache=True)
+        compiled._cache = _ForgivingCache(function)
+    except (RuntimeError, OSError):  # no folder is writable
         compiled = jit()
-    return compiled
+    return cast(Function, compiled)
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, but a damaged entry is compiled anew, and a failure to save is no error."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, data)
+
+
+def _contents(name: str) -> bytes:
+    """A module's file, even in a zip."""
+    module: Any = sys.modules[name]
+    return bytes(module.__loader__.get_data(module.__file__))
 
 
 @functools.cache

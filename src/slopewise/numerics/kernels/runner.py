@@ -56,7 +56,7 @@ def kernel(
 
                     compiled = compiled or compile_kernel(function, _helpers)
             # For a read-only or a strided array, Numba would compile all over again.
-            plain = [*args]
+            plain: list[Any] = [*args]
             for position in range(borrows, len(plain)):
                 if isinstance(given := plain[position], np.ndarray) and not given.flags.carray:
                     plain[position] = given.copy()

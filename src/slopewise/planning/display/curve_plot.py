@@ -3,8 +3,6 @@
 import itertools
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from slopewise.planning.display.study_summary import planned_test
 from slopewise.planning.theory.noncentral_t import PowerCurves
@@ -19,6 +17,9 @@ from slopewise.show.plots.canvas import (
     set_title,
 )
 from slopewise.typing import Alternative
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 _DASHES = ("-", "--", "-.", ":")
 

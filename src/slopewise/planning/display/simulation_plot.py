@@ -1,8 +1,6 @@
 """Simulated sampling distributions under the curves of theory."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from slopewise.planning.display.simulation_summary import (
     STATISTIC_NAMES,
@@ -14,6 +12,9 @@ from slopewise.planning.theory.densities import shapes
 from slopewise.planning.theory.sampling import Experiment, Tally
 from slopewise.show.numbers import percent
 from slopewise.show.plots.canvas import BLUE, INK, SKY, VERMILION, name_axis, new_figure, styled
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 _INTERVALS_SHOWN = 50
 

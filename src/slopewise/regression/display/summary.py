@@ -6,6 +6,7 @@ from typing import NamedTuple
 from slopewise.advice import Option
 from slopewise.inference.records import Interval, Test
 from slopewise.regression.display.findings import Finding, checks_document
+from slopewise.regression.display.variables import variables_grid
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
 from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.model.model import Model
@@ -46,6 +47,7 @@ def fit_document(
     together = ", with limits that hold together (Bonferroni)" if simultaneous else ""
     return [
         *opening(model),
+        *variables_grid(model),
         *_residuals(fitted),
         Heading(f"Coefficients{together}"),
         coefficient_grid(coefficient_table(model, level, simultaneous), level),

@@ -121,7 +121,7 @@ def new_weights(model: Model, points: Points, weights: Any, of: str = "predict")
     if isinstance(weights, InverseX):
         if len(model.spec.variables) != 1:
             raise SlopewiseError(f"The rule {weights} needs one predictor. Give weights as values.")
-        return weights.at(points.batch, model.spec.variables[0])
+        return weights.at(points.batch, model.spec.variables[0], is_new=True)
     values = _for_each_point("weights", weights, points)
     if not values.all():
         raise SlopewiseError("A new observation cannot have weight 0. Give a positive weight.")

@@ -67,7 +67,7 @@ def statuses(moments: Moments, solution: Solution) -> Integers:
     faults = {
         IMPOSSIBLE: np.isnan(moments.total_weight),
         TOO_FEW: moments.n < 3,
-        EXTREME: extreme,
+        EXTREME: extreme | (np.isnan(solution.sse) & (solution.dependent == 0)),
         CONSTANT_X: solution.dependent > 0,
     }
     return np.select(list(faults.values()), list(faults), OK)

@@ -9,7 +9,7 @@ import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.exact.limits import (
     LARGEST,
     LARGEST_WEIGHT,
@@ -22,6 +22,7 @@ from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.refine import squared_residuals
 from slopewise.numerics.exact.solve import Solution, solve
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.small_rows import with_real_errors
 from slopewise.sources.batch import Batch, Reducer
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.column import DOUBLE_PRECISION
@@ -31,10 +32,10 @@ from slopewise.spec.spec import Spec
 
 
 def least_squares(dataset: Dataset) -> Model:
-    spec, moments = dataset.spec, dataset.moments()
+    spec, (moments, gaps) = dataset.spec, dataset.first_pass()
     solution = solved(spec, moments)
     refine(dataset, moments, solution)
-    return Model(spec, moments, solution)
+    return Model(spec, moments, solution, gaps=gaps)
 
 
 def solved(spec: Spec, moments: Moments) -> Solution:
@@ -61,9 +62,29 @@ def refine(
         return
     has_error_df = moments.n > len(dataset.spec.coefficient_names)
     if (groups := np.flatnonzero(solution.is_inexact & has_error_df)).size:
-        chosen = None if keys is None else keys[groups]
-        sse = residual_squares(dataset, moments.take(groups), solution.take(groups), chosen)
-        solution.replace_sse(groups, sse)
+        some = _of_groups(groups, moments, solution, keys)
+        solution.replace_sse(groups, residual_squares(dataset, *some))
+    if (groups := np.flatnonzero(solution.looks_perfect & has_error_df)).size:
+        some = _of_groups(groups, moments, solution, keys)
+        solution.deny_perfection(groups[with_real_errors(dataset, *some)])
+        if keys is None:
+            require_resolved(dataset.spec, moments, solution)
+
+
+def require_resolved(spec: Spec, moments: Moments, solution: Solution) -> None:
+    if math.isnan(solution.sse.item()) and not solution.dependent.item():
+        size = max(moments.greatest[0, -1], moments.least[0, -1], key=abs)
+        raise SlopewiseError(
+            f"{spec.response!r} reaches {size:.3g}, so far beyond its smaller values that their "
+            "errors are lost in 31 digits. If that is a code for a missing value, make it "
+            "missing. Otherwise fit logarithms, or the small rows alone."
+        )
+
+
+def _of_groups(
+    groups: Integers, moments: Moments, solution: Solution, keys: pl.DataFrame | None
+) -> tuple[Moments, Solution, pl.DataFrame | None]:
+    return moments.take(groups), solution.take(groups), None if keys is None else keys[groups]
 
 
 def residual_squares(

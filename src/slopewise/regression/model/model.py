@@ -1,6 +1,7 @@
 """Model: a solved linear model, and the figures that describe its fit."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from slopewise.advice import Option
 from slopewise.errors import MissingAttributeError, SlopewiseError, listed
 from slopewise.inference.records import Estimate, ratio
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.binning import Range
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.project import as_vectors, project, read_off
 from slopewise.numerics.exact.solve import Solution
@@ -42,7 +44,9 @@ class Model:
     solution: Solution
     covariance: Covariance = CLASSICAL
 
-    # The rest follows from those four.
+    gaps: Mapping[str, int] = field(default_factory=dict)
+    """How many rows lacked a value, in each of the data's columns that has any such."""
+    # The rest follows from those.
     n: int = field(init=False)
     p: int = field(init=False)
     """The number of coefficients, the intercept included."""
@@ -206,6 +210,13 @@ class Model:
         if not self.spec.ranges:
             return np.vstack([self.moments.least, self.moments.greatest])[:, :-1]
         return np.array([self.spec.ranges[name] for name in self.spec.variables]).reshape(-1, 2).T
+
+    def range_of(self, name: str) -> Range:
+        """The least and the greatest value of one of the data's columns, in the rows used."""
+        if name in self.spec.ranges:
+            return self.spec.ranges[name]
+        j = self.spec.variables.index(name) if name in self.spec.variables else -1
+        return self.moments.least[0, j].item(), self.moments.greatest[0, j].item()
 
     def require_one_term(self, result: str) -> None:
         terms = self.spec.columns

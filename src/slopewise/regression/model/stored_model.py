@@ -16,7 +16,7 @@ import polars as pl
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.moments import Moments
-from slopewise.regression.model.least_squares import solved
+from slopewise.regression.model.least_squares import require_resolved, solved
 from slopewise.regression.model.model import Covariance, Model
 from slopewise.spec.stored_spec import MALFORMED, spec_from_plain, spec_to_plain
 from slopewise.typing import StdErrors
@@ -32,6 +32,8 @@ def model_to_json(model: Model) -> str:
             "spec": spec_to_plain(model.spec),
             "moments": {name: array.tolist() for name, array in model.moments._asdict().items()},
             "sse": model.sse,
+            "is_perfect": model.is_perfect,
+            "gaps": dict(model.gaps),
             "std_errors": kind,
             "robust_covariance": None if robust is None else robust.tolist(),
             "lags": None if lags is None else int(lags),
@@ -94,12 +96,15 @@ def _model(contents: Any) -> Model:
     if not (0 <= sse < math.inf and solution.ssr.item() >= 0 and solution.ssto.item() >= 0):
         raise ValueError("impossible sums of squares")
     solution.sse[:] = sse
+    if solution.looks_perfect.item() and not contents["is_perfect"]:
+        solution.deny_perfection(np.arange(1))
+        require_resolved(spec, moments, solution)
+    gaps = {name: int(count) for name, count in contents["gaps"].items()}
     if kind == "classical":
-        return Model(spec, moments, solution)
+        return Model(spec, moments, solution, gaps=gaps)
     robust = _array(contents["robust_covariance"], (len(spec.coefficient_names),) * 2)
-    return Model(
-        spec, moments, solution, Covariance(kind, robust, None if lags is None else int(lags))
-    )
+    covariance = Covariance(kind, robust, None if lags is None else int(lags))
+    return Model(spec, moments, solution, covariance, gaps)
 
 
 def _array(plain: Any, shape: tuple[int, ...]) -> Floats:

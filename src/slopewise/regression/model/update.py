@@ -1,5 +1,6 @@
 """The model of its old rows and some new ones, without reading the old ones."""
 
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,8 +11,9 @@ from slopewise.errors import SlopewiseError
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import Solution
-from slopewise.regression.model.least_squares import residual_squares, solved
+from slopewise.regression.model.least_squares import require_resolved, residual_squares, solved
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.small_rows import with_real_errors
 from slopewise.sources.source import Source
 from slopewise.spec.formulas.expressions import is_stateful
 from slopewise.spec.specify import specify_like
@@ -20,12 +22,20 @@ from slopewise.spec.specify import specify_like
 def updated(model: Model, source: Source) -> Model:
     _require_updatable(model)
     dataset, ranges = specify_like(model.spec, source)
-    spec, moments = replace(model.spec, ranges=ranges), model.moments.merge(dataset.moments())
+    new, gaps = dataset.first_pass()
+    spec, moments = replace(model.spec, ranges=ranges), model.moments.merge(new)
     solution = solved(spec, moments)
     if solution.is_inexact.item():
         of_new_rows = residual_squares(dataset, moments, solution)
         solution.replace_sse(np.arange(1), _of_old_rows(model, moments, solution) + of_new_rows)
-    return Model(spec, moments, solution)
+        if solution.looks_perfect.item() and (
+            not model.is_perfect or with_real_errors(dataset, moments, solution, None).item()
+        ):
+            solution.deny_perfection(np.arange(1))
+            require_resolved(spec, moments, solution)
+    own = dict(zip(dataset.spec.used_columns, spec.used_columns, strict=True))
+    gaps = Counter({own[name]: count for name, count in gaps.items()}) + Counter(model.gaps)
+    return Model(spec, moments, solution, gaps=gaps)
 
 
 def _require_updatable(model: Model) -> None:

@@ -9,27 +9,20 @@
     name_axis(ax.yaxis, y_name)
     set_title(ax, title, subtitle)
     legend(ax, {"Rows": rows, "Line": line})
-    saved(figure, path, dataset.paths)
+
+    drawn(draw, ax, path, dataset.paths)          # runs a function such as that, and saves
 
 These take users' text as it is. For any other, use ``ax.text(x, y, "").set(**plain(name))`` or
 ``name_ticks``. Times are plotted as the models measure them, in days since 1970-01-01.
 """
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.colors import LinearSegmentedColormap, LogNorm
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
-from matplotlib.patches import Patch
-from matplotlib.ticker import ScalarFormatter
-from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len
 
 from slopewise.errors import OptionError, SlopewiseError
@@ -41,6 +34,17 @@ from slopewise.show.plots.lettering import plain
 from slopewise.show.plots.ticks import FullNumbers, length_in_points, mark_times
 from slopewise.sources.column import Clock
 from slopewise.typing import PathLike
+
+from matplotlib import style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
+from matplotlib.patches import Patch
+from matplotlib.ticker import ScalarFormatter
+from matplotlib.transforms import ScaledTranslation
 
 # Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
@@ -63,10 +67,27 @@ _MOST_DOTS = 800
 class Picture(Figure):
     """A figure that a notebook displays although pyplot does not know of it."""
 
+    # Ticks and backgrounds are made while drawing, from the settings of that moment.
+    def draw(self, renderer: Any) -> None:
+        with own_style():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with own_style():
+            super().savefig(*arguments, **options)
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         image = io.BytesIO()
         self.savefig(image, format="png", dpi=DPI)
         return image.getvalue(), {"width": round(100 * self.get_figwidth())}
+
+
+def own_style(ax: Any = None) -> AbstractContextManager[None]:
+    """Matplotlib's defaults for a while, since a dark style or TeX would spoil our own figures.
+
+    Axes that the caller gives keep their owner's style.
+    """
+    return style.context("default") if ax is None else nullcontext()
 
 
 def new_figure(size: tuple[float, float] = SIZE) -> Figure:
@@ -108,12 +129,12 @@ def name_axis(axis: Axis, name: str, clock: Clock | None = None) -> None:
     axis.set_label_text("").set(**_fitted(axis, name, largest=axis.label.get_fontsize()))
 
 
-def name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
+def name_ticks(axis: Axis, names: Sequence[str], **look: Any) -> None:
     """Put the names at 0, 1, 2 and so on."""
     texts = [plain(name, 24) for name in names]
     axis.set_ticks(range(len(names)), [text["text"] for text in texts])
     for label, text in zip(axis.get_ticklabels(), texts, strict=True):
-        label.set(**text, **style)
+        label.set(**text, **look)
 
 
 def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
@@ -149,7 +170,7 @@ def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
         text.set(**plain(name, 36))
 
 
-def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
+def scatter(ax: Axes, x: Floats, y: Floats, **look: Any) -> Artist:
     """Finite points, or their density if there are many. The result is for a legend."""
     if len(x) > MOST_POINTS:
         ranges = range_of(x), range_of(y)
@@ -159,7 +180,7 @@ def scatter(ax: Axes, x: Floats, y: Floats, **style: Any) -> Artist:
         usual |= {"s": 14, "alpha": 0.6, "color": GREY, "zorder": 1.5}
     if len(x) > 1000:  # as an image, they keep an SVG or a PDF small
         usual |= {"s": 8, "alpha": 0.45, "rasterized": True}
-    return ax.scatter(x, y, **(usual | style))
+    return ax.scatter(x, y, **(usual | look))
 
 
 def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artist:
@@ -184,8 +205,12 @@ def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artis
     return handle
 
 
-def saved(figure: Figure, path: PathLike | None, inputs: tuple[Path, ...] = ()) -> Figure:
-    """Write any ``path`` as PNG, SVG or PDF: whole or not at all, and never over an input."""
+def drawn(
+    draw: Callable[[], Figure], ax: Any, path: PathLike | None, inputs: tuple[Path, ...] = ()
+) -> Figure:
+    """Draw, and write any ``path`` as PNG, SVG or PDF: whole, and never over an input."""
+    with own_style(ax):
+        figure = draw()
     if path is None:
         return figure
     ending = Path(path).suffix.lower()

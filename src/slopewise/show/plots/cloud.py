@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import occupied_cells
 from slopewise.show.plots.canvas import MOST_IN_INK, VERMILION, density, scatter
 from slopewise.spec.clouds import Cloud
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 
 MOST_NUMBERED = 5
 

@@ -3,9 +3,9 @@
 import functools
 from typing import Any
 
-from matplotlib import font_manager, rcParams
-
 from slopewise.show.escaping import printable
+
+from matplotlib import font_manager, rcParams
 
 LONGEST = 60
 

@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from slopewise.sources.cells.zones import shown_zone
+from slopewise.sources.column import Clock
+
 from matplotlib import dates
 from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import Formatter
-
-from slopewise.sources.column import Clock
 
 _dates: Any = dates  # which has no annotations
 _DIGIT_WIDTH = 5.6  # points
@@ -49,7 +50,7 @@ def mark_times(axis: Axis, clock: Clock) -> bool:
     """Mark days since 1970 as dates or as times of day, and say whether that could be done."""
     if clock.kind == "duration" or _dates.get_epoch()[:10] != "1970-01-01":
         return False
-    zone = clock.time_zone or "UTC"
+    zone = shown_zone(clock.time_zone) or "UTC"
     locator = _dates.AutoDateLocator(zone, minticks=3, maxticks=7)
     formatter = _dates.ConciseDateFormatter(locator, zone, show_offset=clock.kind != "time")
     if clock.kind == "time":

@@ -1,11 +1,14 @@
 """Dates and times that are written as text."""
 
+import datetime as dt
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
 import polars as pl
 
-from slopewise.errors import SlopewiseError
+from slopewise.errors import OptionError
 from slopewise.sources.column import Clock
 
 Order = Literal["day", "month", "year"]
@@ -15,6 +18,9 @@ DAY = 86_400
 TICKS_PER_DAY = {"s": DAY, "ms": DAY * 10**3, "us": DAY * 10**6, "ns": DAY * 10**9}
 DATE = Clock("date", 1)
 TIME = Clock("time", TICKS_PER_DAY["ns"])
+
+FIRST_YEAR = 1970
+"""Years of two digits are the hundred from this one, unless their column shows otherwise."""
 
 # A column may mix a few spellings, as when a spreadsheet leaves out the time at midnight.
 _MOST_FORMATS = 24
@@ -34,7 +40,9 @@ _MOMENT = re.compile(
 )
 _TIME_ALONE = re.compile(r"\d\d?:\d\d:\d\d(?:\.\d+)?( ?[ap]m)?", re.IGNORECASE | re.ASCII)
 _HAS_TIME = re.compile(r"%-?[HIklTRXcs+]")
-_HAS_DATE = re.compile(r"%-?[YyGDFxcs+]")
+_HAS_YEAR = re.compile(r"%-?[YyGDFxcs+]")
+_HAS_DAY = re.compile(r"%-?[dejmbBh]")
+_PACKED = re.compile(r"(?:%[YymdHMS])+")
 _HAS_ZONE = re.compile(r"%[:#]*z|%\+|(?:Z|UTC|GMT)$", re.IGNORECASE)
 
 
@@ -56,11 +64,14 @@ def formats_of(cell: str) -> dict[Order | None, str]:
         mark = match["a"]
         return {None: (f"%Y{mark}%m{mark}%d" if mark else "%Y-%m") + time}
     if match["named"]:
-        return {None: _named_format(match["named"]) + time}
+        form = _named_format(match["named"])
+        if not re.fullmatch(r"\d\d\D+\d\d", match["named"]):
+            return {None: form + time}
+        return {None: form + time, "day": form + time, "year": f"%y{form[2:-2]}%d{time}"}
     mark = match["b"]
     year = "%Y" if match["either"][-4:].isdigit() else "%y"
     fields: dict[Order, list[str]] = {"day": ["%d", "%m", year], "month": ["%m", "%d", year]}
-    if year == "%y" and mark == "-":
+    if year == "%y":
         fields["year"] = [year, "%m", "%d"]
     return {order: mark.join(parts) + time for order, parts in fields.items()}
 
@@ -76,12 +87,39 @@ def _named_format(date: str) -> str:
     return re.sub(r"\d+", "%y", date).replace("\0", "%Y")
 
 
+def fitting_formats(cells: pl.Series) -> list[str]:
+    """Formats that are never assumed, and that all these cells have, to suggest to the user."""
+    days = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d"]
+    times = [" %H:%M:%S,%f", " %H:%M:%S:%f", " %H:%M:%S %Z", " %H:%M %Z", " %H.%M", "T%H%M%S"]
+    alone = ["%H:%M", "%M:%S", "%M:%S.%f", "%I:%M %p", "%b-%y", "%b %y", "%m/%Y", "%Y/%m", "%c"]
+    return [
+        form
+        for form in [*alone, *(day + time for day in days for time in times)]
+        if len([*_by_python(cells, with_zone_name(form, cells[0]), format_clock(form))])
+        == len(cells)
+    ]
+
+
+def with_zone_name(form: str, cell: str) -> str:
+    """The format with this cell's own name of a zone for %Z, so that no other name fits it.
+
+    Such names say too little to convert from: IST is the time of India, Ireland and Israel.
+    """
+    names = [name for name in re.findall(r"\b[A-Z]{1,5}\b", cell) if name not in ("AM", "PM")]
+    return form.replace("%Z", names[-1]) if names else form
+
+
 def format_clock(form: str) -> Clock:
     """What a format of ``strptime`` measures."""
-    if not _HAS_TIME.search(form) and _HAS_DATE.search(form):
-        return DATE
-    if not _HAS_DATE.search(form):
+    if not _HAS_YEAR.search(form):
+        if _HAS_DAY.search(form):
+            raise OptionError(
+                f"The format {form!r} has no year, so the days between its dates are not known. "
+                "Add the year to the dates and to the format."
+            )
         return TIME
+    if not _HAS_TIME.search(form):
+        return DATE
     return Clock("datetime", TICKS_PER_DAY["us"], "UTC" if _HAS_ZONE.search(form) else None)
 
 
@@ -94,20 +132,68 @@ def clock_of(cells: pl.Series, form: str) -> Clock:
     return Clock("datetime", TICKS_PER_DAY[unit], clock.time_zone)
 
 
-def in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
-    """The ticks of the cells that have this format, and null for the others."""
-    # Python writes a fraction of a second as .%f, and Polars as %.f.
-    try:
-        return _in_format(cells, form.replace(".%f", "%.f"), clock)
-    except pl.exceptions.PolarsError:
-        raise SlopewiseError(
-            f"{form!r} is not the format of a whole date or time. Give one such as '%d/%m/%Y'."
-        ) from None
+def as_strptime(
+    cells: pl.Series, form: str, clock: Clock, first_year: int = FIRST_YEAR
+) -> pl.Series:
+    """The ticks of the cells under a format of Python's. The first left null does not have it.
+
+    Polars reads the usual formats as Python does, and a hundred times as fast.
+    """
+    # Python's fraction of a second is %f after any mark. Polars has only %.f, with its point.
+    alike, dotted = form.replace("%S,%f", "%S.%f").replace(".%f", "%.f"), cells
+    if "%S,%f" in form:
+        dotted = cells.str.replace(r"(\d),(\d+[^,]*)$", "$1.$2")
+    ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(cells))
+    if "%f" not in alike:
+        with suppress(pl.exceptions.PolarsError):
+            ticks = _in_format(dotted, alike, clock)
+    unread = (ticks.is_null() & cells.is_not_null()).arg_true()
+    if len(unread) and not _PACKED.fullmatch(form):
+        found = list(_by_python(cells.gather(unread), form, clock))
+        ticks = ticks.scatter(unread[: len(found)], found) if found else ticks
+    return _in_century(ticks, form, clock, first_year)
+
+
+def _by_python(cells: pl.Series, form: str, clock: Clock) -> Iterator[int]:
+    """The ticks of the cells, up to the first that does not have the format."""
+    start = dt.datetime(1900 if clock == TIME else 1970, 1, 1, tzinfo=dt.UTC)
+    for cell in cells:
+        try:
+            moment = dt.datetime.strptime(cell, form)
+        except (ValueError, re.error):
+            return
+        since = moment.replace(tzinfo=moment.tzinfo or dt.UTC) - start
+        ticks = since // dt.timedelta(microseconds=1) * clock.ticks_per_day // TICKS_PER_DAY["us"]
+        if abs(ticks) >= 2**63:
+            return
+        yield ticks
+
+
+def years_of(ticks: pl.Series, clock: Clock) -> pl.Series:
+    return (ticks // clock.ticks_per_day).cast(pl.Date).dt.year()
+
+
+def _in_century(ticks: pl.Series, form: str, clock: Clock, first_year: int) -> pl.Series:
+    """Move years of two digits into the hundred that begin with ``first_year``."""
+    if not has_short_year(form):
+        return ticks
+    centuries = (years_of(ticks, clock) - first_year) // 100
+    if not (centuries != 0).any():
+        return ticks
+    days = (ticks // clock.ticks_per_day).cast(pl.Date)
+    moved = days.dt.offset_by((centuries * -100).cast(pl.String) + "y")
+    return ticks + (moved - days).dt.total_days() * clock.ticks_per_day
+
+
+def has_short_year(form: str) -> bool:
+    return bool(re.search(r"%[yDx]", form))
 
 
 def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
-    if re.fullmatch(r"(?:%[YymdHMS])+", form):  # which would take 123456 for 1234-5-6
+    if _PACKED.fullmatch(form):  # which would take 123456 for 1234-5-6
         width = len(form) + 2 * form.count("%Y")
+        if form[:2] in ("%d", "%m"):  # As a number, such a date loses a first zero.
+            cells = cells.str.zfill(width)
         cells = cells.set((cells.str.len_bytes() != width).fill_null(False), None)
     if "%B" in form:
         cells = cells.str.replace(r"(?i)sept\b", "September")
@@ -130,7 +216,9 @@ def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
     return cells.str.to_datetime(form, time_unit="ns", strict=False).to_physical()
 
 
-def in_order(cells: pl.Series, order: Order | None, clock: Clock) -> pl.Series:
+def in_order(
+    cells: pl.Series, order: Order | None, clock: Clock, first_year: int = FIRST_YEAR
+) -> pl.Series:
     """The ticks of the cells. The first cell that is left null is no such date."""
     ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(cells))
     for _ in range(_MOST_FORMATS):
@@ -141,7 +229,8 @@ def in_order(cells: pl.Series, order: Order | None, clock: Clock) -> pl.Series:
         form = forms.get(order, forms.get(None))
         if form is None or not _suits(format_clock(form), clock):
             break
-        ticks = ticks.scatter(unread, in_format(cells.gather(unread), form, clock))
+        read = _in_format(cells.gather(unread), form, clock)
+        ticks = ticks.scatter(unread, _in_century(read, form, clock, first_year))
         if ticks[unread[0]] is None:
             break
     return ticks
@@ -150,6 +239,6 @@ def in_order(cells: pl.Series, order: Order | None, clock: Clock) -> pl.Series:
 def _suits(cell: Clock, column: Clock) -> bool:
     """A time with a zone and one without are not on one scale, and neither fits in a date."""
     kinds = (cell.kind, column.kind)
-    return cell.time_zone == column.time_zone and (
+    return bool(cell.time_zone) == bool(column.time_zone) and (
         cell.kind == column.kind or kinds == ("date", "datetime")
     )

@@ -4,15 +4,17 @@ Every batch of a column goes through the same decoder, on any machine, so no two
 Where two ways of writing fit the cells, it refuses.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from slopewise.advice import Option, Words, joined
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import first_true
 from slopewise.sources.cells import dates
+from slopewise.sources.cells.date_survey import DateSurvey
 from slopewise.sources.cells.notation import (
     CURRENCY,
     NUMBER,
@@ -23,7 +25,24 @@ from slopewise.sources.cells.notation import (
 )
 from slopewise.sources.cells.series import checked_labels, clock_of_type, from_series, is_text
 from slopewise.sources.column import Clock, Column, measure_of, scale_of
+from slopewise.sources.labels import matching
 from slopewise.sources.places import Place
+
+# Letter case matters in a label: Na is sodium, and Null and None are usual names of levels.
+_MISSING_LABELS = (
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "N/a",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NAN",
+    "null",
+    "NULL",
+)
 
 
 class NumberDecoder:
@@ -35,14 +54,13 @@ class NumberDecoder:
         """``neighbours_mark`` is the decimal mark that the file's other columns are seen to use."""
         self.name, self.notation, self.is_settled = name, options or Notation(), False
         self._neighbours_mark = neighbours_mark
-        self._orders: list[dates.Order] = []
-        self._doubt: Words = ()
+        self._survey: DateSurvey | None = None
 
     def see(self, cells: pl.Series, place: Place) -> None:
         """Learn from the next cells, unless the earlier ones have settled everything."""
         if self.is_settled:
             return
-        if is_text(cells.dtype):
+        if is_text(cells.dtype) or self._are_packed_dates(cells):
             self._see_text(cells.cast(pl.String).alias(self.name), place)
         elif cells.count():
             self.settle_as(clock_of_type(cells.dtype))
@@ -54,18 +72,22 @@ class NumberDecoder:
 
     def conclude(self) -> None:
         """There are no more cells to see: refuse if they have left a doubt."""
-        if self._doubt and not self.is_settled:
-            raise SlopewiseError(*self._doubt)
+        if self._survey is not None:
+            self.notation, self._survey = self._survey.conclude(), None
 
     def decode(self, cells: pl.Series | Column, place: Place) -> Column:
         if isinstance(cells, Column):
             column = cells
-        elif is_text(cells.dtype):
+        elif is_text(cells.dtype) or (self.notation.clock and self._are_packed_dates(cells)):
             values = self.notation.read(cells.cast(pl.String).alias(self.name), place)
             column = from_series(values, self.name)._replace(clock=self.notation.clock)
         else:
             column = from_series(cells, self.name)
         return self._without_markers(self._on_clock(column, place))
+
+    def _are_packed_dates(self, cells: pl.Series) -> bool:
+        """Whether the format is meant for these integers, such as 20240131."""
+        return bool(self.notation.date_format) and cells.dtype.is_integer()
 
     def _on_clock(self, column: Column, place: Place) -> Column:
         """Refuse values of another kind than the first, unless they are all missing."""
@@ -100,10 +122,9 @@ class NumberDecoder:
             options = self.notation = _with_clock(options, sample)
         if options.clock is None:
             self.notation, self.is_settled = self._number_notation(sample), True
-        elif options.date_format:
-            self.is_settled = True
         else:
-            self._see_dates(cells, place, options.clock)
+            self._survey = self._survey or DateSurvey(self.name, options)
+            self.is_settled = self._survey.see(cells, place)
 
     def _number_notation(self, sample: pl.Series) -> Notation:
         given = self.notation
@@ -119,35 +140,6 @@ class NumberDecoder:
             currency=symbols[0] if len(symbols) else None,
         )
 
-    def _see_dates(self, cells: pl.Series, place: Place, clock: Clock) -> None:
-        doubtful = cells.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d").arg_true()
-        if not len(doubtful):
-            self.is_settled = not self._orders
-            return
-        cell, where = cells[doubtful[0]], place(doubtful[0])
-        _refuse_half_converted(cells, cell, where)
-        forms = dates.formats_of(cell)
-        orders = self._orders or [order for order in forms if order]
-        read = {order: dates.in_order(cells, order, clock) for order in orders}
-        most = max((ticks.count() for ticks in read.values()), default=0)
-        self._orders = [order for order in orders if read[order].count() == most]
-        self.notation = replace(self.notation, order=next(iter(self._orders), None))
-        # A cell that no order explains is refused when it is read.
-        self.is_settled = len(self._orders) < 2 or most < cells.count()
-        agree = all(read[order].equals(read[self._orders[0]]) for order in self._orders)
-        if not (self.is_settled or self._doubt or agree):
-            first, second = self._orders[:2]
-            remedy: Words = ("Write them as 2024-01-31",)
-            if self.notation.has_options:
-                choices = [Option("date_format", forms.get(order)) for order in self._orders]
-                remedy = ("Give ", *joined(choices, " or "))
-            self._doubt = (
-                f"{cells.name!r} has {cell!r} in {where}, which is ambiguous: every date fits "
-                f"both {first}-first and {second}-first. ",
-                *remedy,
-                ".",
-            )
-
 
 class LabelDecoder:
     """The decoder of a column that names groups or categories.
@@ -155,10 +147,14 @@ class LabelDecoder:
     Text is whole numbers only if all of it is, so that 007 and 7 never merge.
     """
 
-    def __init__(self, name: str, *, is_untyped: bool) -> None:
+    def __init__(
+        self, name: str, missing: Sequence[str], *, is_untyped: bool, is_as_written: bool
+    ) -> None:
         """``is_untyped`` is for a text file or a workbook, where even numbers come as text."""
         self.name, self.is_settled, self._is_untyped = name, False, is_untyped
         self._dtype: pl.DataType = pl.String()
+        self._given = [marker.lower() for marker in missing]
+        self._usual = list(_MISSING_LABELS) if is_untyped and not is_as_written else []
 
     def see(self, cells: pl.Series, place: Place) -> None:
         if self.is_settled or not cells.count():
@@ -166,7 +162,11 @@ class LabelDecoder:
         if not (self._is_untyped and cells.dtype == pl.String):
             self._dtype, self.is_settled = _label_type(cells.dtype), True
             return
-        distinct = _trimmed(cells.unique())
+        distinct = self._present(_trimmed(cells.unique())).drop_nulls()
+        # Among codes of two letters, NA is Namibia or North America.
+        for letters, code in ("A-Z", "NA"), ("a-z", "na"):
+            if len(distinct) and distinct.str.contains(f"^[{letters}]{{2}}$").all():
+                self._usual = [marker for marker in self._usual if marker != code]
         self.is_settled = not distinct.str.contains(r"^(?:0|-?[1-9][0-9]{0,17})$").all()
         self._dtype = pl.String() if self.is_settled else pl.Int64()
 
@@ -187,9 +187,19 @@ class LabelDecoder:
         elif _label_type(cells.dtype) != self._dtype and cells.count():
             raise _unlike(self.name, str(cells.dtype), str(self._dtype), place)
         try:
-            return cells.cast(self._dtype)
+            return self._present(cells).cast(self._dtype)
         except pl.exceptions.InvalidOperationError:
             raise _unlike(self.name, str(cells.dtype), str(self._dtype), place) from None
+
+    def _present(self, cells: pl.Series) -> pl.Series:
+        """The labels, with null for those that are missing."""
+        absent = cells.is_in(self._usual) if self._usual and cells.dtype == pl.String else None
+        if self._given:
+            given = matching(cells.cast(pl.String).str.to_lowercase(), self._given)
+            absent = given if absent is None else absent | given
+        if absent is None or not absent.any():
+            return cells
+        return cells.clone().scatter(absent.arg_true(), None)
 
 
 def _decimal_mark(cells: pl.Series) -> str | None:
@@ -207,25 +217,16 @@ def _with_clock(options: Notation, sample: pl.Series) -> Notation:
     first = sample[:20].to_list()
     shapes = [forms for cell in first if (forms := dates.formats_of(cell))]
     if form := options.date_format:
+        form = dates.with_zone_name(form, first[0])
         clock = dates.clock_of(sample, form)
-        read = dates.in_format(sample[:20], form, clock).count()
+        read = dates.as_strptime(sample[:20], form, clock).count()
         # The format is not meant for a column of numbers, nor for one of dates that need none.
         if 2 * read > len(first) or (shapes and (read or None not in shapes[0])):
-            return replace(options, clock=clock)
+            return replace(options, clock=clock, date_format=form)
     if len(shapes) <= sum(bool(NUMBER.fullmatch(cell)) for cell in first):
         return options
     clock = dates.clock_of(sample, next(iter(shapes[0].values())))
     return replace(options, clock=clock, date_format=None)
-
-
-def _refuse_half_converted(cells: pl.Series, typed: str, where: str) -> None:
-    """A spreadsheet that takes 01/02 the wrong way round swaps it, and leaves 13/02 as text."""
-    days = cells.str.extract(r"^\d{4}-\d\d-(\d\d)").drop_nulls()
-    if len(days) and (days <= "12").all():
-        raise SlopewiseError(
-            f"{cells.name!r} has {typed!r} in {where} among dates of another form, whose days and "
-            "months a spreadsheet may have swapped. Check them, and write all in one form."
-        )
 
 
 def _label_type(dtype: pl.DataType) -> pl.DataType:

@@ -3,15 +3,16 @@
 import functools
 import re
 from dataclasses import dataclass
-from typing import Literal, NoReturn
+from typing import Literal
 
 import polars as pl
 
-from slopewise.advice import Option, Words
+from slopewise.advice import Option, Words, joined
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import first_true
 from slopewise.sources.cells import dates
 from slopewise.sources.column import Clock
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.names import shortened
 from slopewise.sources.places import Place
 
@@ -39,6 +40,20 @@ def mostly_values(cells: list[str]) -> bool:
     return 2 * sum(map(is_value, present)) >= len(present)
 
 
+def are_codes(cells: list[str]) -> bool:
+    """Whether cells are all digits, and zeros pad some of them, as in the codes 01 to 12."""
+    present = [cell for cell in map(str.strip, cells) if cell.lower() not in MISSING]
+    return all(map(str.isdigit, present)) and any(cell[0] == "0" and cell[1:] for cell in present)
+
+
+class BadCell(SlopewiseError):
+    """The refusal of a cell that is no number, which the rows around it may explain."""
+
+    row: int
+    found: str
+    """The refusal without its remedy."""
+
+
 @dataclass(frozen=True, slots=True)
 class Notation:
     """The options for reading cells. A decoder fills in what they leave open."""
@@ -51,6 +66,7 @@ class Notation:
     date_format: str | None = None
     currency: str | None = None
     order: dates.Order | None = None
+    first_year: int = dates.FIRST_YEAR
     clock: Clock | None = None
     has_options: bool = False
     """Whether a refusal may point to the options of ``read``, as it may for a file."""
@@ -67,6 +83,7 @@ class Notation:
 
     def present(self, cells: pl.Series) -> pl.Series:
         """The cells trimmed, with null for those that are missing."""
+        require_unforked("read numbers or dates from text")
         markers = [*MISSING, *(marker.strip().lower() for marker in self.missing)]
         cell = pl.first().str.strip_chars()
         kept = pl.when(~cell.str.to_lowercase().is_in(markers)).then(cell)
@@ -74,7 +91,9 @@ class Notation:
 
     def missing_numbers(self) -> list[float]:
         """The markers that are numbers, such as -999."""
-        markers = pl.Series(self.missing).str.strip_chars().str.replace(self.decimal or r"\.", ".")
+        markers = pl.Series(
+            [marker.strip().replace(self.decimal or ".", ".") for marker in self.missing]
+        )
         return markers.cast(pl.Float64, strict=False).drop_nulls().to_list()
 
     def kind(self, cells: pl.Series) -> Literal["number"] | None:
@@ -83,9 +102,10 @@ class Notation:
             return None
         cells = self.present(cells).drop_nulls()
         if form := self.date_format:
-            read = dates.in_format(cells, form, dates.format_clock(form))
-            cells = cells.filter(read.is_null())
-        return "number" if mostly_values(cells.to_list()) else None
+            form = dates.with_zone_name(form, cells[0]) if len(cells) else form
+            cells = cells.filter(dates.as_strptime(cells, form, dates.format_clock(form)).is_null())
+        others = cells.to_list()
+        return "number" if mostly_values(others) and not are_codes(others) else None
 
     def read(self, cells: pl.Series, place: Place) -> pl.Series:
         """Numbers, or the clock's ticks. A cell that is neither that nor missing is refused."""
@@ -94,7 +114,7 @@ class Notation:
         cells = self.present(cells)
         values = self._values(cells)
         if (row := first_true(values.is_null() & cells.is_not_null())) is not None:
-            self._refuse(cells.name, cells[row], place(row))
+            raise self._refusal(cells, row, place(row))
         return values
 
     def _quickly(self, cells: pl.Series) -> pl.Series | None:
@@ -113,8 +133,8 @@ class Notation:
     def _values(self, cells: pl.Series) -> pl.Series:
         if self.clock is not None:
             if self.date_format:
-                return dates.in_format(cells, self.date_format, self.clock)
-            return dates.in_order(cells, self.order, self.clock)
+                return dates.as_strptime(cells, self.date_format, self.clock, self.first_year)
+            return dates.in_order(cells, self.order, self.clock, self.first_year)
         if (numbers := self._quickly(cells)) is not None:
             return numbers
         digits = cells.str.replace_many(_WIDE_FORMS).to_frame().select(self._as_plain(pl.first()))
@@ -135,42 +155,72 @@ class Notation:
         truth = cell.str.to_lowercase().replace_strict({"true": "1", "false": "0"}, default=None)
         return pl.when(cell.str.contains(grammar(point, groups))).then(number).otherwise(truth)
 
-    def _refuse(self, name: str, cell: str, where: str) -> NoReturn:
-        found = f"{name!r} has {shortened(cell)!r} in {where}, which is"
-        mark = "." if self.decimal == "," else ","
-        if self.clock is None and mark in cell and NUMBER.fullmatch(cell):
-            if not self.has_options:
-                raise SlopewiseError(f"{found} ambiguous. Convert the column to numbers first.")
-            raise SlopewiseError(
-                f"{found} ambiguous. Give ",
-                Option("thousands", mark),
-                f" if {mark!r} groups thousands, or ",
-                Option("decimal", mark),
-                " if it marks decimals.",
-            )
-        if self.clock is None and (hint := _rewriting(cell)):
-            raise SlopewiseError(f"{found} ambiguous. {hint}")
+    def also_missing(self, *cells: str) -> Option:
+        """The option that drops the rows of these cells too."""
+        markers = list(dict.fromkeys([*self.missing, *cells]))
+        return Option("missing", markers if len(markers) > 1 else markers[0])
+
+    def _refusal(self, cells: pl.Series, row: int, where: str) -> SlopewiseError:
+        cell = cells[row]
+        found = f"{cells.name!r} has {shortened(cell)!r} in {where}, which is"
+        if self.clock is None and (choice := self._ambiguity(cell)):
+            return SlopewiseError(f"{found} ambiguous. ", *choice)
         what = "a number"
         if self.clock is not None:
             like = f"of the format {self.date_format!r}" if self.date_format else "like the others"
             what = f"a {self.clock.kind} {like}"
+        found += f" not {what}."
+        refusal = BadCell(f"{found} ", *self._remedy(cells, cell))
+        refusal.row, refusal.found = row, found
+        return refusal
+
+    def _ambiguity(self, cell: str) -> Words:
+        """The remedy for a cell that is a number in one of two ways, and is not to be dropped."""
+        mark = "." if self.decimal == "," else ","
+        if mark in cell and NUMBER.fullmatch(cell):
+            if not self.has_options:
+                return ("Convert the column to numbers first.",)
+            return choice_of_mark(mark)
+        if NUMBER.fullmatch(bare := cell.removesuffix("%").strip()) and bare != cell:
+            return (f"Remove the % signs for {bare}, or write the column as fractions.",)
+        if cell[0] + cell[-1] == "()" and NUMBER.fullmatch(inner := cell[1:-1]):
+            return (f"Write -{inner} if the brackets mean a negative number, or else remove them.",)
+        return ()
+
+    def _remedy(self, cells: pl.Series, cell: str) -> Words:
+        """Dropping the row is a remedy only where other cells of the column can be read."""
+        sample = cells.drop_nulls().unique(maintain_order=True).head(200)
+        if self.clock is not None and re.search(r"\d [A-Z]{3,4}\b", cell) and self.date_format:
+            return ("Write each zone as its offset, such as -05:00, and give %z in the format.",)
+        if self.has_options and re.search(r"\w[-:/ ]\d", cell):
+            forms = [Option("date_format", form) for form in dates.fitting_formats(sample)]
+            if forms:
+                return "Give its format: ", *joined(forms, " or "), "."
+        if self.clock is None and len(sample) > 1 and not any(map(is_value, sample)):
+            if not sample.str.contains(r"^\W*\d").any():
+                return (
+                    "The column holds no numbers. To compare its categories, name it in a ",
+                    Option("formula"),
+                    ", or give it as ",
+                    Option("by"),
+                    ".",
+                )
+            if self.has_options and re.search(r"\d[-:/]\w", cell):
+                return "If these are dates or times, give their ", Option("date_format"), "."
+            return ("Nor is any other cell of the column. Leave only the numbers in them.",)
         if not self.has_options:
-            raise SlopewiseError(f"{found} not {what}. Correct it, or make it missing.")
-        reformat: Words = ()
-        if re.match(r"\w+[:/-]\w", cell) and not self.date_format:
-            form = "%H:%M" if re.fullmatch(r"\d+:\d+", cell) else "%d/%m/%Y"
-            reformat = ", give its format, such as ", Option("date_format", form)
-        drop = ", or drop such rows with ", Option("missing", shortened(cell))
-        raise SlopewiseError(f"{found} not {what}. Correct it", *reformat, *drop, ".")
+            return ("Correct it, or make it missing.",)
+        return "Correct it, or drop such rows with ", self.also_missing(cell[:200]), "."
 
 
-def _rewriting(cell: str) -> str | None:
-    """The remedy for a cell that is a number in one of two ways, and so is not to be dropped."""
-    if NUMBER.fullmatch(bare := cell.removesuffix("%").strip()) and bare != cell:
-        return f"Remove the % signs for {bare}, or write the column as fractions."
-    if cell[0] + cell[-1] == "()" and NUMBER.fullmatch(cell[1:-1]):
-        return f"Write -{cell[1:-1]} if the brackets mean a negative number, or else remove them."
-    return None
+def choice_of_mark(mark: str) -> Words:
+    return (
+        "Give ",
+        Option("thousands", mark),
+        f" if {mark!r} groups thousands, or ",
+        Option("decimal", mark),
+        " if it marks decimals.",
+    )
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:

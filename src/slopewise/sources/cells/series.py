@@ -9,6 +9,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats
 from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY, TIME
 from slopewise.sources.cells.notation import Notation
+from slopewise.sources.cells.zones import shown_zone
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.places import row_number
 
@@ -56,7 +57,11 @@ def type_of_clock(clock: Clock) -> pl.DataType:
     if clock.kind in ("date", "time"):
         return pl.Date() if clock.kind == "date" else pl.Time()
     unit = _UNITS.get(clock.ticks_per_day, "ms")
-    return pl.Duration(unit) if clock.kind == "duration" else pl.Datetime(unit, clock.time_zone)
+    return (
+        pl.Duration(unit)
+        if clock.kind == "duration"
+        else pl.Datetime(unit, shown_zone(clock.time_zone))
+    )
 
 
 def as_series(name: str, column: Column) -> pl.Series:
@@ -89,7 +94,7 @@ def from_days(name: str, days: Floats, clock: Clock | None) -> pl.Series:
     if clock.kind in ("time", "duration"):
         return ticks.cast(pl.Duration("us"))
     ticks = ticks.set(~series.is_between(*CALENDAR).fill_null(True), None)
-    moments = ticks.cast(pl.Datetime("us", clock.time_zone))
+    moments = ticks.cast(pl.Datetime("us", shown_zone(clock.time_zone)))
     is_whole = clock.kind == "date" and (ticks % TICKS_PER_DAY["us"] == 0).all()
     return moments.cast(pl.Date) if is_whole else moments
 

@@ -11,10 +11,10 @@ from slopewise.sources.column import Column
 from slopewise.sources.engines.partitions import ClusterTable
 from slopewise.sources.frames.convert import column_or_text, may_be_text, to_column, to_labels
 from slopewise.sources.frames.memory import MemorySource
-from slopewise.sources.pieces import Piece, Pieces
-from slopewise.sources.places import Lines
+from slopewise.sources.places import Rows
 from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
-from slopewise.sources.stream import clocks_of, settle
+from slopewise.sources.streams.pieces import Piece, Pieces
+from slopewise.sources.streams.stream import clocks_of, settle
 
 
 class FrameDecoder(NamedTuple):
@@ -25,7 +25,7 @@ class FrameDecoder(NamedTuple):
 
     def batches(self, frames: Iterable[Any], first_row: int) -> Iterator[Batch]:
         for frame in frames:
-            values, place = _columns(frame), Lines("row", "the frame", first_row)
+            values, place = _columns(frame), Rows("the frame", first_row)
             numbers = {
                 each.name: each.decode(column_or_text(values[each.name], each.name), place)
                 for each in self.numbers
@@ -78,7 +78,7 @@ class ClusterSource(Source):
             values = _columns(frame)
             found = {name: column_or_text(values[name], name) for name in names}
             cells = [as_series(n, c) if isinstance(c, Column) else c for n, c in found.items()]
-            yield Piece(cells, Lines("row", "the frame", first_row))
+            yield Piece(cells, Rows("the frame", first_row))
             first_row += len(frame)
 
 

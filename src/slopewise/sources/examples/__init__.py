@@ -1,16 +1,18 @@
 """Small public data sets. CREDITS.md, beside them, gives their sources."""
 
-from pathlib import Path
+from importlib import resources
+from importlib.resources.abc import Traversable
 
 import polars as pl
 
 from slopewise.errors import require_choice
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.typing import Example
 
 
-def example_path(name: str) -> Path:
+def example_path(name: str) -> Traversable:
     require_choice("The example", name, Example)
-    return Path(__file__).with_name(f"{name}.csv")
+    return resources.files(__name__) / f"{name}.csv"
 
 
 def example(name: Example) -> pl.DataFrame:
@@ -19,4 +21,5 @@ def example(name: Example) -> pl.DataFrame:
     >>> example("trees").columns
     ['Girth', 'Height', 'Volume']
     """
-    return pl.read_csv(example_path(name), glob=False)
+    require_unforked("load a table")
+    return pl.read_csv(example_path(name).read_bytes())

@@ -2,6 +2,7 @@
 
 import glob
 import importlib
+import itertools
 import lzma
 import os
 import re
@@ -38,9 +39,14 @@ class _Scratch:
         import tempfile
 
         handle, name = tempfile.mkstemp(prefix="slopewise-")
-        os.close(handle)
-        self.path = Path(name)
-        weakref.finalize(self, _remove, self.path, os.getpid())
+        self.path = Path(f"/proc/self/fd/{handle}")
+        if self.path.exists():  # Linux can reopen a file with no name, which no kill leaves behind.
+            Path(name).unlink()
+            weakref.finalize(self, os.close, handle)
+        else:
+            os.close(handle)
+            self.path = Path(name)
+            weakref.finalize(self, _remove, self.path, os.getpid())
 
 
 def _remove(path: Path, owner: int) -> None:
@@ -76,7 +82,7 @@ class File(NamedTuple):
     def start(self) -> bytes:
         """The first bytes, which tell the format."""
         with self.reading(), self.path.open("rb", buffering=0) as stream:
-            return stream.read(8)
+            return stream.read(16)
 
     def compression(self) -> str | None:
         """The module that unpacks the file, if it is packed."""
@@ -114,7 +120,9 @@ def files_named(name: str) -> list[File]:
     """The file of this name, the bundled set of ``example:NAME``, or the matches of a pattern."""
     if name.startswith(_EXAMPLE):
         example = example_path(name.removeprefix(_EXAMPLE))
-        return [File(example, name, example.stat().st_size)]
+        if isinstance(example, Path):
+            return [File(example, name, example.stat().st_size)]
+        return [spooled(name, lambda copy: copy.write(example.read_bytes()))]  # out of a zip
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for a file named ~a)
     try:
         status = path.stat()
@@ -143,7 +151,8 @@ def _matching(name: str, pattern: str) -> list[File]:
     # Brackets are far more often part of a name than a set of letters.
     for attempt in dict.fromkeys([pattern.replace("[", "[[]"), pattern]):
         found = sorted(glob.glob(attempt, recursive=True), key=_natural_order)  # noqa: PTH207
-        paths = [path for path in map(Path, found) if path.is_file() and not _is_marker(path)]
+        named = Path(attempt).parts
+        paths = [path for path in map(Path, found) if path.is_file() and not _is_aside(path, named)]
         if paths:
             folder = Path.cwd()
             return [File(folder / path, str(path), path.stat().st_size) for path in paths]
@@ -155,6 +164,15 @@ def _natural_order(name: str) -> list[str | int]:
     return [int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", name))]
 
 
-def _is_marker(path: Path) -> bool:
-    """What Spark, Dask and Excel leave beside the data."""
-    return path.name in ("_SUCCESS", "_metadata", "_common_metadata") or path.name.startswith("~$")
+def _is_aside(path: Path, named: tuple[str, ...]) -> bool:
+    """Whether it is what Spark, Dask or Excel leave beside the data, such as ``_temporary``.
+
+    A folder counts only if a wildcard found it, and not if the pattern has ``named`` it.
+    """
+    fixed = len(list(itertools.takewhile(lambda part: not re.search(r"[*?]", part), named)))
+    found = (folder for folder in path.parts[fixed:-1] if folder not in named[fixed:])
+    if any(folder.startswith("_") and "=" not in folder for folder in found):
+        return True
+    return bool(
+        re.match(r"~\$|_(?:SUCCESS|(?:common_)?metadata|(?:committed|started)_\w+)$", path.name)
+    )

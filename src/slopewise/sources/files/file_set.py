@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 from slopewise.errors import SlopewiseError
-from slopewise.sources.files.columnar import ArrowReader, ParquetReader
+from slopewise.sources.engines.forks import require_unforked
+from slopewise.sources.files.arrow_files import ArrowReader
 from slopewise.sources.files.file import File
-from slopewise.sources.files.footer import refuse_unlabelled_total
-from slopewise.sources.files.options import ReadingOptions
+from slopewise.sources.files.parquet import ParquetReader
 from slopewise.sources.files.reader import Reader
 from slopewise.sources.files.text.blocks import open_text
 from slopewise.sources.files.text.delimited import DelimitedReader
 from slopewise.sources.files.text.json_lines import JsonReader
 from slopewise.sources.files.workbooks.workbook import WorkbookReader
 from slopewise.sources.frames.convert import kind_of
-from slopewise.sources.source import Kind, Source, Table
-from slopewise.sources.stream import StreamTable
+from slopewise.sources.guards.guarded import GuardedTable
+from slopewise.sources.options import ReadingOptions
+from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
+from slopewise.sources.streams.stream import StreamTable, pieces_of
 
 _BY_START: dict[bytes, type[Reader]] = {
     b"PAR1\x15": ParquetReader,
@@ -32,14 +37,32 @@ _BY_SUFFIX: dict[str, type[Reader]] = {
     **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], ArrowReader),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".ods"], WorkbookReader),
 }
+# Each program's first bytes and suffixes, and the call that loads its files.
+_OTHER_PROGRAMS = {
+    "a Stata file": ((b"<stata_d",), (".dta",), "pandas.read_stata({!r})"),
+    "an SPSS file": ((b"$FL2", b"$FL3"), (".sav", ".zsav"), "pandas.read_spss({!r})"),
+    "a SAS file": ((b"HEADER RECORD*",), (".sas7bdat", ".xpt"), "pandas.read_sas({!r})"),
+    "a file of R": ((b"RDX2", b"RDX3"), (".rds", ".rda", ".rdata"), "pyreadr.read_r({!r})"),
+}
+_TEXT_START = re.compile(rb"[ -~\t\r\n]*")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 
 
 class FileSource(Source):
     def __init__(
-        self, files: Sequence[File], description: str, options: ReadingOptions, typed: Any = None
+        self,
+        files: Sequence[File],
+        description: str,
+        options: ReadingOptions,
+        typed: Any = None,
+        *,
+        is_guarded: bool = True,
     ) -> None:
-        """``typed`` is the path, the pattern or the list of them that the user gave."""
+        """``typed`` is the path, the pattern or the list of them that the user gave.
+
+        The copy of a frame is not guarded, since a frame is taken as its user made it.
+        """
+        self._is_guarded = is_guarded
         self.files, self.description, self.options = files, description, options
         self.paths = tuple(file.path for file in files if file.scratch is None)
         self.is_portable = len(self.paths) == len(files)
@@ -62,7 +85,7 @@ class FileSource(Source):
         return self._first.column_names()
 
     def kinds(self, names: Sequence[str]) -> list[Kind]:
-        samples = ((name, self._first.sample(name)) for name in names)
+        samples = ((name, self._sample(name)) for name in names)
         return [
             self.options.notation.kind(cells) or kind_of(cells, name) for name, cells in samples
         ]
@@ -74,32 +97,44 @@ class FileSource(Source):
         """Find the columns in every file."""
         reader = self._first
         del self._first  # The file may have changed by the next time.
-        first = reader.part([*numbers, *labels])
+        first = reader.part([*numbers, *labels, *(self.options.where or ())])
         parts = [first, *(_reader(file, self.options).part_like(first) for file in self.files[1:])]
         rows = first.expected_rows()
         if rows is not None:
             rows = rows * sum(file.size for file in self.files) // max(self.files[0].size, 1)
-        notation, is_portable = self.options.notation, self.is_portable
-        return StreamTable(
-            parts, len(numbers), notation, expected_rows=rows, is_portable=is_portable
+        kind = GuardedTable if self._is_guarded else StreamTable
+        return kind(
+            parts, len(numbers), self.options, expected_rows=rows, is_portable=self.is_portable
         )
 
     def settled(self, stream: StreamTable) -> Table:
-        """Learn how the columns are written, and refuse a short table that is not all data."""
+        """Learn how the columns are written, and refuse a table that has no rows."""
         table = stream.settled()
-        if table.is_small:
-            if not table.whole().size:
-                raise SlopewiseError(f"{self.description} has a header but no rows of data.")
-            if stream.is_text and self.options.footer is None:
-                refuse_unlabelled_total(table.whole())
+        if table.is_small and not table.whole().size:
+            lack = (
+                "no row with all those values"
+                if self.options.where
+                else "a header but no rows of data"
+            )
+            raise SlopewiseError(f"{self.description} has {lack}.")
         return table
+
+    def _sample(self, name: str) -> pl.Series:
+        if not self.options.where:
+            return self._first.sample(name)
+        part = self._first.part([name, *self.options.where])
+        with closing(pieces_of([part], 0, self.options, is_whole=False)) as pieces:
+            piece = next(pieces, None)
+        return self._first.sample(name) if piece is None else piece.columns[0][:SAMPLE_CELLS]
 
 
 def _reader(file: File, options: ReadingOptions) -> Reader:
     """Contents tell the format better than a name does, and standard input has none."""
+    require_unforked("read a file")
     start, suffix = file.start(), file.path.suffix.lower()
     if not start:
         raise SlopewiseError(f"{file.name} is empty.")
+    _refuse_other_programs(file, start, suffix)
     binary = (reader for magic, reader in _BY_START.items() if start.startswith(magic))
     reader = next(binary, _BY_SUFFIX.get(suffix))
     if options.sheet is not None and reader is not WorkbookReader:
@@ -112,3 +147,13 @@ def _reader(file: File, options: ReadingOptions) -> Reader:
     if suffix in (".jsonl", ".ndjson") or _JSON_START.match(text.head):
         return JsonReader(text, options)
     return DelimitedReader(text, options)
+
+
+def _refuse_other_programs(file: File, start: bytes, suffix: str) -> None:
+    is_text = _TEXT_START.fullmatch(start)  # which instruments write under any suffix
+    for kind, (starts, suffixes, call) in _OTHER_PROGRAMS.items():
+        if start.startswith(starts) or (suffix in suffixes and not is_text):
+            raise SlopewiseError(
+                f"{file.name} is {kind}. Load it with {call.format(file.name)}, and give that "
+                "frame as the data; or export it as CSV."
+            )

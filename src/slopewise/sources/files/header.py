@@ -1,14 +1,17 @@
 """Find the header among the first rows of a sheet or a text file."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import polars as pl
 
 from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
 from slopewise.sources.cells.notation import MISSING, is_value
 from slopewise.sources.files.rows import Row, is_filler
-from slopewise.sources.names import find_columns, folded
+from slopewise.sources.names import column_number, find_columns, folded
 
 MAX_COLUMNS = 100_000
 SEARCHED_ROWS = 1000
@@ -24,11 +27,19 @@ class Header(NamedTuple):
 
     is_data: bool = False
     is_certain: bool = True
-    """False for a first row that mixes text and numbers, which may as well be data."""
+    """False for a first row that has numbers, which may as well be data."""
+    has_row_names: bool = False
+    """Whether each row starts with a cell that the header has no name for, as R writes them."""
 
     @property
     def names(self) -> list[str]:
-        return [cell or f"column_{i + 1}" for i, cell in enumerate(self.cells)]
+        cells = ["", *self.cells] if self.has_row_names else self.cells
+        return [cell or f"column_{i + 1}" for i, cell in enumerate(cells)]
+
+    @property
+    def end(self) -> int:
+        """The offset from which rows are data."""
+        return self.row.offset + (not self.is_data)
 
     def positions(self, wanted: Sequence[str], where: str) -> list[int]:
         names, line = self.names, self.row.offset + 1
@@ -36,11 +47,14 @@ class Header(NamedTuple):
             raise SlopewiseError(
                 f"{where} has {len(names):,} columns, and the limit is {MAX_COLUMNS:,}."
             )
+        # Where the names are numbers too, 2 and 1 are both positions unless both are names.
+        numbers = [name for name in wanted if column_number(name, len(names)) is not None]
+        known = names if set(numbers) <= set(names) else ["" if n in numbers else n for n in names]
         try:
-            found = find_columns(wanted, names, where, by_number=True)
+            found = find_columns(wanted, known, where, by_number=True)
         except SlopewiseError as error:
             raise SlopewiseError(*error.words, *self._hint()) from None
-        by_number = any(folded(names[i]) != folded(n) for n, i in zip(wanted, found, strict=True))
+        by_number = any(column_number(name, len(names)) is not None for name in wanted)
         if by_number and not self.is_certain:
             raise SlopewiseError(
                 f"Line {line} of {where} could be a header or data. Give ",
@@ -59,8 +73,7 @@ class Header(NamedTuple):
                 ".",
             )
         if self.is_data:
-            line = self.row.offset + 1
-            return " No header was found: choose by number, or give ", Option("header", line), "."
+            return (" No header was found, so give each column's number, such as '2'.",)
         return ()
 
 
@@ -105,9 +118,48 @@ def header_by_shape(rows: Sequence[Row], header: int | None) -> Header | None:
         if any(map(is_value, _cells(row, columns))) or sum(map(bool, row.cells)) >= max(width, 2)
     )
     has_text = any(not is_value(cell) and cell.lower() not in MISSING for cell in top.cells)
-    if header or (header is None and has_text):
+    if header or (header is None and (has_text or _are_numbered_names(top, rows[:BODY_ROWS]))):
         return Header(top.cells, top, is_certain=bool(header))
     return Header([""] * max(width, len(top.cells)), top, is_data=True)
+
+
+def _are_numbered_names(top: Row, body: Sequence[Row]) -> bool:
+    """Whether a first row of numbers could name the columns: 0, 1, 2, or years, or wavelengths."""
+    cells = top.cells[not top.cells[0] :]
+    if len(cells) < 2 or not all(cell.isascii() and cell.isdigit() for cell in cells):
+        return False
+    numbers, below = [int(cell[:18]) for cell in cells], [row for row in body if row != top]
+    steps = {after - before for before, after in itertools.pairwise(numbers)}
+    if steps == {1} and (numbers[0] == 0 or (numbers[0] == 1 and len(numbers) > 2)):
+        return True
+    if min(steps) <= 0 or len(below) < 2:
+        return False
+    for number, i in zip(numbers, range(not top.cells[0], len(top.cells)), strict=True):
+        column = pl.Series([_cells(row, [i])[0].replace(",", ".") for row in below])
+        values = column.cast(pl.Float64, strict=False).drop_nulls().to_list()
+        # Data may climb or fall through a table, but not by so much more than it does in the rest.
+        if not values or abs(number - values[0]) <= 5 * (max(values) - min(values)):
+            return False
+    return True
+
+
+def header_above(above: Sequence[Row], inside: Sequence[Row], wanted: Sequence[str]) -> Header:
+    """The header of rows that the user says are data: the nearest above them, or their first."""
+    first = inside[0]
+    for row in [first, *reversed(above)]:
+        if header := named_header([row], wanted):
+            return header
+    width = Counter(len(row.cells) for row in inside).most_common(1)[0][0]
+    if not any(map(is_value, first.cells)) and len(first.cells) == width:
+        return Header(first.cells, first)
+    found, previous = None, -2
+    for row in above:
+        if len(row.cells) == width and all(row.cells[1:]) and not any(map(is_value, row.cells)):
+            # Units follow names, so the header is the first of a run.
+            found, previous = found if row.offset == previous + 1 else row, row.offset
+    return (
+        Header([""] * width, first, is_data=True) if found is None else Header(found.cells, found)
+    )
 
 
 def _cells(row: Row, columns: list[int]) -> list[str]:

@@ -6,11 +6,13 @@ from contextlib import closing
 
 import polars as pl
 
+from slopewise.advice import Option
+from slopewise.errors import OptionError
 from slopewise.sources.files.file import File
-from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.names import find_columns
-from slopewise.sources.pieces import Part
+from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import SAMPLE_CELLS
+from slopewise.sources.streams.pieces import Part
 
 
 class Reader(ABC):
@@ -33,6 +35,14 @@ class Reader(ABC):
         with closing(self.part([name]).pieces()) as pieces:
             piece = next(pieces, None)
         return pl.Series(dtype=pl.Null) if piece is None else piece.columns[0][:SAMPLE_CELLS]
+
+    def require_no_lines(self) -> None:
+        if self.options.lines is not None:
+            raise OptionError(
+                f"{self.file.name} has no lines to choose. Choose its rows with ",
+                Option("where"),
+                ".",
+            )
 
     def spelled(self, wanted: Sequence[str]) -> list[str]:
         names = self.column_names()

@@ -2,23 +2,24 @@
 
 import csv
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
-from slopewise.sources.files.options import WHITESPACE
+from slopewise.sources.options import WHITESPACE
 
 MAX_LINE = 2**24
 
-csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+_LIMIT_LOCK = threading.Lock()
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+)')
 # Not #N/A or #DIV/0!, which are cells, nor the name #.
-_REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#*$)|```|\x1a$")
+_REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#*$)|%|```|\x1a$")
 # Not a row such as "#1 5 7", whose label may start so.
-_SPACED_REMARK = re.compile(r"\s*#(?:#*\s|\D*$)")
+_SPACED_REMARK = re.compile(r"\s*(?:#(?:#*\s|\D*$)|%+(?:\s|$))")
 
 
 class Row(NamedTuple):
@@ -27,6 +28,11 @@ class Row(NamedTuple):
 
     cells: list[str]
     """Trimmed."""
+
+    @property
+    def label(self) -> str:
+        """The first cell that is not empty."""
+        return next(filter(None, self.cells), "")
 
 
 class BadLine(Exception):
@@ -52,7 +58,7 @@ def split(line: str, separator: str) -> list[str]:
     """The cells of one line. Between spaces, a remark is one cell."""
     if separator != WHITESPACE:
         plain = '"' not in line
-        cells = line.split(separator) if plain else next(_reader([line], separator), [])
+        cells = line.split(separator) if plain else _cells([line], iter(()), separator)
         return [cell.strip() for cell in cells]
     if _SPACED_REMARK.match(line):
         return ["# " if line.strip() == "#" else line.strip()]
@@ -67,19 +73,36 @@ def rows_of(text: str, separator: str, *, lenient: bool = False) -> Iterator[Row
             yield Row(offset, split(line, separator))
             continue
         taken = [line]
-        cells = next(_reader(_continued(taken, lines), separator))
+        cells = _cells(taken, lines, separator)
         if len(taken) > 1 and not lenient:
             _require_closed(taken, separator, offset)
         yield Row(offset, [cell.strip() for cell in cells])
 
 
-def _reader(lines: "Iterator[str] | list[str]", separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _cells(
+    taken: list[str], lines: Iterator[tuple[int, str]], separator: str, *, strict: bool = False
+) -> list[str]:
+    """The cells of the row that starts with the lines taken."""
+
+    def parse() -> list[str]:
+        text = _continued(taken, lines)
+        return next(csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict), [])
+
+    try:
+        return parse()
+    except csv.Error:
+        # A cell may be past the module's limit, which is the whole program's and so is put back.
+        with _LIMIT_LOCK:
+            limit = csv.field_size_limit(MAX_LINE)
+            try:
+                return parse()
+            finally:
+                csv.field_size_limit(limit)
 
 
 def _continued(taken: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[str]:
-    """The line that was taken, and then as many more as are asked for, which are added to it."""
-    yield taken[0]
+    """The lines that were taken, and then as many more as are asked for, which are added to it."""
+    yield from tuple(taken)
     for _, line in lines:
         taken.append(line)
         yield line
@@ -88,6 +111,6 @@ def _continued(taken: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[s
 def _require_closed(lines: list[str], separator: str, offset: int) -> None:
     """A cell may span lines, but a stray quote must not swallow the rows below it."""
     try:
-        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        _cells(lines, iter(()), separator, strict=True)
     except csv.Error:
         raise BadLine(offset, 'opens a quote (") that is not closed. Close or remove it.') from None

@@ -1,5 +1,6 @@
 """Take values out of the containers of other libraries, without importing those."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
 from slopewise.sources.cells.series import not_numbers
+from slopewise.sources.cells.zones import with_offset
 
 
 def is_instance(value: Any, library: str, *classes: str) -> bool:
@@ -35,7 +37,7 @@ def unboxed(values: Any, name: str) -> NDArray[Any] | pl.Series:
         if is_instance(values, "pandas", "Series", "Index", "Categorical"):
             return _from_pandas(values)
         if hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__"):
-            return _from_arrow(values, name)
+            return from_arrow(values, name)
         if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
             raise SlopewiseError(
                 f"{name!r} must be a sequence of values, and is of type {type(values).__name__}."
@@ -60,25 +62,39 @@ def _from_pandas(values: Any) -> NDArray[Any] | pl.Series:
     array = getattr(values, "array", values)
     if is_instance(array.dtype, "pandas", "PeriodDtype"):
         return np.asarray(array.to_timestamp())
-    if getattr(array.dtype, "ordered", False) and array.categories.dtype.kind == "O":
+    if getattr(array.dtype, "ordered", False) and not _are_in_their_own_order(array.categories):
         # An Enum keeps the order of the categories, and names the intervals of pd.cut.
         names = [str(category) for category in array.categories]
         if len(set(names)) == len(names):
             codes = pl.Series(array.codes)
             return pl.Series(names, dtype=pl.Enum(names)).gather(codes.set(codes < 0, None))
     try:
-        series = pl.Series(pa.array(array))
-    except (pa.ArrowException, pl.exceptions.PolarsError, TypeError):
+        series = from_arrow(pa.array(array), "")
+    except (pa.ArrowException, SlopewiseError, TypeError):
         return np.asarray(array, object)
     is_foreign = series.dtype.is_nested() or series.dtype.is_extension()
     return np.asarray(array, object) if is_foreign else series
 
 
-def _from_arrow(values: Any, name: str) -> pl.Series:
+def _are_in_their_own_order(categories: Any) -> bool:
+    return bool(categories.dtype.kind != "O" and categories.is_monotonic_increasing)
+
+
+def from_arrow(values: Any, name: str) -> pl.Series:
+    """An Arrow column as a series, with the order of its categories and with any time zone."""
+    stored: Any = getattr(values, "type", None)
     try:
-        return pl.Series(values)
+        if re.fullmatch(r"[+-]\d\d:\d\d", zone := str(getattr(stored, "tz", ""))):
+            return with_offset(pl.Series(values.cast("int64")), stored.unit, zone)
+        series = pl.Series(values)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise not_numbers(name, getattr(values, "type", "such")) from None
+        raise not_numbers(name, stored or "such") from None
+    if getattr(stored, "ordered", False) and series.dtype != pl.Enum:
+        whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
+        levels = pl.Series(whole.dictionary)
+        if levels.dtype == pl.String or not levels.is_sorted():
+            return series.cast(pl.String).cast(pl.Enum(levels.cast(pl.String).drop_nulls()))
+    return series
 
 
 def is_missing(value: Any) -> bool:

@@ -14,9 +14,10 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import SMALL_ROWS
 from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY
 from slopewise.sources.cells.decoders import NumberDecoder
-from slopewise.sources.cells.notation import mostly_values
+from slopewise.sources.cells.notation import are_codes, mostly_values
 from slopewise.sources.cells.series import checked_labels, from_series, is_text, not_numbers
 from slopewise.sources.column import Clock, Column
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.frames.containers import as_text, is_missing, unboxed
 from slopewise.sources.places import Place, row_number
 from slopewise.sources.source import Kind
@@ -61,6 +62,7 @@ def may_be_text(values: Any, name: str) -> bool:
 
 def to_labels(values: Any, name: str) -> pl.Series:
     """The values in their own type, with null for whatever is missing."""
+    require_unforked("use groups or categories")
     if isinstance(values, list | tuple):
         values = np.fromiter(values, object, len(values))
     values = unboxed(values, name)
@@ -87,12 +89,12 @@ def kind_of(values: Any, name: str) -> Kind:
         if not all(isinstance(value, known) for value in present):
             return "other"
         cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
-        return "number" if mostly_values(cells) else "text"
+        return "number" if mostly_values(cells) and not are_codes(cells) else "text"
     dtype = values.dtype
     if dtype in (pl.String, pl.Object):
         return kind_of(np.fromiter(values, object, len(values)), name)
     if is_text(dtype):  # declared to be categories, even if they look like numbers
-        return "text"
+        return "ordered" if dtype == pl.Enum else "text"
     is_number = dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.Boolean, pl.Null)
     return "number" if is_number else "other"
 

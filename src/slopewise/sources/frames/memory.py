@@ -34,13 +34,13 @@ class MemorySource(Source):
 
     def columns(self) -> dict[str, Any]:
         """Every column's values, unchecked."""
-        return dict(zip(*self._find(self.column_names()), strict=True))
+        return dict(zip(*self.find(self.column_names()), strict=True))
 
     def kinds(self, names: Sequence[str]) -> list[Kind]:
-        return list(map(_kind, *self._find(list(names))))
+        return list(map(_kind, *self.find(list(names))))
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        names, values = self._find([*numbers, *labels])
+        names, values = self.find([*numbers, *labels])
         count = len(numbers)
         return MemoryTable(names[:count], names[count:], _checked(names, values, count))
 
@@ -50,7 +50,7 @@ class MemorySource(Source):
         indexed = [pair for pair in own if is_instance(pair[1], "pandas", "Series", "DataFrame")]
         require_same_index([*indexed[:1], (name, values)])
 
-    def _find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
+    def find(self, wanted: list[str]) -> tuple[list[str], list[Any]]:
         """The names as they are spelled here, and their values."""
         columns = self._columns
         # Names are mostly spelled exactly, and looking them up costs as much as a small fit.
@@ -85,7 +85,7 @@ def _kind(name: str, values: Any) -> Kind:
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
         return "number"
     if is_instance(dtype, "pandas", "CategoricalDtype"):
-        return "text"
+        return "ordered" if getattr(dtype, "ordered", False) else "text"
     rows = getattr(values, "iloc", values)
     can_slice = hasattr(rows, "__getitem__") and not isinstance(rows, Mapping)
     return kind_of(rows[:SAMPLE_CELLS] if can_slice else values, name)
@@ -101,6 +101,11 @@ def _checked(names: list[str], values: list[Any], count: int) -> Batch:
         else:
             labels[name] = to_labels(values[position], name)
             sizes.append(len(labels[name]))
+    require_paired(names, values, sizes)
+    return Batch(numbers, labels, sizes[0] if sizes else 0)
+
+
+def require_paired(names: list[str], values: list[Any], sizes: list[int]) -> None:
     if sizes and sizes.count(sizes[0]) < len(sizes):
         other = next(i for i, size in enumerate(sizes) if size != sizes[0])
         raise SlopewiseError(
@@ -111,7 +116,6 @@ def _checked(names: list[str], values: list[Any], count: int) -> Batch:
         if type(column) is not np.ndarray and type(column) is not pl.Series:
             require_same_index(zip(names, values, strict=True))
             break
-    return Batch(numbers, labels, sizes[0] if sizes else 0)
 
 
 def require_same_index(named: Iterable[tuple[str, Any]]) -> None:

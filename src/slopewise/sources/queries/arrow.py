@@ -7,8 +7,8 @@ from typing import IO, Any
 from slopewise.errors import SlopewiseError, first_line
 from slopewise.sources.files.file import spooled
 from slopewise.sources.files.file_set import FileSource
-from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.names import find_columns
+from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
 
 # The steps of DuckDB's plan that set the order of the rows, or lose it. It lists the last first.
@@ -18,7 +18,9 @@ _ORDERING_STEP = re.compile(
 )
 
 
-def stream_source(data: Any, name: str = "an Arrow stream") -> Source:
+def stream_source(
+    data: Any, name: str = "an Arrow stream", options: ReadingOptions | None = None
+) -> Source:
     import pyarrow as pa
 
     def copy(target: IO[bytes]) -> None:
@@ -32,7 +34,7 @@ def stream_source(data: Any, name: str = "an Arrow stream") -> Source:
                 f"Cannot read a table from {name}: {first_line(error)}."
             ) from error
 
-    return FileSource([spooled(name, copy)], name, ReadingOptions())
+    return FileSource([spooled(name, copy)], name, options or ReadingOptions(), is_guarded=False)
 
 
 class RelationSource(Source):

@@ -9,13 +9,15 @@ import polars as pl
 from slopewise.errors import SlopewiseError, first_line
 from slopewise.sources.batch import batch_rows
 from slopewise.sources.cells.notation import Notation
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.frames.convert import kind_of
 from slopewise.sources.names import only
-from slopewise.sources.pieces import Part, Piece, Pieces
-from slopewise.sources.places import Lines
+from slopewise.sources.options import ReadingOptions
+from slopewise.sources.places import Rows
 from slopewise.sources.queries.arrow import stream_source
 from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
-from slopewise.sources.stream import StreamTable
+from slopewise.sources.streams.pieces import Part, Piece, Pieces
+from slopewise.sources.streams.stream import StreamTable
 
 # The steps of a query plan after which the rows may come in another order on each run. A plan does
 # not show whether a join was asked to keep the order, so none is trusted to.
@@ -30,8 +32,8 @@ _FRAME_IN_MEMORY = re.compile(r"^ *DF \[", re.MULTILINE)
 class LazySource(Source):
     description = "a lazy frame"
 
-    def __init__(self, frame: pl.LazyFrame) -> None:
-        self._frame = frame
+    def __init__(self, frame: pl.LazyFrame, options: ReadingOptions | None = None) -> None:
+        self._frame, self._options = frame, options
 
     def column_names(self) -> list[str]:
         with _running():
@@ -43,20 +45,23 @@ class LazySource(Source):
             columns = only(self._frame, names)
             has_text = pl.String in columns.collect_schema().dtypes()
             sample = columns.head(SAMPLE_CELLS if has_text else 0).collect()
-        return [kind_of(sample.get_column(name), name) for name in names]
+        notation = self._options.notation if self._options else Notation()
+        return [notation.kind(sample[name]) or kind_of(sample[name], name) for name in names]
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
-        names = self.spelled([*numbers, *labels])
+        where = self._options.where if self._options else None
+        names = self.spelled([*numbers, *labels, *(where or ())])
         with _running():
             plan = self._frame.explain(optimized=False)
             is_ordered = self._keeps_order(plan)
         is_portable = not _FRAME_IN_MEMORY.search(plan)
         parts = [_Query(self._frame, names)]
-        table = StreamTable(parts, len(numbers), Notation(), is_portable=is_portable).settled()
+        table = StreamTable(parts, len(numbers), self._options, is_portable=is_portable).settled()
         if not (is_ordered or table.is_small):
             # Each run would number the rows anew, so one run is kept for all the passes.
             rows = only(self._frame, names)
-            table = stream_source(rows.collect_batches(), self.description).select(numbers, labels)
+            copy = stream_source(rows.collect_batches(), self.description, self._options)
+            table = copy.select(numbers, labels)
         table.is_ordered = is_ordered
         return table
 
@@ -83,12 +88,13 @@ class _Query(Part):
         with _running():
             for rows in only(self._frame, self.names).collect_batches(chunk_size=step):
                 columns = [rows.get_column(name) for name in self.names]
-                yield Piece(columns, Lines("row", "the lazy frame", first))
+                yield Piece(columns, Rows("the lazy frame", first))
                 first += len(rows)
 
 
 @contextmanager
 def _running() -> Iterator[None]:
+    require_unforked("run a lazy frame")
     try:
         yield
     except pl.exceptions.PolarsError as error:

@@ -139,6 +139,8 @@ def _coded(factor: Factor, levels: pl.Series, has_reference: bool) -> tuple[Cate
     """The category, and the name of each of its dummies."""
     assert isinstance(factor.value, Labels)
     values, reference = levels.to_list(), factor.value.reference
+    if reference is not None and levels.dtype == pl.Enum:  # whose levels are text, even if numbers
+        reference = str(reference)
     if reference is not None and reference not in values:
         raise SlopewiseError(
             f"{levels.name!r} has no level {reference!r}. Its levels are {listed(values)}."

@@ -83,7 +83,9 @@ def _with_text_as_labels(terms: list[Product], source: Source) -> list[Product]:
         raise SlopewiseError(_NOT_ARITHMETIC["number"])
     bare = list(dict.fromkeys(value for value in values if isinstance(value, str)))
     kinds = zip(bare, source.kinds(bare) if bare else (), strict=True)
-    labels: dict[object, Labels] = {name: Labels(name) for name, kind in kinds if kind == "text"}
+    labels: dict[object, Labels] = {
+        name: Labels(name) for name, kind in kinds if kind in ("text", "ordered")
+    }
     return [tuple(Factor(f.label, labels.get(f.value, f.value)) for f in term) for term in terms]
 
 

@@ -3,14 +3,9 @@ import itertools
 import subprocess
 import sys
 
-import matplotlib
 import numpy as np
 import polars as pl
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import PathCollection
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 from scipy import stats
 
 import slopewise as sw
@@ -20,6 +15,12 @@ from slopewise.show.plots.lettering import plain
 from slopewise.show.plots.ticks import FullNumbers
 from tests.regression.fits import FITS, HOSTILE, hostile_fit, large
 from tests.support import close, refused
+
+import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 
 def points(ax, which=0):

@@ -6,13 +6,13 @@ import lzma
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import slopewise as sw
 from slopewise.sources.files.text import body
 from slopewise.sources.opening import open_source
-from tests.sources.reading import cells
+from tests.sources.reading import cells, followed
 from tests.support import close, refused
 
 CLEAN = [[1, 2, 4], [2.5, 3.25, -7]]
@@ -140,7 +140,7 @@ def test_numbers_as_markers(write):
 
 @pytest.mark.parametrize("names", [["x", "y"], ["1", "2"]])
 def test_a_row_of_units_is_refused(names, write):
-    with refused("'x' has 'mg' in line 2 .*missing='mg'"):
+    with refused("'x' has 'mg' in line 2 .*missing=.'mg', 's'"):
         cells(write("x,y\nmg,s\n1,2.5\n2,3.25\n4,-7\n"), names)
 
 
@@ -227,7 +227,7 @@ def test_labels(write):
     assert cells(path, ["x"], ["id", "code", "site"])[1:] == [
         [7, -8, None],
         ["007", "7", "7"],
-        ["North", "NA", None],
+        ["North", None, None],
     ]
 
 
@@ -267,10 +267,11 @@ def test_encodings(write):
     text = "größe,y,ort\n1,2.5,Zürich\n2,3.25,Köln\n4,-7,Bern\n"
     for encoding in "cp1252", "utf-16":
         path = write(text.encode(encoding))
-        with refused(f"encoding='{encoding}'"):
-            cells(path, ["größe", "y"])
         read = cells(sw.read(path, encoding=encoding), ["größe", "y"], ["ort"])
         assert read == [*CLEAN, ["Zürich", "Köln", "Bern"]]
+    assert cells(write(text.encode("utf-16")), ["größe", "y"]) == CLEAN
+    with refused("encoding='cp1252'"):
+        cells(write(text.encode("cp1252")), ["größe", "y"])
     with refused("'ort' has .* in line 2 .* not UTF-8"):
         cells(write(text.encode("cp1252")), ["y"], ["ort"])
 
@@ -290,12 +291,16 @@ def test_limits(write):
         cells(write("x,y\n" + "1" * 2**25))
 
 
-NUMBERS = st.none() | st.integers(-(10**6), 10**6) | st.floats(-1e9, 1e9).map(lambda v: v + 0.0)
+MEASURES = st.integers(-(10**6), 10**6) | st.floats(-1e9, 1e9).map(lambda v: v + 0.0)
+LABELS = st.text('ab ,;\t"\n|é', min_size=1).map(lambda text: f"k{text}k")
+# What stands around a table, and whether that is refused before it is read.
+SURROUNDINGS = {"nothing": False, "total": True, "units": True, "code": True, "table": True}
 
 
+@settings(max_examples=150)
 @given(
     rows=st.lists(
-        st.tuples(NUMBERS, NUMBERS, st.text('ab ,;\t"\n|é', min_size=1).map(lambda t: f"k{t}k")),
+        st.tuples(st.none() | MEASURES, st.none() | MEASURES, st.none() | LABELS),
         min_size=1,
         max_size=12,
     ),
@@ -304,22 +309,43 @@ NUMBERS = st.none() | st.integers(-(10**6), 10**6) | st.floats(-1e9, 1e9).map(la
     decimal=st.sampled_from(".,"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     line_end=st.sampled_from(["\n", "\r\n"]),
-    above=st.sampled_from(["", "\ufeff", "A title\n\n", "# made by hand\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    above=st.sampled_from(["", "A title\n\n", "# made by hand\n", "% made by hand\n"]),
     blank_at=st.integers(0, 20),
-    marker=st.sampled_from(["", "NA", "#N/A"]),
+    marker=st.sampled_from(["", "NA", "#N/A", "null"]),
     trailing=st.booleans(),
+    extra=st.sampled_from(list(SURROUNDINGS)),
 )
-def test_a_table_in_any_dialect_is_read_back(
-    rows, order, separator, decimal, quoting, line_end, above, blank_at, marker, trailing
-):
-    rows = [(0.5, 0.25, "kk"), *rows]
+def test_a_table_in_any_dialect_is_read_back_at_once_or_by_following_the_advice(
+    rows, order, separator, decimal, quoting, line_end, encoding, above, blank_at, marker,
+    trailing, extra,
+):  # fmt: skip
+    assume(not any(str(value).strip("-.0").startswith("9") for row in rows for value in row[:2]))
+    rows = [(0.5, 0.25, "kkk"), (1.5, 0.75, "kkk"), *(row for row in rows if any(row[:2]))]
     stream = io.StringIO()
-    stream.write(above)
     writer = csv.writer(stream, delimiter=separator, quoting=quoting, lineterminator=line_end)
-    writer.writerow([("x", "y", "g")[i] for i in order])
-    for number, (*values, label) in enumerate(rows):
-        texts = [marker if v is None else repr(v).replace(".", decimal) for v in values] + [label]
+
+    def write(*row):
+        texts = [marker if v is None else str(v).replace(".", decimal) for v in row]
         writer.writerow([texts[i] for i in order] + [""] * trailing)
+
+    stream.write(above)
+    write("x", "y", "g")
+    if extra == "units":
+        write("mg", "s", "")
+    for number, row in enumerate(rows):
+        write(*row)
         stream.write(line_end * (number == blank_at))
-    stream.seek(0)
-    assert cells(stream, ["x", "y"], ["g"]) == [list(column) for column in zip(*rows, strict=True)]
+    if extra == "total":
+        write(2.5, 7.5, "Total")
+    if extra == "code":
+        write(1, 9.96921e36, "kkk")
+        rows.append((1, None, "kkk"))
+    if extra == "table":
+        stream.write(line_end)
+        write("x", "y", "g")
+        write(5.5, 6.5, "k")
+    contents = stream.getvalue().encode(encoding)
+    read, advice = followed(lambda **more: cells(sw.read(io.BytesIO(contents), **more), "xy", "g"))
+    assert read == [list(column) for column in zip(*rows, strict=True)]
+    assert bool(advice) >= SURROUNDINGS[extra]

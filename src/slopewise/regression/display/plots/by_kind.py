@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from slopewise.errors import SlopewiseError, require_choice, require_probability
 from slopewise.regression.display.plots import residual_plots as residuals
@@ -20,6 +18,9 @@ from slopewise.regression.pictures.probability_plot import probability_plot
 from slopewise.show.plots.canvas import canvas, new_figure, quick_layout, styled
 from slopewise.spec.clouds import Cloud
 from slopewise.typing import PlotKind
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 _PAIRS: dict[PlotKind, MeasurePair] = {
     "residuals": ("fitted", "residual"),

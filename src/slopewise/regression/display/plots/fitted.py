@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from matplotlib.axes import Axes
 from rich.cells import cell_len
 
 from slopewise.errors import SlopewiseError
@@ -19,6 +18,8 @@ from slopewise.show.plots.canvas import BLUE, INK, legend, name_axis, room_along
 from slopewise.show.plots.cloud import draw_cloud, mark_unusual
 from slopewise.spec.clouds import Cloud
 from slopewise.spec.selection import GIVEN_WEIGHTS
+
+from matplotlib.axes import Axes
 
 
 def fit_pair(model: Model) -> MeasurePair:

@@ -1,10 +1,6 @@
 """The lines of several groups."""
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats
@@ -13,6 +9,11 @@ from slopewise.regression.model.group_lines import OK, line_figures, solve_group
 from slopewise.show.plots import canvas
 from slopewise.spec.by_key import Groups, group_of_rows
 from slopewise.spec.dataset import Dataset
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 
 MOST_LINES = 2000
 

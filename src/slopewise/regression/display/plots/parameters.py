@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from slopewise.regression.checks.box_cox import box_cox
 from slopewise.regression.estimates.coefficients import coefficient_table
@@ -12,6 +11,8 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.pictures.joint_region import region_boundary
 from slopewise.show.numbers import number, percent
 from slopewise.show.plots.canvas import BLUE, GREY, INK, legend, name_axis, set_title
+
+from matplotlib.axes import Axes
 
 
 def draw_region(ax: Axes, model: Model, level: float) -> None:

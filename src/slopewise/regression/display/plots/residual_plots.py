@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from slopewise.regression.model.model import Model
 from slopewise.regression.pictures.measures import cooks_contour
@@ -14,6 +12,9 @@ from slopewise.show.numbers import counted, percent
 from slopewise.show.plots.canvas import BLUE, GREY, VERMILION, name_axis, scatter, set_title
 from slopewise.show.plots.cloud import draw_cloud, mark_unusual
 from slopewise.spec.clouds import Cloud
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 _MOST_JOINED = 200
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.regression.display.plots.by_kind import RowPlots
-from slopewise.show.plots.canvas import DPI, canvas, quick_layout
+from slopewise.show.plots.canvas import DPI, canvas, own_style, quick_layout
 from slopewise.typing import PlotKind
 
 
@@ -20,6 +20,11 @@ class Image(NamedTuple):
 
 
 def image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
+    with own_style():
+        return _image(plots, kind, size)
+
+
+def _image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
     figure, ax = canvas(size=size)
     cloud = plots.draw(kind, ax)
     # Laid out here and then fixed, the figure is drawn once in saving it and not twice.

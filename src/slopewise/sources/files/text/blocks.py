@@ -3,6 +3,7 @@
 import codecs
 import io
 import itertools
+import json
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -15,8 +16,8 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.files.file import File
 from slopewise.sources.files.rows import MAX_LINE, BadLine
-from slopewise.sources.pieces import Piece, Pieces
 from slopewise.sources.places import Lines
+from slopewise.sources.streams.pieces import Piece, Pieces
 
 HEAD_BYTES = 2**18
 BLOCK_BYTES = 2**22
@@ -35,6 +36,8 @@ class Text(NamedTuple):
     """The first lines, from which the layout is judged."""
 
     expected_rows: int | None = None
+    last_line: int | None = None
+    """Where the file is taken to end."""
 
     def without_head(self) -> "Text":
         """What is worth keeping once the layout is known, since a set may have many files."""
@@ -45,9 +48,30 @@ class Text(NamedTuple):
 
         With ``quoted``, a block does not end inside a quoted cell.
         """
+        room = None if self.last_line is None else self.last_line - skip
+        with closing(self._blocks(skip, quoted)) as blocks:
+            for block, is_last in blocks:
+                if room is not None and (room := room - line_count(block)) <= 0:
+                    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                    kept = room + line_count(block)
+                    yield block[: [0, *(ends[:kept] + 1), len(block)][max(kept, 0)]], True
+                    return
+                yield block, is_last
+
+    def start(self, skip: int = 0) -> tuple[str, bool]:
+        """The first lines after so many, and whether they are all that there are."""
+        data, is_whole = b"", False
+        with closing(self.blocks(skip)) as blocks:
+            while not is_whole and len(data) < MAX_LINE and data.count(b"\n", 0, MAX_LINE) < 20:
+                block, is_whole = next(blocks)
+                data += block
+        return data.decode(errors="replace"), is_whole
+
+    def _blocks(self, skip: int, quoted: bool) -> Generator[tuple[bytes, bool]]:
         with self.file.reading(), self.file.open() as raw, self._translated(raw) as stream:
             for _ in range(skip):
-                stream.readline(MAX_LINE)
+                if not stream.readline(MAX_LINE):
+                    break
             block = self._read(stream, HEAD_BYTES, quoted).removeprefix(codecs.BOM_UTF8)
             ahead = _as_bytes(stream.read(TAIL_BYTES))
             while len(ahead) >= TAIL_BYTES:
@@ -98,28 +122,25 @@ def line_count(block: bytes) -> int:
 
 def _is_binary(start: bytes) -> bool:
     controls = len(start) - len(start.translate(None, bytes([*range(9), *range(14, 26)])))
-    return controls > len(start) / 20 or start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return controls > len(start) / 20
 
 
 def open_text(file: File, encoding: str) -> Text:
     with file.reading(), file.open() as stream:
         start = stream.read(TAIL_BYTES)
+    if encoding == "utf-8" and (marked := json.detect_encoding(start)) in ("utf-16", "utf-32"):
+        encoding = marked  # by its byte-order mark
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     if is_utf8 and _is_binary(start[:4096]):
         raise SlopewiseError(
             f"{file.name} is not UTF-8 text, nor in another format that can be read. "
-            "If it is 'Unicode text' from Windows, give ",
-            Option("encoding", "utf-16"),
+            "Export it as CSV; or if it is text, give its ",
+            Option("encoding"),
             ".",
         )
     has_lone_return = b"\r" in start and start[:-1].count(b"\r") > start.count(b"\r\n")
     text = Text(file, None if is_utf8 and not has_lone_return else encoding)
-    data, is_whole = b"", False
-    with closing(text.blocks()) as blocks:
-        while not is_whole and len(data) < MAX_LINE and data.count(b"\n", 0, MAX_LINE) < 20:
-            block, is_whole = next(blocks)
-            data += block
-    head = data.decode(errors="replace")
+    head, is_whole = text.start()
     if is_whole and not head.strip():
         raise SlopewiseError(f"{file.name} is empty.")
     rows: int | None = head.count("\n")
@@ -140,8 +161,8 @@ def parsed_pieces(
             in_threads(lambda block: parse(*block), blocks),
         )
         try:
-            for columns, lines in results:
-                yield Piece(columns, replace(lines, where=name, first=first))
-                first += lines.count
+            for piece in results:
+                yield piece._replace(place=replace(piece.place, where=name, first=first))
+                first += piece.place.count
         except BadLine as bad:
             raise bad.refusal("Line", name, first) from None

@@ -12,30 +12,34 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from slopewise.advice import Option
-from slopewise.sources.files.footer import end_of_data
+from slopewise.advice import Option, Words
+from slopewise.errors import SlopewiseError
+from slopewise.sources.cells.notation import choice_of_mark
 from slopewise.sources.files.header import SEARCHED_ROWS, Header
-from slopewise.sources.files.options import WHITESPACE, ReadingOptions
-from slopewise.sources.files.rows import BadLine, Row, is_filler, lines_of, rows_of, split
+from slopewise.sources.files.rows import Row, is_filler, rows_of, split
 from slopewise.sources.files.text.blocks import (
-    TAIL_BYTES,
     Text,
     count_of,
     line_count,
     parsed_pieces,
 )
+from slopewise.sources.files.text.marks import (
+    fit_thousands,
+    likely_type,
+    proven_mark,
+    suggest_thousands,
+)
+from slopewise.sources.files.text.surroundings import Surroundings
 from slopewise.sources.names import names_at
-from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.options import WHITESPACE, ReadingOptions
 from slopewise.sources.places import Lines
+from slopewise.sources.streams.pieces import Part, Piece, Pieces
 
 # Polars ignores the fields after the last that it is asked for, so it is asked for a few too many.
 _SPARE_FIELDS = 2
 _SAMPLE_ROWS = 30
-_FOOTER_LINES = 12
-_DECIMALS = re.compile(r"[-−]?(?:\d+([.,])(?:\d\d?|\d{4,})|0([.,])\d+)")
-_DATE = re.compile(r"\d-|\.\d+\.")
 _PADDING = re.compile(rb"\t|  |^ | \r?$", re.MULTILINE)
-_BLANK_OR_REMARK = r"^\s*(?:$|[#`\x1a])"
+_BLANK_OR_REMARK = r"^\s*(?:$|[#%`\x1a])"
 
 Types = dict[int, type[pl.DataType]]
 """By their positions, the columns that are to be parsed as numbers."""
@@ -50,41 +54,69 @@ class Body(Part):
         separator: str,
         header: Header,
         positions: list[int],
+        below: Iterator[Row],
         options: ReadingOptions,
     ) -> None:
+        """``below`` are the first rows under the header."""
         names = header.names
-        self.names = names_at(names, positions)
-        self._text, self._rows, self._footer = (
-            text.without_head(),
-            text.expected_rows,
-            options.footer,
-        )
+        self.names, self._options = names_at(names, positions), options
+        self._text, self._rows = text.without_head(), text.expected_rows
         self._separator, self._width, self._positions = separator, len(names), positions
-        rows = rows_of(text.head, separator, lenient=True)
-        below = (row for row in rows if row.offset >= header.row.offset + (not header.is_data))
         sample = list(itertools.islice(below, _SAMPLE_ROWS))
-        self._skip = sample[0].offset if sample else _line_ends(text.head) + 1
-        cells = [[row.cells[i] for row in sample if i < len(row.cells)] for i in positions]
+        self._skip = sample[0].offset if sample else max(_line_ends(text.head) + 1, header.end)
+        cells = [_column(sample, i) for i in positions]
         # Semicolons are a sign of decimal commas, so there a column that is not used counts too.
-        witnesses = [row.cells for row in sample] if separator == ";" else cells
-        self.decimal_hint = None if separator == "," else _decimal_comma(witnesses)
+        proven = proven_mark([row.cells for row in sample] if separator == ";" else cells)
+        self.decimal_hint = "," if proven == "," != separator else None
         mark = options.notation.mark or self.decimal_hint or "."
         can_parse = not options.date_format and mark != separator
-        self._types = [_likely_type(column, mark) if can_parse else pl.String for column in cells]
+        self._types = [likely_type(column, mark) if can_parse else pl.String for column in cells]
         self._has_commas = mark == ","
+        self._doubts = (
+            {} if proven or options.notation.mark else self._doubted_points(sample, below)
+        )
+        self._surroundings = Surroundings(text, separator, header, sample, options)
 
     def expected_rows(self) -> int | None:
         return self._rows
 
     def pieces(self, numbers: int = 0) -> Pieces:
+        for position in range(numbers):
+            if position in self._doubts:
+                raise SlopewiseError(
+                    f"{self._doubts[position]}, which is ambiguous. ", *choice_of_mark(".")
+                )
         types = dict(zip(self._positions, self._types[:numbers], strict=False))
         text = {*self._positions[numbers:], *(i for i in types if types[i] == pl.String)}
         parse = functools.partial(self._parse, {i: types[i] for i in types.keys() - text})
         return parsed_pieces(self._text, self._skip, parse, quoted=self._separator != WHITESPACE)
 
+    def _doubted_points(self, sample: list[Row], more: Iterator[Row]) -> dict[int, str]:
+        """By a column's place among those selected, a cell whose point may group thousands."""
+        doubts = {}
+        for place, (name, i) in enumerate(zip(self.names, self._positions, strict=True)):
+            cells = _column(sample, i)
+            if not (fit_thousands(cells) and (self._separator == ";" or "." in "".join(cells))):
+                continue
+            sample = sample + list(itertools.islice(more, SEARCHED_ROWS - len(sample)))
+            cells = _column(sample, i)
+            if fit_thousands(cells) and (self._separator == ";" or suggest_thousands(cells)):
+                dotted = (row for row in sample if "." in "".join(row.cells[i : i + 1])[1:])
+                if row := next(dotted, None):
+                    where = f"line {row.offset + 1} of {self._text.file.name}"
+                    doubts[place] = f"{name!r} has {row.cells[i]!r} in {where}"
+        return doubts
+
     def _parse(self, types: Types, block: bytes, is_last: bool) -> Piece[Lines]:
-        if is_last:
-            block = self._without_footer(block)
+        block, faults = self._surroundings.examine(block, is_last)
+        piece = self._rows_of(types, block)
+        if self._surroundings.quotes_its_text and b"NA" in block:
+            piece = _without_bare_na(piece, block)
+        at_rows = {piece.place.row_from(offset): fault for offset, fault in faults.items()}
+        complaints = {row: fault for row, fault in at_rows.items() if row < piece.size}
+        return piece._replace(complaints={**piece.complaints, **complaints})
+
+    def _rows_of(self, types: Types, block: bytes) -> Piece[Lines]:
         if self._has_commas and b"." in block:  # Polars would take either for the decimal mark
             types = {}
         for tidy in self._tidied(block):
@@ -120,7 +152,11 @@ class Body(Part):
     def _frame(self, block: bytes, types: Types) -> pl.DataFrame | None:
         """A row for each line, or None if Polars might see the block otherwise than ``rows_of``."""
         has_quotes, is_spaced = b'"' in block, self._separator == WHITESPACE
-        if not block or (is_spaced and b"#" in block) or (has_quotes and self._oddly_quoted(block)):
+        if (
+            not block
+            or (is_spaced and (b"#" in block or b"%" in block))
+            or (has_quotes and self._oddly_quoted(block))
+        ):
             return None
         fields = range(self._width + _SPARE_FIELDS)
         try:
@@ -162,73 +198,61 @@ class Body(Part):
 
     def _row_by_row(self, block: bytes) -> Piece[Lines]:
         text, width = block.decode(errors="replace"), self._width
-        offsets, kept = [], []
+        offsets: list[int] = []
+        kept: list[list[str | None]] = []
+        complaints: dict[int, Words] = {}
         for offset, cells in rows_of(text, self._separator):
             if is_filler(cells):
                 continue
             if len(cells) != width:
-                self._check_width(offset, cells)
+                if complaint := self._complaint(cells):
+                    complaints[len(kept)] = complaint
                 cells += [""] * (width - len(cells))
             offsets.append(offset)
             kept.append([cells[i] or None for i in self._positions])
         cells_of = zip(*kept, strict=True) if kept else [()] * len(self._positions)
         columns = [pl.Series(cells, dtype=pl.String) for cells in cells_of]
-        return Piece(columns, Lines(offsets=np.array(offsets, int), count=_line_ends(text)))
+        return Piece(
+            columns, Lines(offsets=np.array(offsets, int), count=_line_ends(text)), complaints
+        )
 
-    def _check_width(self, offset: int, cells: list[str]) -> None:
+    def _complaint(self, cells: list[str]) -> Words:
+        """What is wrong with a row that is not as wide as the table, if anything."""
         found = f"has {len(cells)} fields, and the table has {self._width} columns."
-        if any(cells[self._width :]):
-            remedy = "Quote any cell that holds the separator, or give the right one"
-            example = Option("separator", ";")
+        is_spaced = self._separator == WHITESPACE
+        if is_spaced and len(cells) < self._width:
+            return found, "Between spaces, write NA for a missing value."
+        if not any(cells[self._width :]) or (is_spaced and self._surroundings.has_remark(cells)):
+            return ()
+        if self._surroundings.are_all_wider:
+            first = Option("lines", (self._skip + 1, self._options.last_line))
             if self._separator == "," and self._width == 1:
-                remedy, example = "Say what the commas are", Option("decimal", ",")
-            raise BadLine(offset, f"{found} {remedy}, such as ", example, ".")
-        if self._separator == WHITESPACE and len(cells) < self._width:
-            raise BadLine(offset, f"{found} Between spaces, write NA for a missing value.")
-
-    def _without_footer(self, block: bytes) -> bytes:
-        tail = block[-TAIL_BYTES:]
-        wanted = SEARCHED_ROWS if b"total" in tail.lower() else _FOOTER_LINES
-        wanted += 2 * (self._footer or 0)
-        lines = tail.rstrip(b"\r\n \t,;|").split(b"\n")[len(tail) < len(block) :]
-        lines = lines[-wanted:]
-        start = block.rfind(b"\n".join(lines))
-        text = block[start:].decode(errors="replace")
-        rows = list(rows_of(text, self._separator, lenient=True))
-        try:
-            end = end_of_data(rows, self._footer)
-            if end is None and self._footer is None and self._is_cut_off(text, rows):
-                raise BadLine(
-                    rows[-1].offset,
-                    "stops short, so the file may be cut off. Copy it again, or leave the line "
-                    "out with ",
-                    Option("footer", 1),
-                    ".",
-                )
-        except BadLine as bad:
-            raise BadLine(bad.offset + line_count(block[:start]), *bad.complaint) from None
-        if end is None:
-            return block
-        return block[:start] + "".join(itertools.islice(lines_of(text), end)).encode()
-
-    def _is_cut_off(self, text: str, rows: list[Row]) -> bool:
-        if len(rows) < 2 or text.endswith("\n") or is_filler(rows[-1].cells):
-            return False
-        return len(rows[-1].cells) < self._width <= min(len(row.cells) for row in rows[:-1])
+                return found, "Say what the commas are, such as ", Option("decimal", ","), "."
+            return (
+                found,
+                "Name every column in the header, or choose them by number with ",
+                first,
+                ".",
+            )
+        return found, "Put quotes around any cell that holds the separator."
 
 
-def _decimal_comma(groups: list[list[str]]) -> str | None:
-    """A comma, if cells prove it. That decides those, such as 1,234, that prove nothing."""
-    matches = (_DECIMALS.fullmatch(cell) for cells in groups for cell in cells)
-    return "," if {match[1] or match[2] for match in matches if match} == {","} else None
+def _column(rows: list[Row], position: int) -> list[str]:
+    return [row.cells[position] for row in rows if position < len(row.cells)]
 
 
-def _likely_type(cells: list[str], mark: str) -> type[pl.DataType]:
-    """A guess that only saves time: a block that it does not fit is read as text."""
-    text = " ".join(cell for cell in cells if cell != "NA")
-    if not text.strip() or text.strip(f"0123456789eE+- {mark}") or _DATE.search(text):
-        return pl.String
-    return pl.Int64 if not text.strip("0123456789+- ") else pl.Float64
+def _without_bare_na(piece: Piece[Lines], block: bytes) -> Piece[Lines]:
+    """R quotes the label "NA", and writes a missing one bare."""
+    lines = block.split(b"\n") if b'"NA"' in block else None
+    columns = []
+    for cells in piece.columns:
+        if cells.dtype == pl.String:
+            rows = (cells == "NA").arg_true().to_numpy()
+            if lines is not None:
+                rows = rows[[b'"NA"' not in lines[offset] for offset in piece.place.lines(rows)]]
+            cells = cells.clone().scatter(rows, None)
+        columns.append(cells)
+    return piece._replace(columns=columns)
 
 
 def _line_ends(text: str) -> int:

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.sources.files.options import ReadingOptions
 from slopewise.sources.files.reader import Reader
 from slopewise.sources.files.rows import BadLine, lines_of
 from slopewise.sources.files.text.blocks import Text, line_count, parsed_pieces
-from slopewise.sources.pieces import Part, Piece, Pieces
-from slopewise.sources.places import Lines
+from slopewise.sources.options import ReadingOptions
+from slopewise.sources.places import Lines, Rows
 from slopewise.sources.source import SAMPLE_CELLS
+from slopewise.sources.streams.pieces import Part, Piece, Pieces
 
 MAX_ARRAY_BYTES = 2**27
 
@@ -32,6 +32,8 @@ class JsonReader(Reader):
     def __init__(self, text: Text, options: ReadingOptions) -> None:
         super().__init__(text.file, options)
         self._text, self._is_array = text, text.head.lstrip().startswith("[")
+        if self._is_array:
+            self.require_no_lines()
 
     def column_names(self) -> list[str]:
         return self._names
@@ -42,7 +44,8 @@ class JsonReader(Reader):
         first = next(self._records(), {})
         names = list(wanted) if first.keys() >= set(wanted) else self.spelled(wanted)
         is_plain = self.options.notation.is_plain and not self.options.date_format
-        return _JsonLines(self._text, names, first if is_plain else {})
+        text = self._text._replace(last_line=self.options.last_line)
+        return _JsonLines(text, names, first if is_plain else {}, self.options.first_line - 1)
 
     def sample(self, name: str) -> pl.Series:
         return _columns(self._sample[:SAMPLE_CELLS], self.spelled([name]))[0]
@@ -68,7 +71,8 @@ class JsonReader(Reader):
 class _JsonLines(Part):
     is_text = True
 
-    def __init__(self, text: Text, names: list[str], first: JsonObject) -> None:
+    def __init__(self, text: Text, names: list[str], first: JsonObject, skip: int = 0) -> None:
+        self._skip = skip
         self._text, self._rows, self.names = text.without_head(), text.expected_rows, names
         self._decimals = {name for name in names if _DECIMAL.fullmatch(str(first.get(name)))}
 
@@ -77,7 +81,7 @@ class _JsonLines(Part):
 
     def pieces(self, numbers: int = 0) -> Pieces:
         floats = self._decimals.difference(self.names[numbers:])
-        return parsed_pieces(self._text, 0, partial(self._parse, floats), quoted=False)
+        return parsed_pieces(self._text, self._skip, partial(self._parse, floats), quoted=False)
 
     def _in_bulk(self, block: bytes, floats: set[str], lines: int) -> Piece[Lines] | None:
         schema = {name: pl.Float64 if name in floats else pl.String for name in self.names}
@@ -105,7 +109,7 @@ class _JsonArray(_JsonLines):
         return None
 
     def pieces(self, numbers: int = 0) -> Pieces:
-        place = Lines("record", self._text.file.name, 1)
+        place = Rows(self._text.file.name, 1, "record")
         yield Piece(_columns(_array(self._text), self.names), place)
 
 

@@ -1,18 +1,23 @@
 """The cells of one sheet, as text that loses nothing, to be read as any other text is."""
 
-import datetime as dt
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from slopewise.advice import Words
 from slopewise.sources.files.file import File
 from slopewise.sources.files.footer import end_of_data
-from slopewise.sources.files.header import SEARCHED_ROWS, Header
-from slopewise.sources.files.options import ReadingOptions
-from slopewise.sources.files.rows import BadLine, Row, is_filler
-from slopewise.sources.pieces import Piece
+from slopewise.sources.files.header import SEARCHED_ROWS, Header, header_above
+from slopewise.sources.files.rows import Row, is_filler
+from slopewise.sources.files.workbooks.book import UNCALCULATED, Book, Merge
+from slopewise.sources.guards.totals import TOTAL_WORDS, totals_among
+from slopewise.sources.options import ReadingOptions
 from slopewise.sources.places import Lines
+from slopewise.sources.streams.pieces import Piece
 
 _ERRORS = {
     "Div0": "#DIV/0!",
@@ -22,12 +27,15 @@ _ERRORS = {
     "Num": "#NUM!",
     "Ref": "#REF!",
 }
-# A time of day or a duration is stored as a moment this long after the workbook's day 0.
-_DAY_ZERO = dt.datetime(1899, 12, 31)
+_NO_RESULT = (
+    "has a formula that was never calculated.",
+    "Open the workbook in a spreadsheet, and save it from there.",
+)
+_HOURS = r"^(-?)(\d+):(\d\d):(\d\d(?:\.\d+)?)$"
 
 
 class Sheet:
-    def __init__(self, file: File, book: Any, name: str) -> None:
+    def __init__(self, file: File, book: Book, name: str) -> None:
         self._file, self._book, self.name = file, book, name
         self.where = f"sheet {name!r} of {file.name}"
         sheet = self._load("string")
@@ -35,36 +43,108 @@ class Sheet:
         self._columns = [column.absolute_index for column in sheet.selected_columns]
         cells, errors = sheet.to_arrow_with_errors() if self._columns else ({}, None)
         self._cells = _with_errors(pl.DataFrame(cells), errors.errors if errors else [])
-        self.head = self._rows(0, SEARCHED_ROWS)
+        self.head = self.rows(0, SEARCHED_ROWS)
 
-    def has(self, line: int) -> bool:
-        return any(row.offset + 1 == line for row in self.head)
+    def first_rows(self, options: ReadingOptions) -> list[Row]:
+        """The first rows of those that may be data."""
+        if options.lines is None:
+            return self.head
+        start, stop = options.first_line - 1, options.last_line or len(self._cells)
+        return self.rows(start, max(min(stop - start, SEARCHED_ROWS), 0))
+
+    def header_of_lines(self, options: ReadingOptions, wanted: Sequence[str]) -> Header | None:
+        near = max(options.first_line - 1 - SEARCHED_ROWS, 0)
+        above = [row for row in self.head if row.offset < near]
+        above += self.rows(near, options.first_line - 1 - near)
+        inside = self.first_rows(options)
+        return header_above(above, inside, wanted) if inside else None
+
+    def rows_under(self, header: Header, options: ReadingOptions) -> pl.Series:
+        """The offsets of the rows that are not blank, among those that may be data."""
+        filled = pl.all().str.contains(r"\S").fill_null(False)
+        offsets = self._cells.select(pl.any_horizontal(filled)).to_series().arg_true()
+        start, stop = max(header.end, options.first_line - 1), options.last_line or len(self._cells)
+        return offsets.filter(offsets.is_between(start, stop, "left"))
 
     def text(self, position: int) -> pl.Series:
         """A column as it is shown, with numbers rounded."""
         return self._cells.to_series(position)
 
     def piece(self, header: Header, positions: list[int], options: ReadingOptions) -> Piece[Lines]:
-        start = header.row.offset + (not header.is_data)
-        filled = pl.all().str.contains(r"\S").fill_null(False)
-        offsets = self._cells.select(pl.any_horizontal(filled)).to_series().arg_true()
-        offsets = offsets.filter(offsets >= start)
+        offsets = self.rows_under(header, options)
+        faults: dict[int, Words] = {}
         if len(offsets):
-            count = SEARCHED_ROWS + (options.footer or 0)
-            tail = offsets[-count:][0]
-            try:
-                end = end_of_data(self._rows(tail, offsets[-1] + 1 - tail), options.footer)
-            except BadLine as bad:
-                raise bad.refusal("Row", self.where, 1) from None
+            tail = offsets[-(SEARCHED_ROWS + (options.footer or 0)) :][0]
+            end, faults = end_of_data(self.rows(tail, offsets[-1] + 1 - tail), options)
             offsets = offsets if end is None else offsets.filter(offsets < end)
+        if options.footer != 0:
+            faults = self._totals(offsets) | faults
         with self._file.reading():
             columns = self._exact(positions, offsets, options)
-        return Piece(columns, Lines("row", self.where, 1, offsets.to_numpy()))
+        place = Lines("row", self.where, 1, offsets.to_numpy())
+        complaints: dict[int, Words] = {
+            row: _NO_RESULT for cells in columns for row in (cells == UNCALCULATED).arg_true()
+        }
+        complaints |= {place.row_from(offset): fault for offset, fault in faults.items()}
+        return Piece(columns, place, complaints)
+
+    def _totals(self, offsets: pl.Series) -> dict[int, Words]:
+        has_word = pl.all().str.contains_any(list(TOTAL_WORDS), ascii_case_insensitive=True)
+        hits = (
+            self._cells.select(pl.any_horizontal(has_word)).to_series().gather(offsets).arg_true()
+        )
+        near = {i + step for i in hits[:SEARCHED_ROWS] for step in (-1, 0, 1)}
+        rows = (self.rows(offsets[i], 1) for i in sorted(near) if 0 <= i < len(offsets))
+        return totals_among([row for some in rows for row in some])
+
+    @cached_property
+    def _merges(self) -> list[Merge]:
+        return self._book.merges(self.name)
+
+    def _unmerged(self, position: int, offsets: pl.Series) -> pl.Series:
+        """The row in which each of these rows' cell is stored: its own, or the top of its merge."""
+        if not self.text(position).gather(offsets).has_nulls():
+            return offsets
+        sources = np.arange(len(self._cells))
+        for column, top, bottom in self._merges:
+            if column == self._columns[position] and top >= offsets[0]:
+                sources[top : bottom + 1] = top
+        return pl.Series(sources).gather(offsets)
+
+    def _with_times(self, text: pl.Series, position: int, rows: pl.Series) -> pl.Series:
+        """Midnights as dates, times of day as times, and durations as days."""
+        is_moment = text.str.contains(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?$").fill_null(
+            False
+        )
+        if not is_moment.any():
+            return _hours_as_days(text)
+        moments = text.filter(is_moment).sort()
+        first, last = moments[0][:10], moments[-1][:10]
+        # A time of day or a duration is shown as a moment so long after the workbook's day 0.
+        if first == last and first in ("1899-12-31", "1904-01-01"):
+            return text.str.strip_prefix(first + " ")
+        latest = rows[(text == moments[-1]).arg_true()[0]]
+        if last < "1900-03" or (first < "1970" and self._is_duration(position, latest)):
+            spans = pl.DataFrame(self._load("duration")).to_series(position).gather(rows)
+            return (
+                (spans.dt.total_microseconds() / 86_400e6).cast(pl.String).zip_with(is_moment, text)
+            )
+        return text.str.strip_suffix(" 00:00:00")
+
+    def _is_duration(self, position: int, row: int) -> bool:
+        cell = self._book.cells.load_sheet(
+            self.name,
+            header_row=None,
+            skip_rows=row,
+            n_rows=1,
+            use_columns=[self._columns[position]],
+        )
+        return bool(cell.selected_columns[0].dtype == "duration")
 
     def _load(self, dtype: str) -> Any:
-        return self._book.load_sheet(self.name, header_row=None, skip_rows=0, dtypes=dtype)
+        return self._book.cells.load_sheet(self.name, header_row=None, skip_rows=0, dtypes=dtype)
 
-    def _rows(self, start: int, count: int) -> list[Row]:
+    def rows(self, start: int, count: int) -> list[Row]:
         cells = enumerate(self._cells.slice(start, count).iter_rows(), start)
         rows = (Row(i, [cell.strip() if cell else "" for cell in row]) for i, row in cells)
         return [row for row in rows if not is_filler(row.cells)]
@@ -76,19 +156,20 @@ class Sheet:
         numbers = pl.DataFrame(self._load("float"))
         columns = []
         for i in positions:
-            text, number = self.text(i).gather(offsets), numbers.to_series(i).gather(offsets)
+            sources = self._unmerged(i, offsets)
+            text, number = self.text(i).gather(sources), numbers.to_series(i).gather(sources)
             is_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
             text = number.cast(pl.String).zip_with(is_rounded, text)
             if not options.notation.is_plain or text.str.contains(r"\d,\d").any():
                 # Only a true number, and no text, can be loaded as a boolean.
-                is_true = pl.DataFrame(self._load("boolean")).to_series(i).gather(offsets)
+                is_true = pl.DataFrame(self._load("boolean")).to_series(i).gather(sources)
                 text = _without_points(text, is_true.is_not_null())
-            columns.append(_with_times(text))
+            columns.append(self._with_times(text, i, sources))
         return columns
 
 
 def _with_errors(cells: pl.DataFrame, errors: list[Any]) -> pl.DataFrame:
-    """The library makes an error such as #DIV/0! empty, which would drop its row in silence."""
+    """In the binary formats, the library makes an error such as #DIV/0! empty, and so missing."""
     shown: dict[int, dict[int, str]] = {}
     for error in errors:
         row, column = error.offset_position
@@ -110,16 +191,11 @@ def _without_points(text: pl.Series, is_number: pl.Series) -> pl.Series:
     return text.scatter(rows, plain)
 
 
-def _with_times(text: pl.Series) -> pl.Series:
-    """Midnights as dates, times of day as times, and durations as days."""
-    is_moment = text.str.contains(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?$").fill_null(False)
-    if not is_moment.any():
+def _hours_as_days(text: pl.Series) -> pl.Series:
+    """Text such as 36:00:00 in days, if some cell shows that these are not times of day."""
+    if not text.str.contains(r"^(?:-\d+|2[4-9]|[3-9]\d|\d{3,}):\d\d:\d\d").any():
         return text
-    moments = text.filter(is_moment).sort()
-    first, last = moments[0][:10], moments[-1][:10]
-    if first == last and first in ("1899-12-31", "1904-01-01"):
-        return text.str.strip_prefix(first + " ")
-    if first < "1900-02" and first >= "1899-12-31" and last < "1900-03":
-        since = text.str.to_datetime("%F %T%.f", strict=False) - _DAY_ZERO
-        return (since.dt.total_microseconds() / 86_400e6).cast(pl.String).zip_with(is_moment, text)
-    return text.str.strip_suffix(" 00:00:00")
+    sign, *fields = text.str.extract_groups(_HOURS).struct.unnest()
+    hours, minutes, seconds = (field.cast(pl.Float64) for field in fields)
+    days = ((hours * 60 + minutes) * 60 + seconds) / 86_400
+    return (sign + days.cast(pl.String)).fill_null(text)

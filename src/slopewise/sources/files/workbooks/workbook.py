@@ -1,9 +1,7 @@
 """Excel and OpenDocument workbooks: choose the sheet, and find the table on it."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
@@ -19,17 +17,12 @@ from slopewise.sources.files.header import (
     named_header,
 )
 from slopewise.sources.files.reader import Reader
+from slopewise.sources.files.workbooks.book import Book, open_book
 from slopewise.sources.files.workbooks.sheet import Sheet
 from slopewise.sources.names import column_number, folded, names_at
-from slopewise.sources.pieces import Part, Piece, Pieces
 from slopewise.sources.places import Lines
 from slopewise.sources.source import SAMPLE_CELLS
-
-MAX_BYTES = 2**30
-"""Of a workbook's contents, unpacked."""
-
-MAX_CELLS = 10**8
-"""In the rectangle that a sheet uses, all of which is held in memory."""
+from slopewise.sources.streams.pieces import Part, Piece, Pieces
 
 
 class WorkbookReader(Reader):
@@ -39,7 +32,7 @@ class WorkbookReader(Reader):
     def sample(self, name: str) -> pl.Series:
         sheet, header = self._fitting([name])[0]
         (position,) = header.positions([name], sheet.where)
-        return sheet.text(position).slice(header.row.offset + (not header.is_data), SAMPLE_CELLS)
+        return sheet.text(position).gather(sheet.rows_under(header, self.options)[:SAMPLE_CELLS])
 
     def part(self, wanted: Sequence[str]) -> Part:
         (sheet, header), *others = fitting = self._fitting(wanted)
@@ -59,16 +52,30 @@ class WorkbookReader(Reader):
         """The sheets that have these columns, or else those that have a table."""
         sheets, line = self._sheets, self.options.header
         if line and line is not True:
-            found = [(s, header_on_line(s.head, line, s.where)) for s in sheets if s.has(line)]
+            found = [
+                (s, header_on_line(row, line, s.where))
+                for s in sheets
+                if (row := s.rows(line - 1, 1))
+            ]
             found = found or [(sheets[0], header_on_line([], line, sheets[0].where))]
+            fitting = [pair for pair in found if named_header([pair[1].row], wanted)]
+        elif self.options.lines is not None and line != 0:
+            found = [
+                (s, header) for s in sheets if (header := s.header_of_lines(self.options, wanted))
+            ]
             fitting = [pair for pair in found if named_header([pair[1].row], wanted)]
         else:
             named = [(s, named_header(s.head, wanted)) for s in sheets] if line != 0 else []
             fitting = found = [(sheet, header) for sheet, header in named if header]
             if not found:
-                found = [(s, header) for s in sheets if (header := header_by_shape(s.head, line))]
+                found = [
+                    (s, header)
+                    for s in sheets
+                    if (header := header_by_shape(s.first_rows(self.options), line))
+                ]
         if not (candidates := fitting or found):
-            raise SlopewiseError(f"{self.file.name} is empty.")
+            lack = "has nothing in those lines" if self.options.lines else "is empty"
+            raise SlopewiseError(f"{self.file.name} {lack}.")
         if len(candidates) > 1:
             # A sheet of notes may name the columns too, but has no values under them.
             with_data = [p for p in candidates if _has_values(*p, wanted if fitting else ())]
@@ -84,11 +91,12 @@ class WorkbookReader(Reader):
         import fastexcel
 
         with self.file.reading(fastexcel.FastExcelError, zipfile.BadZipFile):
-            _require_within_limits(self.file)
-            book = fastexcel.read_excel(self.file.path.read_bytes())
+            book = open_book(self.file)
             if self.options.sheet is not None:
-                return [Sheet(self.file, book, self._chosen(book.sheet_names, self.options.sheet))]
-            sheets = [_worksheet(self.file, book, name) for name in book.sheet_names]
+                return [
+                    Sheet(self.file, book, self._chosen(book.cells.sheet_names, self.options.sheet))
+                ]
+            sheets = [_worksheet(self.file, book, name) for name in book.cells.sheet_names]
         if not (shown := [sheet for sheet in sheets if sheet and sheet.is_visible]):
             raise SlopewiseError(f"{self.file.name} has no sheet of cells that can be read.")
         return shown
@@ -113,7 +121,7 @@ def _has_values(sheet: Sheet, header: Header, wanted: Sequence[str]) -> bool:
     return any(map(is_value, cells)) or has_table(sheet.head)
 
 
-def _worksheet(file: File, book: Any, name: str) -> Sheet | None:
+def _worksheet(file: File, book: Book, name: str) -> Sheet | None:
     import fastexcel
 
     try:
@@ -137,29 +145,3 @@ class _Cells(Part):
 
     def pieces(self, numbers: int = 0) -> Pieces:
         yield self._piece
-
-
-def _require_within_limits(file: File) -> None:
-    import zipfile
-
-    size, cells = file.size, 0
-    if file.start().startswith(b"PK"):
-        with zipfile.ZipFile(file.path) as archive:
-            if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
-                raise SlopewiseError(f"{file.name} is a zip archive, not a workbook. Unpack it.")
-            size = sum(member.file_size for member in archive.infolist())
-            for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").match, archive.namelist()):
-                with archive.open(name) as sheet:
-                    cells = max(cells, _declared_cells(sheet.read(4096)))
-    if size > MAX_BYTES or cells > MAX_CELLS:
-        raise SlopewiseError(
-            f"{file.name} is past the limits of a workbook, {MAX_BYTES >> 30} GB unpacked and "
-            f"{MAX_CELLS:,} cells in a sheet's used range. Save the table as CSV."
-        )
-
-
-def _declared_cells(start: bytes) -> int:
-    if not (corner := re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start)):
-        return 0
-    columns = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
-    return int(columns * int(corner[2]))

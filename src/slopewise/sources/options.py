@@ -1,13 +1,15 @@
-"""What the user says about a file, where it cannot be inferred."""
+"""What the user says about the data, where it cannot be inferred."""
 
 import dataclasses
 import io
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, require_count
 from slopewise.sources.cells.notation import Notation
+from slopewise.sources.names import folded
 
 WHITESPACE = " "
 """The separator that stands for any run of spaces and tabs."""
@@ -35,7 +37,10 @@ class ReadingOptions:
     thousands: str | None = None
     header: int | bool | None = None
     footer: int | None = None
+    lines: tuple[int, int | None] | None = None
+    where: Mapping[str, tuple[str, ...]] | None = None
     missing: tuple[str, ...] = ()
+    as_written: tuple[str, ...] = ()
     encoding: str = "utf-8"
     date_format: str | None = None
 
@@ -45,6 +50,7 @@ class ReadingOptions:
         for name, count in ("header", self.header), ("footer", self.footer):
             if count is not None:
                 require_count(name, count, least=0)
+        self._check_lines()
         self._check_separator()
         if self.decimal not in (None, ".", ","):
             raise OptionError(f"decimal must be '.' or ',', not {self.decimal!r}.")
@@ -64,6 +70,35 @@ class ReadingOptions:
             raise OptionError(
                 f"There is no encoding {self.encoding!r}. Give one such as 'cp1252' or 'utf-16'."
             ) from None
+
+    def _check_lines(self) -> None:
+        if self.lines is None:
+            return
+        if not isinstance(self.lines, tuple | list) or len(self.lines) != 2:
+            raise OptionError(
+                f"lines must be the first and the last, as in (61, 96), not {self.lines!r}. "
+                "A last of None is the end of the file."
+            )
+        first, last = self.lines
+        require_count("The first of lines", first)
+        if last is not None:
+            require_count("The last of lines", last, least=first)
+            if self.footer:
+                raise OptionError(
+                    Option("lines", (first, last)),
+                    " already says where the data ends. Leave out ",
+                    Option("footer"),
+                    ".",
+                )
+        object.__setattr__(self, "lines", (int(first), last and int(last)))
+
+    @property
+    def first_line(self) -> int:
+        return self.lines[0] if self.lines else 1
+
+    @property
+    def last_line(self) -> int | None:
+        return self.lines[1] if self.lines else None
 
     def _check_separator(self) -> None:
         if self.separator is None:
@@ -86,3 +121,6 @@ class ReadingOptions:
         return Notation(
             self.decimal, self.thousands, self.missing, self.date_format, has_options=True
         )
+
+    def is_as_written(self, name: str) -> bool:
+        return folded(name) in map(folded, self.as_written)

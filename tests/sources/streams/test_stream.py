@@ -13,9 +13,9 @@ import pyarrow as pa
 import pytest
 
 import slopewise as sw
-from slopewise.sources import stream
 from slopewise.sources.files.text import blocks as text
 from slopewise.sources.opening import open_source
+from slopewise.sources.streams import stream
 from tests.sources.reading import cells, columns_of
 from tests.support import close, refused
 

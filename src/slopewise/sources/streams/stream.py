@@ -13,10 +13,13 @@ from slopewise.sources.batch import SMALL_ROWS, Batch
 from slopewise.sources.cells.decoders import LabelDecoder, NumberDecoder
 from slopewise.sources.cells.notation import Notation
 from slopewise.sources.column import Clock
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.memory_tables import MemoryTable
-from slopewise.sources.pieces import Part, Piece, Pieces
+from slopewise.sources.options import ReadingOptions
 from slopewise.sources.places import Place, Places, Shifted, row_number
 from slopewise.sources.source import Table
+from slopewise.sources.streams.pieces import Part, Piece, Pieces
+from slopewise.sources.streams.where import chosen_rows
 
 Decoder = NumberDecoder | LabelDecoder
 
@@ -26,24 +29,34 @@ class StreamTable(Table):
         self,
         parts: Sequence[Part],
         count: int,
-        options: Notation,
+        options: ReadingOptions | None = None,
         *,
         expected_rows: int | None = None,
         is_portable: bool,
     ) -> None:
-        """The first ``count`` columns of each part are numbers, and the rest are labels.
+        """The first ``count`` columns of each part are numbers, and labels follow them.
 
-        A table that is not portable has parts that would not survive a pickle, or that would
-        take other columns into it.
+        Last come any columns of ``options.where``. A table that is not portable has parts that
+        would not survive a pickle, or that would take other columns into it.
         """
-        first = parts[0]
-        if not first.names:
+        first, self.options = parts[0], options or ReadingOptions()
+        names = first.names[: len(first.names) - len(self.options.where or ())]
+        if not names:
             raise SlopewiseError("No column was asked for. Name at least one.")
-        self.numbers, self.labels = tuple(first.names[:count]), tuple(first.names[count:])
+        self.numbers, self.labels = tuple(names[:count]), tuple(names[count:])
         self._parts, self.expected_rows, self._is_portable = parts, expected_rows, is_portable
-        self.is_text = first.is_text
-        self._numbers = [NumberDecoder(n, options, first.decimal_hint) for n in self.numbers]
-        self._labels = [LabelDecoder(name, is_untyped=first.is_text) for name in self.labels]
+        self._is_whole = True
+        notation = Notation() if options is None else options.notation
+        self._numbers = [NumberDecoder(n, notation, first.decimal_hint) for n in self.numbers]
+        self._labels = [
+            LabelDecoder(
+                name,
+                notation.missing,
+                is_untyped=first.is_text,
+                is_as_written=self.options.is_as_written(name),
+            )
+            for name in self.labels
+        ]
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self._is_portable:
@@ -56,7 +69,7 @@ class StreamTable(Table):
 
     def settled(self) -> Table:
         """Learn how the columns are written. A table that proves short is then in memory."""
-        with closing(_pieces(self._parts, len(self.numbers))) as pieces:
+        with closing(self._pieces()) as pieces:
             everything = settle([*self._numbers, *self._labels], pieces, self.expected_rows)
         self.clocks = clocks_of(self._numbers)
         if everything is None:
@@ -67,7 +80,7 @@ class StreamTable(Table):
         return MemoryTable(self.numbers, self.labels, Batch.joined(batches), is_small=True)
 
     def batches(self) -> Generator[Batch]:
-        with closing(_pieces(self._parts, len(self.numbers))) as pieces:
+        with closing(self._pieces()) as pieces:
             for batch in self._decoded(pieces):
                 yield from batch.split()
 
@@ -76,8 +89,11 @@ class StreamTable(Table):
         tables: list[Table] = []
         for part in self._parts:
             tables.append(table := copy.copy(self))
-            table._parts = [part]
+            table._parts, table._is_whole = [part], False
         return tables
+
+    def _pieces(self) -> Pieces:
+        return pieces_of(self._parts, len(self.numbers), self.options, is_whole=self._is_whole)
 
     def _decoded(self, pieces: Iterable[Piece[Place]]) -> Iterator[Batch]:
         """A batch for each piece, and an empty one if there is none."""
@@ -86,7 +102,7 @@ class StreamTable(Table):
             yield self._batch(piece, first_row)
             first_row += piece.size
         if not first_row:
-            nothing = [pl.Series(dtype=pl.Null)] * len(self._parts[0].names)
+            nothing = [pl.Series(dtype=pl.Null)] * (len(self.numbers) + len(self.labels))
             yield self._batch(Piece(nothing, row_number), 0)
 
     def _batch(self, piece: Piece[Place], first_row: int) -> Batch:
@@ -124,7 +140,18 @@ def clocks_of(decoders: Iterable[NumberDecoder]) -> dict[str, Clock]:
     return {each.name: each.notation.clock for each in decoders if each.notation.clock}
 
 
-def _pieces(parts: Sequence[Part], numbers: int) -> Pieces:
+def pieces_of(
+    parts: Sequence[Part], numbers: int, options: ReadingOptions, *, is_whole: bool = True
+) -> Pieces:
+    """The pieces that are not empty, with only the rows that the options choose."""
+    require_unforked("read rows")
+    with closing(_in_turn(parts, numbers)) as pieces:
+        yield from (
+            chosen_rows(pieces, options.where, is_whole=is_whole) if options.where else pieces
+        )
+
+
+def _in_turn(parts: Sequence[Part], numbers: int) -> Pieces:
     for _, run in itertools.groupby(parts, type):
         alike = list(run)
         with closing(alike[0].pieces_of_all(alike, numbers)) as pieces:
@@ -141,5 +168,10 @@ def _gathered(pieces: list[Piece[Place]]) -> list[Piece[Place]]:
         starts = [0, *itertools.accumulate(piece.size for piece in run[:-1])]
         places = [Shifted(piece.place, start) for piece, start in zip(run, starts, strict=True)]
         columns = [pl.concat(cells) for cells in zip(*(p.columns for p in run), strict=True)]
-        gathered.append(Piece(columns, Places(starts, places)))
+        complaints = {
+            start + row: complaint
+            for piece, start in zip(run, starts, strict=True)
+            for row, complaint in piece.complaints.items()
+        }
+        gathered.append(Piece(columns, Places(starts, places), complaints))
     return gathered

@@ -1,12 +1,16 @@
 """What readers give: pieces of columns, whose cells are not yet checked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
 import polars as pl
 
-from slopewise.sources.places import Place
+from slopewise.advice import Words
+from slopewise.numerics.arrays import Integers
+from slopewise.sources.places import Picked, Place
 
 AnyPlace = TypeVar("AnyPlace", bound=Place, covariant=True)
 
@@ -16,10 +20,18 @@ class Piece(NamedTuple, Generic[AnyPlace]):
 
     columns: list[pl.Series]
     place: AnyPlace
+    complaints: Mapping[int, Words] = MappingProxyType({})
+    """For each row that must not be used, the rest of a sentence that begins with its place."""
 
     @property
     def size(self) -> int:
         return len(self.columns[0])
+
+    def take(self, rows: Integers) -> "Piece[Place]":
+        """Some of the rows, given in order."""
+        faulty = np.flatnonzero(np.isin(rows, list(self.complaints))) if self.complaints else ()
+        complaints = {int(i): self.complaints[rows[i]] for i in faulty}
+        return Piece([c.gather(rows) for c in self.columns], Picked(self.place, rows), complaints)
 
 
 Pieces = Generator[Piece[Place]]

@@ -1,0 +1,35 @@
+import pytest
+
+import slopewise as sw
+from tests.sources.reading import advised, cells
+from tests.support import refused
+
+NORTH = "".join(f"North,{i},{i % 7}\n" for i in range(1500))
+
+
+@pytest.mark.parametrize("label", ["Total", "Sub-total", "North Total", "Total North", "Gesamt"])
+def test_a_labelled_total_anywhere(label, write):
+    path = write(f"g,x,y\n{NORTH}{label},3.5,9\n{NORTH}")
+    with refused(f"Line 1502 .* labelled '{label}'.*where="):
+        cells(path)
+    assert len(cells(sw.read(path, where={"g": "North"}))[0]) == 3000
+    assert len(cells(sw.read(path, footer=0))[0]) == 3001
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Heat", "Total Recall", "Up", "Big"],
+        ["HDL", "Total cholesterol", "HDL", "Total cholesterol"],
+        ["Total", "Total", "Total", "Total"],
+        ["Total", "Total", "Partial", "Partial"],
+    ],
+)
+def test_such_words_in_ordinary_labels(labels, write):
+    rows = "".join(f"{label},{i},{i % 3}\n" for i, label in enumerate(labels))
+    assert cells(write(f"g,x,y\n{rows}"))[0] == [0, 1, 2, 3]
+
+
+def test_a_footer_that_is_too_short_is_lengthened(write):
+    path = write("g,x,y\na,1,2\nb,2,5\nc,4,6\nMean,2.3,4.3\nSD,1.5,2.1\n")
+    assert advised(path, footer=1) == ([[1, 2, 4], [2, 5, 6]], {"footer": 2})
