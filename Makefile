@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test floors lint docs bench
 
 demo: .venv/.installed
 	$(BIN)/slopewise fit example:trees -y Girth -x Volume
@@ -9,6 +9,13 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The tests again, with the oldest release of each dependency that pyproject.toml allows.
+floors: .venv/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/floors
+	$(BIN)/uv pip install --quiet --python .venv/floors --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/floors --editable ".[test]"
+	.venv/floors/bin/pytest -q -n 2 --dist loadfile tests
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

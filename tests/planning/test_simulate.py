@@ -2,6 +2,7 @@ import math
 from typing import get_args
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -39,7 +40,8 @@ def test_every_run_is_what_a_single_fit_gives():
                 mean[0] <= 2 - 0.4 * at <= mean[1],
                 one[0] <= 2 - 0.4 * at + new <= one[1],
                 (
-                    (band["conf_low"] <= 2 - 0.4 * line) & (band["conf_high"] >= 2 - 0.4 * line)
+                    (band["conf_low"] <= pl.Series(2 - 0.4 * line))
+                    & (band["conf_high"] >= pl.Series(2 - 0.4 * line))
                 ).all(),
             ]
         )

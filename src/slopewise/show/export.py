@@ -15,6 +15,7 @@ from slopewise.errors import OptionError, require_choice
 from slopewise.show.atomic import replacing
 from slopewise.show.escaping import printable
 from slopewise.show.result import Result, inputs_of
+from slopewise.sources.engines.forks import require_unforked
 from slopewise.typing import ExportFormat, PathLike
 
 _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -44,6 +45,7 @@ def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None =
     low,high,level,method
     1.5,2.5,0.95,t
     """
+    require_unforked("export a table")
     if not isinstance(to, str | os.PathLike):
         require_choice("For an open file, format", format, Literal["json", "csv"])
         for piece in _json_pieces(result) if format == "json" else _csv_pieces(_tables(result)):

@@ -28,6 +28,7 @@ def test_a_line_of_numbers_is_never_offered_as_the_header(write):
     [
         '"x" "y"\n"1" 1 2.5\n"2" 2 3.25\n"3" 4 -7\n',
         '"x"\t"y"\t"g"\n"a b"\t1\t2.5\t"u"\n"c"\t2\t3.25\t"v"\n"d"\t4\t-7\t"u"\n',
+        '"g" "x" "y"\n"a \\"b\\" c" 1 2.5\n"d" 2 3.25\n"5\\" e" 4 -7\n',
         "x y\nann 1 2.5\nbob 2 3.25\ncy 4 -7\n",
         "x y\n1 2.5\n2 3.25 Provisional\n4 -7 to be checked\n",
         "% Station 4\n% x y\n1 2.5\n2 3.25\n% moved\n4 -7\n",

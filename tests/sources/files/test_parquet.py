@@ -24,7 +24,7 @@ def path(request, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("year", "unit"), [(1500, "us"), (2500, "us"), (2024, "ns")])
 def test_int96_in_any_year(year, unit, path):
     days = [(dt.date(year, 1, day) - dt.date(1970, 1, 1)).days for day in (1, 2, 4)]
-    ticks = [day * 86_400 * {"us": 10**6, "ns": 10**9}[unit] + 7 for day in days]
+    ticks = [day * 86_400 * {"us": 10**6, "ns": 10**9}[unit] + 7 * (day > 0) for day in days]
     table = pa.table({"x": pa.array(ticks, pa.timestamp(unit)), "y": XY["y"]})
     parquet.write_table(table, path, use_deprecated_int96_timestamps=True, store_schema=False)
     assert sw.read(path).select(["x"]).whole().numbers["x"].values.tolist() == ticks

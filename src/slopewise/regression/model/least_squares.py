@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -33,6 +33,8 @@ from slopewise.spec.spec import Spec
 
 def least_squares(dataset: Dataset) -> Model:
     spec, (moments, gaps) = dataset.spec, dataset.first_pass()
+    if gaps:
+        require_enough_rows(moments, len(spec.coefficient_names), gaps)
     solution = solved(spec, moments)
     refine(dataset, moments, solution)
     return Model(spec, moments, solution, gaps=gaps)
@@ -100,16 +102,20 @@ def residual_squares(
     return sums
 
 
-def require_enough_rows(moments: Moments, coefficients: int) -> None:
+def require_enough_rows(
+    moments: Moments, coefficients: int, gaps: Mapping[str, int] | None = None
+) -> None:
     n = int(moments.n.item())
     if n > coefficients:
         return
     dropped = int(moments.n_dropped.item())
     after = f" (after dropping {dropped:,} with a missing value or zero weight)" if dropped else ""
+    counts = ", ".join(f"{name!r} in {count:,}" for name, count in (gaps or {}).items())
+    lacking = f" Missing: {counts}." if counts else ""
     rows = "pairs" if moments.columns == coefficients == 2 else "rows"
     raise SlopewiseError(
         f"n = {n}{after} leaves no residual degrees of freedom: "
-        f"at least {coefficients + 1} complete {rows} are needed."
+        f"at least {coefficients + 1} complete {rows} are needed.{lacking}"
     )
 
 

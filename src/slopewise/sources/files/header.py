@@ -81,6 +81,11 @@ def named_header(rows: Iterable[Row], wanted: Sequence[str]) -> Header | None:
     """The row that holds the names asked for. A title may too, so it is the last before data."""
     names = {folded(name) for name in wanted if not is_value(name)}
     if not names:
+        # A number such as 2020 is a name, if it is too large to be a column's position.
+        for row in itertools.islice(rows, BODY_ROWS):
+            are_positions = all(column_number(name, len(row.cells)) is not None for name in wanted)
+            if not are_positions and set(wanted) <= set(row.cells):
+                return Header(row.cells, row)
         return None
     best, best_is_clean = None, False
     for row in rows:
@@ -130,7 +135,7 @@ def _are_numbered_names(top: Row, body: Sequence[Row]) -> bool:
         return False
     numbers, below = [int(cell[:18]) for cell in cells], [row for row in body if row != top]
     steps = {after - before for before, after in itertools.pairwise(numbers)}
-    if steps == {1} and (numbers[0] == 0 or (numbers[0] == 1 and len(numbers) > 2)):
+    if steps == {1} and (numbers[0] == 0 or len(numbers) > 2):
         return True
     if min(steps) <= 0 or len(below) < 2:
         return False

@@ -15,7 +15,8 @@ MAX_LINE = 2**24
 _LIMIT_LOCK = threading.Lock()
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+)')
+# Within quotes, R's write.table puts a backslash before a quote, and others double it.
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*+|(?:[^"]|"")*+)"(?!\S)|([^ \t\r\n]+)')
 # Not #N/A or #DIV/0!, which are cells, nor the name #.
 _REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#*$)|%|```|\x1a$")
 # Not a row such as "#1 5 7", whose label may start so.

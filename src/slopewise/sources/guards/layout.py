@@ -54,7 +54,7 @@ def way_around(
             return ()
         below = Option("lines", (line(stop), options.last_line))
         return f"If the data starts in line {line(stop)}, give ", below, ".", *drop
-    last = line(start - 1) if start else line(start) - 1
+    last = line(start) - 1
     opening = "The header comes again" if repeats_header else "The table may end above"
     above = Option("lines", (first_line, last))
     return f"{opening}: to use only the rows up to line {last}, give ", above, ".", *drop

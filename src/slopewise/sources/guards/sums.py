@@ -29,7 +29,8 @@ def summed_row(values: Floats) -> tuple[int, str] | None:
             return row, {0: "rows below it", last: "rows above it"}.get(row, "other rows")
     if (subtotal := _first_subtotal(values)) is not None:
         return subtotal, "rows above it"
-    if (subtotal := _first_subtotal(values[:, ::-1])) is not None:
+    # Subtotals above their rows are rarer, and so need more evidence.
+    if (subtotal := _first_subtotal(values[:, ::-1], 2 * _LEAST_TERMS)) is not None:
         return last - subtotal, "rows below it"
     return None
 
@@ -40,7 +41,10 @@ def _first_subtotal(values: Floats, terms: int = _LEAST_TERMS) -> int | None:
         if _is_sum(values[:, row], values[:, :row], terms):
             return row
         is_short_sum = _is_sum(values[:, row], values[:, :row], 2)
-        if is_short_sum and _first_subtotal(values[:, row + 1 :], max(terms - 1, 2)) is not None:
+        if (
+            is_short_sum
+            and _first_subtotal(values[:, row + 1 :], max(terms - max(row - 1, 1), 2)) is not None
+        ):
             return row
     return None
 

@@ -101,7 +101,7 @@ def test_an_error_that_the_library_does_not_know(book):
 
 def test_rows_around_the_table(book):
     path = book([["Run 1"], TABLE[0], ["mg", "s"], *TABLE[1:], [], ["Run 2"], ["y", "x"], [7, 8]])
-    assert advised(path) == (CLEAN, {"lines": (4, 6)})
+    assert advised(path) == (CLEAN, {"lines": (4, 7)})
     assert cells(sw.read(path, lines=(10, None))) == [[8], [7]]
     rows = [["g", "x", "y"], ["a", 1, 2], ["a Total", 1, 2], *[["b", 2, 3]] * 1200]
     with refused("Row 3 .* labelled 'a Total'"):

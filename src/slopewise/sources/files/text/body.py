@@ -179,8 +179,8 @@ class Body(Part):
         return None if has_quotes and len(frame) != line_count(block) else frame
 
     def _oddly_quoted(self, block: bytes) -> bool:
-        """Whether a quote has no partner, or opens after padding."""
-        if count_of(b'"', block) % 2:
+        """Whether a quote has no partner, has a backslash, or opens after padding."""
+        if count_of(b'"', block) % 2 or (self._separator == WHITESPACE and b'\\"' in block):
             return True
         if self._separator == WHITESPACE or b' "' not in block:
             return False
