@@ -18,8 +18,12 @@ class Option:
 
     of: str | None = None
     """The method that takes the option, where several have one of that name."""
+    is_method: bool = False
+    """Whether Python has it as a method of the result, and not as an argument."""
 
     def __str__(self) -> str:
+        if self.is_method:
+            return f".{self.name}({'' if self.value is None else repr(self.value)})"
         return f"{self.name}=" if self.value is None else f"{self.name}={self.value!r}"
 
 

@@ -20,4 +20,6 @@ def as_flag(option: "sw.Option") -> str:
     values = option.value if isinstance(option.value, list) else [option.value]
     if name == "lines" and isinstance(option.value, tuple):
         values = [":".join(str(end or "") for end in option.value)]
+    if name == "without":
+        values = [",".join(map(str, values))]
     return " ".join(f"--{name} {shlex.quote(str(value))}" for value in values)

@@ -26,13 +26,25 @@ class ModelOptions:
     degree: int
     std_errors: StdErrors
     lags: int | None = None
+    cluster: str | None = None
+    without: tuple[int, ...] = ()
+    remedied: int | None = None
     saved: str | None = None
     """The path of a saved fit, which stands in for all the rest."""
 
     @property
     def has_terms(self) -> bool:
         """Whether any option says what to fit."""
-        given = self.formula, self.y, self.x, self.weights, self.lags
+        given = (
+            self.formula,
+            self.y,
+            self.x,
+            self.weights,
+            self.lags,
+            self.cluster,
+            self.without,
+            self.remedied,
+        )
         is_usual = self.intercept and self.degree == 1 and self.std_errors == "classical"
         return any(value not in (None, ()) for value in given) or not is_usual
 
@@ -54,7 +66,7 @@ class ModelOptions:
             )
         if (self.formula is None) == (self.y is None) or (self.formula and self.x):
             raise click.UsageError("Give the columns as -y and -x, or else give --formula.")
-        return sw.fit(
+        fit = sw.fit(
             self.data,
             self.formula,
             y=self.y,
@@ -64,16 +76,21 @@ class ModelOptions:
             degree=self.degree,
             std_errors=self.std_errors,
             lags=self.lags,
+            cluster=self.cluster,
         )
+        fit = fit.without(self.without) if self.without else fit
+        return fit if self.remedied is None else fit.remedied(self.remedied)
 
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
-        plain = plain and self.lags is None and self.saved is None
+        others = self.lags, self.saved, self.cluster, self.without, self.remedied
+        plain = plain and all(value in (None, ()) for value in others)
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
                 f"{purpose} takes the data, -y and one -x, "
-                "and none of --formula, --degree, --no-intercept, --std-errors and --model."
+                "and none of --formula, --degree, --no-intercept, --std-errors, --cluster, "
+                "--without, --remedied and --model."
             )
         return {"data": self.data, "y": self.y, "x": self.x[0]}
 
@@ -85,6 +102,15 @@ class ModelOptions:
 def _weights(context: click.Context, option: click.Parameter, text: str | None) -> object:
     rule = _WEIGHT_RULE.fullmatch(text or "")
     return sw.inverse_x(power=float(rule[1] or 1)) if rule else text
+
+
+def _rows(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[int, ...]:
+    try:
+        return tuple(int(row) for text in texts for row in text.split(","))
+    except ValueError:
+        raise click.BadParameter("give the rows' numbers, such as 11,20.") from None
 
 
 _options = combined(
@@ -103,9 +129,27 @@ _options = combined(
         "--std-errors",
         type=choice(StdErrors),
         default="classical",
-        help="hc3 allows for unequal variance, hac also for autocorrelation.",
+        help="hc3 and hc1 allow for unequal variance, hac also for autocorrelation.",
     ),
-    click.option("--lags", type=click.IntRange(0), help="How many neighbours hac allows for."),
+    click.option(
+        "--lags", type=click.IntRange(0), help="For hac: plain Newey-West, over so many neighbours."
+    ),
+    click.option(
+        "--cluster", metavar="COLUMN", help="Allow for correlation within these sets of rows."
+    ),
+    click.option(
+        "--without",
+        metavar="ROW",
+        multiple=True,
+        callback=_rows,
+        help="Leave out these rows, counting from 0, such as 11 or 11,20.",
+    ),
+    click.option(
+        "--remedied",
+        metavar="N",
+        type=click.IntRange(0),
+        help="Use the fit of this remedy. The best is 0.",
+    ),
     click.option("--model", "saved", metavar="FILE", help="A saved fit, in place of the data."),
 )
 

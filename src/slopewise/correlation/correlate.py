@@ -6,20 +6,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from slopewise.advice import Option
+from slopewise.correlation.checks.doubts import Doubts, doubts_of, line_of
+from slopewise.correlation.checks.jackknife import jackknife_interval
 from slopewise.correlation.coefficients.association import difference_test
 from slopewise.correlation.coefficients.by_group import correlation_table
 from slopewise.correlation.coefficients.pair import Pair, measure, pair_dataset
 from slopewise.correlation.coefficients.pearson import Pearson
+from slopewise.correlation.display.pair_checks import checks_as_data, checks_elements
 from slopewise.correlation.display.pair_summary import correlation_document
 from slopewise.correlation.matrices.pair_table import MatrixOptions
-from slopewise.errors import SlopewiseError, require_choice
+from slopewise.errors import OptionError, SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Interval, Test
+from slopewise.regression.display.summary import UNCHECKED
 from slopewise.show.document import Document
 from slopewise.show.group_summary import groups_document
 from slopewise.show.result import Result, ResultTable, described
+from slopewise.sources.batch import SMALL_ROWS
 from slopewise.spec.specify import specify
-from slopewise.typing import Adjustment, Alternative, Method, PathLike, TestMethod
+from slopewise.typing import Adjustment, Alternative, IntervalMethod, Method, PathLike, TestMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,16 +64,29 @@ class Correlation(Result):
         """The sample covariance, of the ranks for Spearman. NaN for Kendall and summary figures."""
         return self._pair.association.covariance
 
-    def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
+    def interval(
+        self,
+        *,
+        level: float = 0.95,
+        alternative: Alternative = "two-sided",
+        method: IntervalMethod = "fisher",
+    ) -> Interval:
         """tanh(atanh(estimate) ± z·se). A one-sided bound has -1 or 1 for its other end.
 
-        For Pearson's r, se = 1/√(n − 3), which assumes bivariate normal pairs. For the rank
-        methods, the result's ``method`` names the standard error.
+        For Pearson's r, se = 1/√(n − 3), which assumes bivariate normal pairs. The method
+        ``"jackknife"`` finds se from the rows, and does not. For the rank methods, the result's
+        ``method`` names the standard error.
 
         >>> [round(end, 3) for end in correlation_summary(r=0.5, n=28).interval()]
         [0.156, 0.736]
         """
-        return self._pair.association.interval(level, alternative)
+        require_choice("method", method, IntervalMethod)
+        association = self._pair.association
+        if method == "jackknife" and self.method != "pearson":
+            raise OptionError("The jackknife is for Pearson's r. Ranks need no normality.")
+        if method == "fisher" or self._pair.constant:
+            return association.interval(level, alternative)
+        return jackknife_interval(line_of(self._pair), association, level, alternative)
 
     def test(
         self,
@@ -127,11 +145,25 @@ class Correlation(Result):
         null: float = 0,
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
+        checks: bool | None = None,
     ) -> Document:
-        """What printing it shows, with the options of ``interval`` and ``test``."""
+        """What printing it shows, with the options of ``interval`` and ``test``.
+
+        Unless ``checks`` says otherwise, Pearson's r is checked where it has up to 100,000 rows.
+        """
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
-        return Document(correlation_document(self._pair, test, interval))
+        doubts, intervals = self._doubts(checks), [interval]
+        if doubts is not None and doubts.needs_jackknife:
+            intervals.insert(
+                0, self.interval(level=level, alternative=alternative, method="jackknife")
+            )
+        elements = correlation_document(self._pair, test, intervals)
+        if doubts is not None:
+            elements += checks_elements(doubts)
+        elif checks is None and self._is_checkable and self.n > SMALL_ROWS:
+            elements.append(UNCHECKED)
+        return Document(elements)
 
     def to_dict(
         self,
@@ -140,13 +172,14 @@ class Correlation(Result):
         null: float = 0,
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
+        checks: bool | None = None,
     ) -> dict[str, Any]:
         """The figures of ``summary`` as plain data."""
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
         figures = ("method", "n", "n_dropped", "estimate", "covariance")
         of_test = ("null", "alternative", "statistic", "distribution", "df", "p_value")
-        return {
+        found = {
             **dict(zip("xy", self._pair.names, strict=True)),
             **{name: getattr(self, name) for name in figures},
             "level": interval.level,
@@ -156,6 +189,19 @@ class Correlation(Result):
             **{name: getattr(test, name) for name in of_test},
             "test_method": test.method,
         }
+        if (doubts := self._doubts(checks)) is not None:
+            jackknife = self.interval(level=level, alternative=alternative, method="jackknife")
+            found |= {"checks": checks_as_data(doubts), "jackknife": jackknife.to_dict()}
+        return found
+
+    @property
+    def _is_checkable(self) -> bool:
+        return self.method == "pearson" and self._pair.dataset is not None
+
+    def _doubts(self, wanted: bool | None) -> Doubts | None:
+        if wanted is None:
+            wanted = self._pair.dataset is not None and self._pair.dataset.table.is_small
+        return doubts_of(self._pair) if wanted and self._is_checkable else None
 
     @property
     def _inputs(self) -> tuple[Path, ...]:

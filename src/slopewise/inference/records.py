@@ -125,7 +125,7 @@ class Estimate(Record):
 def f_test(
     statistic: float,
     df_numerator: int,
-    df: int,
+    df: float,
     method: str,
     *,
     sse_reduced: float | None = None,

@@ -99,9 +99,10 @@ class TheilSen(LineResult):
     intercept: RankEstimate
     slope: RankEstimate
     pairs: int
+    _is_widened: bool
 
     def _notes(self, level: float) -> list[str]:
-        return rank_notes(self._line, self.pairs, level)
+        return rank_notes(self._line, self.pairs, level, is_widened=self._is_widened)
 
 
 def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Deming:
@@ -144,7 +145,11 @@ def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
     intercept = RankEstimate(line.intercept, line.intercept_interval)
     slope = RankEstimate(line.slope, line.slope_interval)
     return TheilSen(
-        OtherLine(THEIL_SEN, fitted, intercept, slope), intercept, slope, line.pairs.count
+        OtherLine(THEIL_SEN, fitted, intercept, slope),
+        intercept,
+        slope,
+        line.pairs.count,
+        bool(line.unrounded),
     )
 
 

@@ -27,6 +27,9 @@ class Call(NamedTuple):
             self.inputs + source.paths,
         )
 
+    def then(self, method: str, argument: object) -> "Call":
+        return self._replace(code=f"{self.code}.{method}({argument!r})")
+
     def with_report(self, file_name: str, at: Points | None, level: float, weights: Any) -> str:
         """A script that makes the fit, and then this report of it."""
         arguments = [repr(file_name)]

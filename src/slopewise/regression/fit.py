@@ -1,7 +1,7 @@
 """Fit: a Model, a handle on its rows if they are still to be had, and the call that made it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,11 +22,14 @@ from slopewise.inference.records import Estimate, Interval, Test
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.call import Call
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
+from slopewise.regression.checks.assess import assess
 from slopewise.regression.checks.box_cox import BoxCox, box_cox
+from slopewise.regression.checks.replicates import lack_of_fit
 from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words
-from slopewise.regression.display.findings import Finding, check_table, findings_of
+from slopewise.regression.display.findings import Findings, findings_of
 from slopewise.regression.display.predictions import prediction_document
 from slopewise.regression.display.readings import calibration_document
+from slopewise.regression.display.remedies import remedy_elements, remedy_table, table_elements
 from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_document
 from slopewise.regression.display.variables import variables_of
 from slopewise.regression.estimates import anova, coefficients, hypotheses, inverse, prediction
@@ -35,13 +38,19 @@ from slopewise.regression.estimates.coefficients import Sums
 from slopewise.regression.model import influence
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.regression.model.robust import with_errors_of
 from slopewise.regression.model.stored_model import model_to_json
 from slopewise.regression.model.update import updated
+from slopewise.regression.remedies.trials import Remedy, find_remedies
 from slopewise.regression.results import Comparison, Diagnosis, comparison_of, diagnosis_of
 from slopewise.show.atomic import replacing
 from slopewise.show.document import Document
+from slopewise.show.elements import Elements
+from slopewise.show.numbers import counted
 from slopewise.show.result import Result, ResultTable, described
+from slopewise.sources.arguments import names_of
 from slopewise.sources.opening import open_source
+from slopewise.spec.changes.leaving_out import without_rows
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.points import Points
 from slopewise.typing import (
@@ -357,28 +366,30 @@ class Fit(Result):
         """Y − Ŷ for each row used, not multiplied by any weight."""
         return self._for_each_row("residuals", lambda rows: rows.raw)
 
-    def diagnostics(self) -> ResultTable:
+    def diagnostics(self, keep: str | Sequence[str] = ()) -> ResultTable:
         """Each row's residuals, leverage and influence. Null where undefined, as at leverage 1.
 
+        After them come a file's ``line``, the model's variables, and any columns named in ``keep``.
         ``studentized_internal`` is what R and Minitab call the standardized residual, and
         ``studentized_deleted`` is R's ``rstudent``.
         """
+        parts = list(self.iter_diagnostics(keep))
         return described(
-            pl.concat(list(self.iter_diagnostics()), rechunk=False), None, self._inputs
+            pl.concat(parts, how="vertical_relaxed", rechunk=False), None, self._inputs
         )
 
-    def iter_diagnostics(self) -> Iterator[ResultTable]:
+    def iter_diagnostics(self, keep: str | Sequence[str] = ()) -> Iterator[ResultTable]:
         """The table of ``diagnostics()`` in consecutive parts, for data larger than memory."""
-        parts = influence.diagnostics_batches(self._rows("diagnostics"))
+        parts = influence.diagnostics_batches(self._rows("diagnostics"), names_of("keep", keep))
         return (described(part, None, self._inputs) for part in parts)
 
-    def unusual(self, limit: int = 20) -> ResultTable:
+    def unusual(self, limit: int = 20, keep: str | Sequence[str] = ()) -> ResultTable:
         """The rows of ``diagnostics()`` that stand out, the most influential first, and why."""
-        table = influence.unusual_table(self._rows("unusual rows"), limit)
+        table = influence.unusual_table(self._rows("unusual rows"), limit, names_of("keep", keep))
         return described(table, None, self._inputs)
 
     def check(self, order_by: Any = None) -> pl.DataFrame:
-        """Six checks of the assumptions, each with a finding in plain words.
+        """Six checks of the assumptions, each with a verdict and a finding in plain words.
 
         Independence is judged in row order, or in that of ``order_by``: a column's name, or values.
 
@@ -387,7 +398,45 @@ class Fit(Result):
         >>> checks.filter("concern")["check"].to_list()
         ['linearity']
         """
-        return check_table(findings_of(self._rows("the checks"), order_by))
+        return findings_of(self._rows("the checks"), order_by).table()
+
+    def remedies(self) -> ResultTable:
+        """What helps with the concerns of ``check()``, best first, each fitted and checked.
+
+        The candidates are each variable's logarithm, root and reciprocal, a square or a cube, the
+        weights 1/x and 1/x², and leaving out the stray rows. Robust errors come after these.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("anscombe"), y="y2", x="x2")
+        >>> fit.remedies().select("formula", "concerns_left").row(0)
+        ('y2 ~ x2 + I(x2**2)', [])
+        """
+        return described(remedy_table(self._remedies()), table_elements, self._inputs)
+
+    def remedied(self, index: int = 0) -> "Fit":
+        """The fit of that row of ``remedies()``."""
+        require_count("index", index, least=0)
+        if index >= len(remedies := self._remedies()):
+            raise SlopewiseError(
+                f"There is no remedy {index}: remedies() has {counted(len(remedies), 'row')}."
+            )
+        fitted = remedies[index].fit()
+        return Fit(fitted.model, fitted.dataset, self._call.then("remedied", index))
+
+    def without(self, rows: int | Iterable[int]) -> "Fit":
+        """The fit without these rows, numbered from 0 as in ``diagnostics()``.
+
+        The other rows keep their numbers, and these are counted in ``n_dropped``.
+
+        >>> import slopewise as sw
+        >>> round(sw.fit(sw.example("anscombe"), y="y3", x="x3").without([2]).slope.estimate, 4)
+        0.3454
+        """
+        old = self._rows("leaving rows out")
+        dataset = without_rows(old.dataset, rows, self.n + self.n_dropped)
+        fitted = with_errors_of(FittedRows.of(dataset), self._model.covariance)
+        added = sorted({*dataset.left_out} - {*old.dataset.left_out})
+        return Fit(fitted.model, dataset, self._call.then("without", added))
 
     def curvature_test(self) -> Test:
         """The F test of adding the next power of x; with several terms, of adding squares."""
@@ -395,7 +444,7 @@ class Fit(Result):
 
     def lack_of_fit(self) -> Test:
         """F = MSLF/MSPE, where the predictors repeat. ``sse_full`` is the pure error."""
-        return linearity.lack_of_fit(self._rows("a test of lack of fit"))
+        return lack_of_fit(self._rows("a test of lack of fit"))
 
     def breusch_pagan(self, *, studentized: bool = True) -> Test:
         """Test whether the variance changes with the terms.
@@ -488,11 +537,16 @@ class Fit(Result):
         data. ``null``, ``alternative`` or ``alpha`` adds that test of a line's slope.
         """
         findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
+        verdicts: Elements = []
+        if findings is not None:
+            verdicts = findings.elements() + remedy_elements(
+                findings, find_remedies(findings.assessment)
+            )
         elements = fit_document(
             self._model,
             self._fitted,
             level,
-            checks=findings,
+            checks=verdicts,
             simultaneous=simultaneous,
             slope=slope,
         )
@@ -512,13 +566,15 @@ class Fit(Result):
     ) -> dict[str, Any]:
         """The figures of ``summary`` as plain data, in which a table is a list of its rows."""
         findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
+        remedies = [] if findings is None else find_remedies(findings.assessment)
         found = {
             **{name: getattr(self, name) for name in _FIGURES},
             "variables": variables_of(self._model),
             "level": level,
             "coefficients": self.coefficients(level=level, simultaneous=simultaneous).to_dicts(),
             "anova": self.anova().to_dicts(),
-            "checks": [] if findings is None else check_table(findings).to_dicts(),
+            "checks": [] if findings is None else findings.table().to_dicts(),
+            "remedies": remedy_table(remedies).to_dicts(),
         }
         if slope is not None:
             found |= {
@@ -682,10 +738,13 @@ class Fit(Result):
         fitted.require_positions(purpose)
         return fitted.gather(purpose, measure)
 
-    def _findings(self, wanted: bool | None) -> list[Finding] | None:
+    def _findings(self, wanted: bool | None) -> Findings | None:
         if wanted is None:
             wanted = self._fitted is not None and self._fitted.is_at_hand
         return findings_of(self._rows("the checks")) if wanted else None
+
+    def _remedies(self) -> list[Remedy]:
+        return find_remedies(assess(self._rows("the remedies")))
 
     def _slope_test(
         self, level: float, null: float | None, alternative: Alternative, alpha: float | None

@@ -23,6 +23,7 @@ _DEFAULTS = (
     ("degree", 1),
     ("std_errors", "classical"),
     ("lags", None),
+    ("cluster", None),
 )
 
 
@@ -37,6 +38,7 @@ def fit(
     degree: int = 1,
     std_errors: StdErrors = "classical",
     lags: int | None = None,
+    cluster: Any = None,
 ) -> Fit:
     """Fit Y = β₀ + β₁X + ε by least squares, for independent normal errors of constant variance.
 
@@ -56,9 +58,13 @@ def fit(
     degree
         The degree of a polynomial in the one predictor.
     std_errors
-        ``"hc3"`` allows for unequal variance, and ``"hac"`` also for correlated neighbours.
+        ``"hc3"`` and Stata's ``"hc1"`` allow for unequal variance, and ``"hac"`` also for the
+        correlated neighbours of a series in time.
     lags
-        How many neighbours ``"hac"`` allows for: by default ⌊4(n/100)^(2/9)⌋.
+        With ``"hac"``, plain Newey-West errors over so many neighbours, in place of prewhitening.
+    cluster
+        A column's name, or values, that names sets of rows whose errors may be correlated. The
+        errors are the cluster jackknife's, or Stata's with ``"hc1"``, on one df less than the sets.
 
     Examples
     --------
@@ -71,12 +77,14 @@ def fit(
         raise OptionError(f"intercept must be True or False, not {intercept!r}.")
     intercept = bool(intercept)
     if formula is None:
-        dataset = specify(data, y=y, x=x, weights=weights, intercept=intercept, degree=degree)
+        dataset = specify(
+            data, y=y, x=x, weights=weights, intercept=intercept, degree=degree, cluster=cluster
+        )
     elif y is None and x is None:
         from slopewise.spec.formulas.build import specify_formula
 
         dataset = specify_formula(
-            data, formula, weights=weights, intercept=intercept, degree=degree
+            data, formula, weights=weights, intercept=intercept, degree=degree, cluster=cluster
         )
     else:
         raise OptionError("Give a formula, or else y and x, but not both.")
@@ -90,7 +98,7 @@ def fit(
         arguments.append(keyword("y", y, are_names=data is not None))
     if x is not None:
         arguments.append(keyword("x", x, are_names=data is not None))
-    options = (weights, intercept, int(degree), std_errors, lags and int(lags))
+    options = (weights, intercept, int(degree), std_errors, lags and int(lags), cluster)
     for (name, default), value in zip(_DEFAULTS, options, strict=True):
         if value is not default and (default is None or value != default):
             arguments.append(keyword(name, value))

@@ -11,12 +11,15 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
+from slopewise.regression.checks.replicates import lack_of_fit
 from slopewise.regression.display.comparisons import comparison_document
 from slopewise.regression.display.diagnostics import diagnosis_document
-from slopewise.regression.display.findings import Finding, check_table, findings_of
+from slopewise.regression.display.findings import Findings, findings_of
+from slopewise.regression.display.remedies import remedy_elements, remedy_table
 from slopewise.regression.model.influence import diagnostics_batches, unusual_table
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.remedies.trials import Remedy, find_remedies
 from slopewise.show.document import Document
 from slopewise.show.result import Result
 
@@ -48,23 +51,26 @@ class Diagnosis(Result):
 
     unusual: pl.DataFrame
     _model: Model
-    _findings: list[Finding]
+    _findings: Findings
+    _remedies: list[Remedy]
     _every_row: pl.DataFrame | None
 
     @property
     def checks(self) -> pl.DataFrame:
         """The table of ``Fit.check``."""
-        return check_table(self._findings)
+        return self._findings.table()
 
     def summary(self) -> Document:
         """What printing it shows."""
-        parts = self._findings, self.tests, self.unusual, self._every_row
+        checks = [*self._findings.elements(), *remedy_elements(self._findings, self._remedies)]
+        parts = checks, self.tests, self.unusual, self._every_row
         return Document(diagnosis_document(self._model, *parts))
 
     def to_dict(self) -> dict[str, Any]:
-        """The checks, the tests and the unusual rows, as plain data."""
+        """The checks, the remedies, the tests and the unusual rows, as plain data."""
         return {
             "checks": self.checks.to_dicts(),
+            "remedies": remedy_table(self._remedies).to_dicts(),
             "tests": [test.to_dict() for test in self.tests],
             "unusual": self.unusual.to_dicts(),
         }
@@ -76,13 +82,15 @@ def diagnosis_of(fitted: FittedRows, order_by: Any, limit: int, *, every_row: bo
     is_short = fitted.model.n <= _MOST_ROWS_SHOWN and fitted.is_at_hand
     is_listed = every_row and is_short and fitted.dataset.table.is_ordered
     rows = pl.concat(diagnostics_batches(fitted)) if is_listed else None
-    return Diagnosis(tests, unusual, fitted.model, findings, rows)
+    return Diagnosis(
+        tests, unusual, fitted.model, findings, find_remedies(findings.assessment, order_by), rows
+    )
 
 
 def _named_tests(fitted: FittedRows, order_by: Any) -> Iterator[Test]:
     tests: list[Callable[[FittedRows], Test]] = [
         linearity.curvature_test,
-        linearity.lack_of_fit,
+        lack_of_fit,
         partial(spread.breusch_pagan, studentized=True),
         partial(spread.breusch_pagan, studentized=False),
         spread.brown_forsythe,

@@ -71,3 +71,8 @@ def share(value: float) -> str:
     return number(
         value, digits_to_resolve(value, 10 * (1 - abs(value))) if abs(value) > 0.999 else 4
     )
+
+
+def in_a_list(words: list[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

@@ -19,7 +19,7 @@ def named_columns(data: Any, **roles: Any) -> tuple[Source, dict[str, list[str]]
     which take the role's name; a matrix's columns are numbered, and a mapping's keep their keys.
     """
     if data is not None:
-        return open_source(data), {role: _names(role, given) for role, given in roles.items()}
+        return open_source(data), {role: names_of(role, given) for role, given in roles.items()}
     columns: dict[str, Any] = {}
     names = {}
     for role, given in roles.items():
@@ -38,7 +38,7 @@ def one_name(role: str, names: Sequence[str]) -> str:
     return names[0]
 
 
-def _names(role: str, given: Any) -> list[str]:
+def names_of(role: str, given: Any) -> list[str]:
     if given is None:
         return []
     names = list(given) if isinstance(given, list | tuple) else [given]

@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
+from slopewise.numerics.arrays import Integers
 from slopewise.sources.column import Column
 from slopewise.sources.places import Place, Places, row_number
 
@@ -61,6 +62,11 @@ class Batch(NamedTuple):
                 self.first_row + start,
                 self.place,
             )
+
+    def among(self, positions: Sequence[int]) -> Integers:
+        """Those of these rows of the source that are here, counted from the first that is."""
+        rows = np.array(positions, np.int64) - self.first_row
+        return rows[(rows >= 0) & (rows < self.size)]
 
     def place_of(self, row: int | np.integer[Any]) -> str:
         """Words for one of these rows, counted from the first of them."""

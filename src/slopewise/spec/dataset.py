@@ -1,13 +1,15 @@
 """The rows of one model: a table and a Spec, read as blocks of complete rows."""
 
 import functools
+import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
@@ -16,17 +18,22 @@ from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
 from slopewise.sources.batch import Batch, Reducer
+from slopewise.sources.cells.series import as_series
 from slopewise.sources.column import Column
 from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.labels import tidied
 from slopewise.sources.source import Table
+from slopewise.spec.formulas.expressions import columns_in
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.selection import Selection, data_has_changed
 from slopewise.spec.spec import Spec
 
 Output = TypeVar("Output")
+
+LINE = ""
+"""The name that a file's lines have among its columns, and that no column can have."""
 
 
 class Block(NamedTuple):
@@ -59,6 +66,20 @@ class Block(NamedTuple):
         """The weight of each row, which is 1 if the model has none."""
         return self.weights if self.weights.size else np.ones(self.size)
 
+    def as_read(self, spec: Spec, picked: slice | Integers = slice(None)) -> list[pl.Series]:
+        """Some of these rows as their user knows them: the model's variables, and a file's line."""
+        batch, rows = self.batch, self.positions[picked] - self.batch.first_row
+        columns = [
+            batch.labels[name].gather(rows)
+            if name in spec.levels
+            else as_series(name, batch.numbers[name].take(rows))
+            for name in dict.fromkeys(
+                [*columns_in(spec.outcome), *spec.variables, *spec.categories]
+            )
+        ]
+        lines = batch.place.lines(rows + batch.first_row)
+        return columns if lines is None else [pl.Series(LINE, lines), *columns]
+
     def of_rows(self, values: NDArray[Any]) -> NDArray[Any]:
         """The values, of one for each row of the batch, that belong to these rows."""
         return values if self.kept is None else values[self.kept]
@@ -72,7 +93,7 @@ class Dataset:
     """The way back to the source's other columns. A pickle keeps it only if the source is files."""
 
     left_out: tuple[int, ...] = ()
-    """Rows to treat as missing, to see what the fit would be without them."""
+    """The positions of rows to treat as missing, in order."""
 
     def __getstate__(self) -> dict[str, Any]:
         is_portable = self.selection is not None and self.selection.source.is_portable
@@ -140,9 +161,10 @@ class Dataset:
         """Every row of a batch, with NaN where a value is missing."""
         weights = self._weights(batch)
         high, low = self.matrix(batch)
-        for row in self.left_out:
-            if 0 <= row - batch.first_row < batch.size:
-                high[-1, row - batch.first_row] = np.nan
+        if self.left_out:
+            high[:, batch.among(self.left_out)] = np.nan
+        if self.spec.cluster is not None:
+            high[-1, tidied(batch.labels[self.spec.cluster]).is_null().to_numpy()] = np.nan
         return Block(high, low, weights, batch)
 
     def column_beside(self, role: str, given: Any) -> Column:
@@ -156,12 +178,27 @@ class Dataset:
             return to_column(given, role)
         if given in self.table.numbers:
             return self.table.whole().numbers[given]
-        if selection is None:
+        (column,) = self._way_back(given).reread(self.table, [given]).numbers.values()
+        return column
+
+    def further_columns(self, names: Sequence[str]) -> list[pl.Series]:
+        """Whole columns of the source, of any type, to show beside these rows."""
+        if not names:
+            return []
+        selection = self._way_back(names[0])
+        is_number = [kind == "number" for kind in selection.source.kinds(names)]
+        numbers = list(itertools.compress(names, is_number))
+        rows = selection.reread(self.table, numbers, [n for n in names if n not in numbers])
+        columns = {name: as_series(name, column) for name, column in rows.numbers.items()}
+        return [*columns.values(), *rows.labels.values()]
+
+    def _way_back(self, name: str) -> Selection:
+        if self.selection is None:
             raise SlopewiseError(
-                f"A pickled fit keeps only the columns of its model, and {given!r} is not one. "
-                f"Give {role} as values, or fit the data again."
+                f"A pickled fit keeps only the columns of its model, and {name!r} is not one. "
+                "Fit the data again."
             )
-        return selection.reread(self.table, given)[0]
+        return self.selection
 
     def _weights(self, batch: Batch) -> Floats:
         weights = self.spec.weights
@@ -179,7 +216,7 @@ class Dataset:
         is_dropped[block.kept] = False
         dropped, gaps = np.flatnonzero(is_dropped), {}
         for name in self.spec.used_columns:
-            if name in self.spec.levels:
+            if name in self.spec.levels or name == self.spec.cluster:
                 gaps[name] = tidied(batch.labels[name].gather(dropped)).null_count()
             else:
                 gaps[name] = int(np.isnan(batch.numbers[name].take(dropped).floats()).sum())

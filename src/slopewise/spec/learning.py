@@ -1,7 +1,7 @@
 """What a Spec learns from the rows before they are summed: ranges, levels and centres."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_usable
 from slopewise.numerics.exact.moments import Moments
 from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.labels import tidied
+from slopewise.sources.labels import tidied, warn_of_case
 from slopewise.sources.source import Table
 from slopewise.spec.formulas.expressions import (
     STATEFUL,
@@ -39,9 +39,13 @@ class Coverage(NamedTuple):
         return Coverage(ranges, {n: _union(a, other.levels[n]) for n, a in self.levels.items()})
 
 
-def coverage(table: Table, numbers: Sequence[str], weights: str | InverseX | None) -> Coverage:
-    """One pass for the range of each of these columns, and the sorted levels of each label."""
-    ranges, levels = table.reduce(Reducer(partial(_coverage, numbers, weights), Coverage.merge))
+def coverage(
+    table: Table, numbers: Sequence[str], categories: Sequence[str], weights: str | InverseX | None
+) -> Coverage:
+    """One pass for the range of each of these columns, and the sorted levels of each category."""
+    ranges, levels = table.reduce(
+        Reducer(partial(_coverage, numbers, categories, weights), Coverage.merge)
+    )
     return Coverage(ranges, {name: found.sort().alias(name) for name, found in levels.items()})
 
 
@@ -64,7 +68,9 @@ def with_centres(
     return known[expression]
 
 
-def _coverage(numbers: Sequence[str], weights: str | InverseX | None, batch: Batch) -> Coverage:
+def _coverage(
+    numbers: Sequence[str], categories: Sequence[str], weights: str | InverseX | None, batch: Batch
+) -> Coverage:
     values = {name: batch.numbers[name].floats() for name in numbers}
     labels = {name: tidied(column).alias(name) for name, column in batch.labels.items()}
     present = [~np.isnan(column) for column in values.values()]
@@ -78,7 +84,7 @@ def _coverage(numbers: Sequence[str], weights: str | InverseX | None, batch: Bat
         )
         for name, v in values.items()
     }
-    return Coverage(ranges, {name: _distinct(cells.filter(used)) for name, cells in labels.items()})
+    return Coverage(ranges, {name: _distinct(labels[name].filter(used)) for name in categories})
 
 
 def _union(left: pl.Series, right: pl.Series) -> pl.Series:
@@ -102,3 +108,13 @@ def _moments(expression: Expression, batch: Batch) -> Moments:
     columns = exact_values({name: batch.numbers[name] for name in columns_in(expression)})
     values = evaluate(expression, columns, batch.size)[0]
     return moments_of(values[None, np.isfinite(values)]) or Moments.empty(1)
+
+
+def require_comparable(levels: Mapping[str, pl.Series]) -> None:
+    for name, found in levels.items():
+        warn_of_case(found)
+        if len(found) < 2:
+            raise SlopewiseError(
+                f"{name!r} has {'one level' if len(found) else 'no level'} in the complete rows, "
+                "so there is nothing to compare. Leave it out."
+            )

@@ -7,6 +7,7 @@ import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.result_table import unused_name
+from slopewise.sources.batch import Batch
 from slopewise.sources.column import Column, stack
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.memory_tables import ExtendedTable
@@ -29,18 +30,23 @@ class Selection(NamedTuple):
         numbers = zip(self.numbers, table.numbers, strict=False)
         return dict([*numbers, *zip(self.labels, table.labels, strict=True)])
 
-    def reread(self, table: Table, *further: str) -> list[Column]:
-        """Further columns of numbers for the table's rows, if the source still has those rows."""
-        again = self.source.select([*self.numbers, *further], self.labels)
+    def reread(
+        self, table: Table, numbers: Sequence[str] = (), labels: Sequence[str] = ()
+    ) -> Batch:
+        """Further columns for the table's rows, if the source still has those rows."""
+        again = self.source.select([*self.numbers, *numbers], [*self.labels, *labels])
         now, then = again.whole(), table.whole()
         names = table.numbers[: len(self.numbers)]
-        numbers = ((now.numbers.get(name), then.numbers[name]) for name in names)
-        is_same = all(_are_equal(*pair) for pair in numbers) and all(
-            now.labels[name].equals(labels) for name, labels in then.labels.items()
+        pairs = ((now.numbers.get(name), then.numbers[name]) for name in names)
+        is_same = all(_are_equal(*pair) for pair in pairs) and all(
+            now.labels[name].equals(cells) for name, cells in then.labels.items()
         )
         if not is_same:
             raise data_has_changed()
-        return [now.numbers[name] for name in again.numbers[len(self.numbers) :]]
+        return now._replace(
+            numbers={name: now.numbers[name] for name in again.numbers[len(self.numbers) :]},
+            labels={name: now.labels[name] for name in again.labels[len(self.labels) :]},
+        )
 
 
 def select_columns(

@@ -94,6 +94,8 @@ class Spec:
     """The least and greatest of each column of numbers, unless the Moments show them."""
 
     powers: Powers | None = None
+    cluster: str | None = None
+    """The column whose labels name sets of rows that may have correlated errors."""
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -125,8 +127,8 @@ class Spec:
     @property
     def used_columns(self) -> tuple[str, ...]:
         """Every column of the data in which a gap drops the row."""
-        weights = [self.weights] if isinstance(self.weights, str) else []
-        return tuple(dict.fromkeys([*self.numbers, *self.categories, *weights]))
+        roles = (name for name in (self.weights, self.cluster) if isinstance(name, str))
+        return tuple(dict.fromkeys([*self.numbers, *self.categories, *roles]))
 
     @cached_property
     def plain_terms(self) -> tuple[str, ...] | None:
@@ -139,6 +141,15 @@ class Spec:
     def is_line(self) -> bool:
         """Whether the one term is the one variable, as it stands."""
         return len(self.terms) == 1 and self.plain_terms is not None
+
+    @cached_property
+    def degree(self) -> int:
+        """k, if the terms are the powers 1 to k of one expression, and otherwise 0."""
+        if not self.terms or any(len(t.factors) > 1 or t.categories for t in self.terms):
+            return 0
+        first, *others = (term.factors[0] for term in self.terms)
+        higher = [("**", (first, float(k))) for k in range(2, len(self.terms) + 1)]
+        return len(self.terms) if others == higher else 0
 
     @property
     def is_transformed(self) -> bool:

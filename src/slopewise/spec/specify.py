@@ -31,11 +31,14 @@ def specify(
     by: Any = None,
     intercept: bool = True,
     degree: int = 1,
+    cluster: Any = None,
 ) -> Dataset:
     """The dataset of y on x, in the groups that the columns ``by`` name."""
     if y is None:
         raise SlopewiseError("Say which is the response, with ", Option("y"), " or with a formula.")
     roles = {"x": x, "y": y} if by is None else {"x": x, "y": y, "by": by}
+    if cluster is not None:
+        roles["cluster"] = cluster
     if data is None and not (weights is None or isinstance(weights, InverseX)):
         roles["weights"] = weights
     source, names = named_columns(data, **roles)
@@ -43,10 +46,13 @@ def specify(
         weights = one_name("weights", names["weights"])
     require_term_count(len(names["x"]))
     numbers = [*names["x"], one_name("y", names["y"])]
-    selection, table, weights = select_columns(source, numbers, names.get("by", ()), weights)
+    labels = names.get("by", ()) if cluster is None else [one_name("cluster", names["cluster"])]
+    selection, table, weights = select_columns(source, numbers, labels, weights)
     *variables, response = table.numbers[: len(numbers)]
     clocks = tuple(table.clocks.items())
     spec = plain_spec(tuple(variables), response, intercept, weights, table.labels, clocks)
+    if cluster is not None:
+        spec = replace(spec, by=(), cluster=table.labels[0])
     require_weights_apply(spec)
     dataset = Dataset(spec, table, selection)
     return dataset if degree == 1 else _polynomial(dataset, degree)
@@ -61,7 +67,7 @@ def specify_like(spec: Spec, source: Source) -> tuple[Dataset, dict[str, Range]]
         require_same_scale(name, table.clocks.get(names[name]), spec.clocks.get(name))
     ranges = {}
     if spec.ranges:
-        seen = coverage(table, [names[name] for name in numbers], weights)
+        seen = coverage(table, [names[n] for n in numbers], [names[c] for c in categories], weights)
         for name, levels in spec.levels.items():
             remedy = "A new level changes the model, so fit all the rows together."
             require_known(seen.levels[names[name]], levels, name, remedy)

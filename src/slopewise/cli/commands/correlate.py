@@ -34,6 +34,7 @@ class Request(NamedTuple):
     level: float
     alternative: Alternative
     explain: bool
+    checks: bool | None
     plot: str | None
     form: Format
 
@@ -58,6 +59,9 @@ class Request(NamedTuple):
 @click.option("--test", type=choice(TestMethod), help="Choose a rank correlation's p-value.")
 @level_option
 @alternative_option
+@click.option(
+    "--checks/--no-checks", default=None, help="Check Pearson's r.  [default: up to 100,000 rows]"
+)
 @click.option("--explain", is_flag=True, help="Work the solution out step by step.")
 @click.option("--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file.")
 @format_option
@@ -88,12 +92,12 @@ def command(data: "sw.Source | None", **options: Any) -> None:
             raise click.UsageError("Summary figures are for Pearson's r. Ranks need the data.")
         _show_pair(sw.correlation_summary(r=asked.r, n=asked.n), asked)
     elif asked.x is None and asked.y is None:
-        require_unused("A matrix", "by", "r", "n", "null", "test", "explain")
+        require_unused("A matrix", "by", "r", "n", "null", "test", "explain", "checks")
         _show_matrix(data, asked)
     elif asked.x is None or asked.y is None:
         raise click.UsageError("Give both -x and -y for a pair, or neither for every pair.")
     elif asked.by:
-        require_unused("--by", "r", "n", "columns", "null", "test", "explain", "plot")
+        require_unused("--by", "r", "n", "columns", "null", "test", "explain", "plot", "checks")
         if asked.method != "pearson":
             raise click.UsageError("--by gives Pearson's r only.")
         _show_groups(data, asked)
@@ -123,7 +127,7 @@ def _show_pair(found: "sw.Correlation", asked: Request) -> None:
     if asked.explain:
         show_document(asked.form, found.explain(**options))
     else:
-        show(asked.form, found, **options)
+        show(asked.form, found, checks=asked.checks, **options)
 
 
 def _show_matrix(data: "sw.Source", asked: Request) -> None:

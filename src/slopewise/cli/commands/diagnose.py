@@ -16,6 +16,8 @@ from slopewise.cli.output import Format, format_option, show
 @click.option("--unusual", is_flag=True, help="Give only the rows that stand out.")
 @click.option("--limit", type=click.IntRange(1), default=20, help="The most unusual rows to give.")
 @click.option("--order-by", metavar="COLUMN", help="Judge independence in this column's order.")
+@click.option("--keep", metavar="COLUMN", multiple=True, help="Add this column to a table of rows.")
+@click.option("--remedies", is_flag=True, help="Give only the table of remedies that were tried.")
 @click.option("-o", "--output", type=Path, help="Write the rows to a .csv or .parquet file.")
 @format_option
 def command(
@@ -23,6 +25,8 @@ def command(
     unusual: bool,
     limit: int,
     order_by: str | None,
+    keep: tuple[str, ...],
+    remedies: bool,
     output: Path | None,
     form: Format,
 ) -> None:
@@ -40,11 +44,16 @@ def command(
     if output is not None:
         require_unused("--output", "form")
     fit = model.fit()
+    if remedies:
+        require_unused("--remedies", "unusual", "limit", "order_by", "keep", "output")
+        show(form, fit.remedies())
+        return
     if output is None and form in ("text", "markdown"):
+        require_unused("Text", "keep")
         show(form, fit.diagnose(order_by, limit=limit, every_row=not unusual))
         return
     require_unused("A table of rows", "order_by")
-    rows = fit.unusual(limit) if unusual else fit.iter_diagnostics()
+    rows = fit.unusual(limit, keep) if unusual else fit.iter_diagnostics(keep)
     if output is None:
         sw.export(rows, sys.stdout, format="csv" if form == "csv" else "json")
     else:

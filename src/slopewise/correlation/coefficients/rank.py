@@ -5,7 +5,7 @@ import sys
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
@@ -15,7 +15,7 @@ from slopewise.correlation.coefficients.fisher import z_std_error
 from slopewise.correlation.coefficients.permutation import LARGEST_ENUMERATION, Null, Ties
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import Values
-from slopewise.inference.records import Test, ratio
+from slopewise.inference.records import Interval, Test, ratio
 from slopewise.numerics.ranks.ranking import Ranking
 from slopewise.typing import Alternative, TestMethod
 
@@ -34,6 +34,12 @@ def delta_std_error(squared_influence: Values, unexplained: Values, n: Values) -
         spread = (squared_influence * n) ** 0.5 * z_std_error(n)
     std_error: Values = ratio(spread, unexplained)
     return std_error
+
+
+def may_be_too_rare(n: Any, usual_x: Any, usual_y: Any) -> Any:
+    """Whether so few of n rows lack each column's usual value that they need not meet."""
+    rare_x, rare_y = n - usual_x, n - usual_y
+    return (3 * rare_x <= n) & (3 * rare_y <= n) & (rare_x * rare_y < 3 * n) & (n > 4)
 
 
 @dataclass(eq=False)
@@ -87,6 +93,25 @@ class RankCorrelation(Association):
         if self.unexplained != 0:
             return super().z
         return math.atanh(self.estimate * (1 - max(self.half_step(len(self.x.counts)), 2.0**-53)))
+
+    @property
+    def is_too_rare(self) -> bool:
+        """Whether both columns are mostly one value, and chance has let no row differ in both.
+
+        The estimate is then just below 0 whatever the truth, and nothing shows how it varies.
+        """
+        usual = [int(each.counts.max()) for each in (self.x, self.y)]
+        if not may_be_too_rare(self.n, *usual):
+            return False
+        x, y = (each.codes != each.counts.argmax() for each in (self.x, self.y))
+        return not (x & y).any()
+
+    def interval(self, level: float, alternative: Alternative) -> Interval:
+        interval = super().interval(level, alternative)
+        if math.isnan(self.estimate) or not self.is_too_rare:
+            return interval
+        reason = "none: each column is mostly one value, and no row differs from it in both"
+        return Interval(math.nan, math.nan, level, reason)
 
     def z_std_error(self) -> tuple[float, str]:
         return self._z_std_error

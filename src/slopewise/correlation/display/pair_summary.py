@@ -19,8 +19,9 @@ _STEPS = (0.1, 0.4, 0.7, 0.9)
 _KENDALL_STEPS = tuple(2 * math.asin(step) / math.pi for step in _STEPS)
 
 
-def correlation_document(pair: Pair, test: Test, interval: Interval) -> Elements:
-    association = pair.association
+def correlation_document(pair: Pair, test: Test, intervals: list[Interval]) -> Elements:
+    """The first of the intervals is the one to trust."""
+    association, interval = pair.association, intervals[0]
     opening: Elements = [Heading(headline(pair)), Paragraph(pairs_used(pair))]
     if pair.constant:
         return [*opening, Paragraph(why_undefined(pair))]
@@ -28,7 +29,7 @@ def correlation_document(pair: Pair, test: Test, interval: Interval) -> Elements
     if test.alternative != "two-sided":
         hypothesis += f" against {test.alternative}"
     rows = [
-        (f"{percent(interval.level)} interval", f"{limits_in_words(interval)} ({interval.method})"),
+        *((f"{percent(each.level)} interval", _with_method(each)) for each in intervals),
         (hypothesis, f"{statistic_in_words(test)} ({test.method})"),
     ]
     if association.method == "pearson" and pair.dataset is not None:
@@ -64,6 +65,11 @@ def why_undefined(pair: Pair) -> str:
         f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} constant. A correlation "
         "needs both variables to vary, so it and its test and interval are undefined."
     )
+
+
+def _with_method(interval: Interval) -> str:
+    is_given = not math.isnan(interval.low)
+    return f"{limits_in_words(interval)} ({interval.method})" if is_given else interval.method
 
 
 def limits_in_words(interval: Interval) -> str:

@@ -206,6 +206,8 @@ def _verdict(test: Test, alpha: float, claim: str) -> str:
 def _interval(association: Association, test: Test, interval: Interval) -> Elements:
     z, error = _z(association)
     steps: Elements = [Heading(f"The {percent(interval.level)} interval")]
+    if math.isnan(interval.low):
+        return [*steps, Paragraph(f"There is {interval.method}.")]
     if math.isfinite(error.value) and math.isfinite(z.value):
         alpha = 1 - interval.level
         area = 1 - alpha / 2 if test.alternative == "two-sided" else interval.level

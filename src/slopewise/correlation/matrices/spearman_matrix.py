@@ -5,7 +5,12 @@ from scipy import special
 
 from slopewise.correlation.coefficients import fisher
 from slopewise.correlation.coefficients.pearson import Correlations
-from slopewise.correlation.coefficients.rank import EXACT_BY_DEFAULT, SMALLEST_P, delta_std_error
+from slopewise.correlation.coefficients.rank import (
+    EXACT_BY_DEFAULT,
+    SMALLEST_P,
+    delta_std_error,
+    may_be_too_rare,
+)
 from slopewise.correlation.coefficients.spearman import average_ranks, bonett_wright
 from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.exact.pairwise import pairwise_of
@@ -23,7 +28,8 @@ def spearman_figures(
 ) -> Floats:
     """n, the estimate, its limits and its p-value, in a row for each pair in triangular order.
 
-    The p-value is NaN for a pair that needs more care: one of few rows, or near perfect order.
+    The p-value is NaN for a pair that needs more care: one of few rows, of rare values, or near
+    perfect order.
     """
     n, r, squared_influence, log_swaps = _sums(columns, ranked).T
     found = Correlations.in_doubles(np.where(n > EXACT_BY_DEFAULT, n, np.nan), r)
@@ -34,6 +40,8 @@ def spearman_figures(
     p_values = np.maximum(found.p_values(alternative), SMALLEST_P)
     chance_of_order = 2 * np.exp(log_swaps - special.gammaln(n + 1))
     p_values[(p_values < chance_of_order) | (found.unexplained < 2.0**-12)] = np.nan
+    usual = np.array([each.counts.max(initial=0) for each in ranked])
+    p_values[may_be_too_rare(n, *(usual[k] for k in np.triu_indices(len(ranked), 1)))] = np.nan
     return np.column_stack([n, r, *limits, p_values])
 
 

@@ -48,11 +48,16 @@ def deming_notes(line: OtherLine, sd_x: float, sd_y: float) -> list[str]:
     return notes
 
 
-def rank_notes(line: OtherLine, pairs: int, level: float) -> list[str]:
+def rank_notes(line: OtherLine, pairs: int, level: float, *, is_widened: bool) -> list[str]:
     notes = [
         f"The slope is the median of those of {counted(pairs, 'pair')} of rows, and the intercept "
         "is the median of y − b₁x. The intervals are from ranks."
     ]
+    if is_widened:
+        notes.append(
+            f"So many values of {line.least_squares.spec.response} tie that the median is pulled "
+            "towards 0 or a round slope. The intervals are widened to allow for that."
+        )
     if _level_reached(line, level) < level:
         notes.append(f"So few rows cannot give {percent(level)} confidence.")
     return notes

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import special
@@ -43,7 +43,12 @@ class MedianLine:
             sides = 2 if alternative == "two-sided" else 1
             level = min(level, 1 - sides * self._chance_of_perfect_order)
         low, high = self._slopes(ranks)
-        return _interval(low, high, level, alternative, "Sen")
+        plain = _interval(low, high, level, alternative, "Sen")
+        return (
+            _spanning(plain, self.unrounded.slope_interval, alternative)
+            if self.unrounded
+            else plain
+        )
 
     def intercept_interval(self, level: float, alternative: Alternative) -> Interval:
         """Combine the sign test's limits for the median of y − b₁x with those of the slope.
@@ -58,7 +63,33 @@ class MedianLine:
         tilts = sorted((self.slope - end) * mean_x for end in self._slopes(self._ranks(z)))
         down, up = (math.copysign(margin, z) for margin in map(math.hypot, medians, tilts))
         level = self.slope_interval(level, alternative).level
-        return _interval(self.intercept - down, self.intercept + up, level, alternative, "rank")
+        plain = _interval(self.intercept - down, self.intercept + up, level, alternative, "rank")
+        return (
+            _spanning(plain, self.unrounded.intercept_interval, alternative)
+            if self.unrounded
+            else plain
+        )
+
+    @functools.cached_property
+    def unrounded(self) -> "MedianLine | None":
+        """The line of y spread evenly over the steps that it was rounded to, if those are coarse.
+
+        Pairs that tie in y all have the slope 0, whatever the true one. Where they are many, they
+        pull Sen's limits towards 0 or close them altogether.
+        """
+        pairs = self.pairs
+        if len(pairs.y_ties) in (1, pairs.n):
+            return None
+        x, y = pairs.high
+        starts = np.flatnonzero(np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0)))
+        same_points = np.diff(starts, append=pairs.n)
+        flat = (int(pairs.y_ties @ pairs.y_ties) - int(same_points @ same_points)) // 2
+        lower, upper = ranks = self._ranks(_z(USUAL_LEVEL, "two-sided"))
+        is_closed = np.ptp(self._slopes(ranks)) == 0
+        if flat <= (upper - lower) * (0.25 if is_closed else 2):
+            return None
+        spread = np.diff(np.unique(y)).min() * (np.random.default_rng(0).random(pairs.n) - 0.5)
+        return MedianLine(np.array([x, y + spread]), pairs.low)
 
     def _ranks(self, z: float) -> list[int]:
         count, margin = self.pairs.count, z * math.sqrt(self._variance)
@@ -126,6 +157,14 @@ def _spread(ties: Integers) -> int:
 
 def _z(level: float, alternative: Alternative) -> float:
     return t_multiplier(alpha_of(level), math.inf, alternative)
+
+
+def _spanning(
+    plain: Interval, other: Callable[[float, Alternative], Interval], alternative: Alternative
+) -> Interval:
+    low, high = other(plain.level, alternative)
+    method = f"{plain.method}, widened for the rounding of y"
+    return Interval(min(plain.low, low), max(plain.high, high), plain.level, method)
 
 
 def _interval(

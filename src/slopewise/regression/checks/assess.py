@@ -1,188 +1,191 @@
-"""Weigh the checks together, so that one cause is reported once.
+"""The six checks of a fit. Those about single rows are made here, and the rest in ``verdicts``."""
 
-A curve makes neighbours look correlated, a stray row looks like a curve, and unequal spread looks
-like heavy tails. So stray rows are set aside and a curve is fitted before the errors are judged.
-"""
-
-import functools
+import itertools
 import math
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
-from slopewise.inference.distributions import chi_squared_critical
+import numpy as np
+
+from slopewise.errors import SlopewiseError
 from slopewise.regression.checks import verdicts
-from slopewise.regression.checks.evidence import Evidence, gather_evidence
-from slopewise.regression.checks.linearity import (
-    Curve,
-    curves,
-    lifted,
-    replicate_test,
-    robust_test,
-    smooth_share,
-)
-from slopewise.regression.checks.strays import STANDS_ALONE, find_strays, without
+from slopewise.regression.checks.evidence import gather_evidence
+from slopewise.regression.checks.outliers import ExtremeRow, Extremes, bonferroni_test, row_p_value
+from slopewise.regression.checks.sample import Sample
+from slopewise.regression.checks.strays import Strays, find_strays
 from slopewise.regression.checks.verdicts import (
     ALPHA,
-    FALLBACK_ALPHA,
+    AUTOCORRELATION,
     FEWEST_DF,
     Check,
     Name,
-    Verdict,
+    judged,
 )
-from slopewise.regression.model.influence import high_leverage
-from slopewise.regression.model.model import Model
+from slopewise.regression.model.influence import INFLUENTIAL_DISTANCE
+from slopewise.regression.model.model import Covariance, Model
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.regression.model.robust import with_std_errors
-from slopewise.typing import StdErrors
+from slopewise.spec.changes.leaving_out import without_rows
 
-_SORTED = 0.8  # the autocorrelation of a predictor by which the rows are sorted, at least
-_SMOOTH = 0.93  # the share of SSE beyond which a bend is no accident of correlated errors
-_MOSTLY_CURVE = 0.5  # or beyond which what is left of a curve would pass for other faults
-_FEWEST_REPLICATES = 4
+# Stray rows matter if they make this share of SSE, or one is so many standard deviations out.
+STRAY_SHARE, GROSS_ERROR = 0.01, 30.0
+DECISIVE_LEVERAGE = 0.995
 
 
-def assess(fitted: FittedRows, order_by: Any = None) -> list[Check]:
-    """The six checks, in the order of ``Name``."""
+class Assessment(NamedTuple):
+    fitted: FittedRows
+    checks: list[Check]
+    sample: Sample | None = None
+    trimmed: FittedRows | None = None
+    """The fit, with classical errors, without the rows that stand apart, if it can be made."""
+    strays: int = 0
+    """How many stray rows there are, of which the check names only the worst thousand."""
+
+    @property
+    def concerns(self) -> list[Name]:
+        return [check.name for check in self.checks if check.concern]
+
+    @property
+    def doubtful_rows(self) -> list[int]:
+        """The rows that the trimmed fit leaves out, worst first."""
+        named = dict.fromkeys(row for check in self.checks for row in check.rows)
+        left_out = set(() if self.trimmed is None else self.trimmed.dataset.left_out)
+        return [row for row in named if row in left_out]
+
+
+def assess(fitted: FittedRows, order_by: Any = None) -> Assessment:
     model = fitted.model
     if model.is_perfect:
-        return [Check(name, "perfect fit", "none") for name in get_args(Name)]
-    look = functools.partial(gather_evidence, order_by=order_by, terms=model.df_regression)
-    outliers, influence, trimmed, seen = find_strays(fitted, look)
-    strays = [check for check in (outliers, influence) if check.concern]
-    linearity, whole_curve = _linearity(fitted)
-    straight, curve = fitted, whole_curve
-    if trimmed is not None and trimmed.model.is_perfect:
-        linearity = linearity.explained_by(*strays)
-    elif trimmed is not None:
-        (linearity, curve), straight = _linearity_without(trimmed, linearity, strays), trimmed
-    if linearity.concern and curve is not None and not curve.model.is_perfect:
-        bent = look(curve.fitted)
-        linearity = _against_a_fan(
-            model, _against_drift(straight, linearity, bent), whole_curve, bent
+        unknown = (
+            Check(name, "cannot tell", "none", detail="perfect fit") for name in get_args(Name)
         )
-        seen = bent if linearity.concern else seen
-
-    errors = _errors(seen, linearity, curve)
-    if trimmed is not None and trimmed.model.is_perfect:
-        errors = [check.explained_by(*strays) for check in errors]
-    variance, normality, _ = errors
-    is_far_out = influence.effect > high_leverage(model)
-    is_one_cause = bool(set(influence.rows) & set(outliers.rows))
-    if outliers.effect < STANDS_ALONE:
-        outliers = outliers.explained_by(linearity, variance, normality)
-    elif is_far_out and is_one_cause:
-        outliers = outliers.explained_by(variance)
-    if influence.pattern != "leverage":
-        influence = influence.explained_by(linearity, variance)
-    if is_one_cause and not is_far_out:
-        influence = influence.explained_by(outliers, normality)
-    return [_with_remedy(fitted, check) for check in (linearity, *errors, outliers, influence)]
-
-
-def _errors(seen: Evidence, linearity: Check, curve: Curve | None) -> list[Check]:
-    """Constant variance, normality and independence."""
-    variance, normality = verdicts.constant_variance(seen), verdicts.normal_errors(seen)
-    independence, smoothness = verdicts.independence(seen), seen.neighbours.smoothness(seen.model)
-    if smoothness >= _SORTED:
-        independence = independence.explained_by(linearity)
-    if curve is None or curve.model.is_perfect or curve.share >= _MOSTLY_CURVE:
-        variance, normality = variance.explained_by(linearity), normality.explained_by(linearity)
-    rho = seen.neighbours.autocorrelation
-    if not _survives(variance, _inflation(rho**2 * smoothness)):
-        variance = variance.explained_by(independence)
-    if not _survives(normality, _inflation(abs(rho) ** 3)):
-        normality = normality.explained_by(independence)
-    return [variance, normality.explained_by(variance), independence]
-
-
-def _linearity(fitted: FittedRows) -> tuple[Check, Curve | None]:
-    """The quadratic's verdict, unless an intercept, an S-shape or the replicates show more."""
-    bends = curves(fitted)
-    offset = lifted(fitted)
-    if offset is not None and (not bends or offset.share > bends[0].share):
-        check = verdicts.linearity(offset.test, "offset", FALLBACK_ALPHA)
-        if check.concern:
-            return check, offset
-    if not bends:
-        verdict: Verdict = "too few rows" if fitted.model.df_error < 2 else "not testable"
-        return Check("linearity", verdict, "quadratic term"), None
-    simplest, *others = bends
-    candidates: list[tuple[Check, Curve | None]] = [
-        (verdicts.linearity(simplest.test, "bend", ALPHA), simplest),
-        *((verdicts.linearity(curve.test, "S-shape", FALLBACK_ALPHA), curve) for curve in others),
+        return Assessment(fitted, list(unknown))
+    seen = gather_evidence(fitted, order_by)
+    strays = find_strays(fitted, seen.sample)
+    outliers, influence = _outliers(model, seen.extremes, strays), _influence(model, seen.extremes)
+    rows = set((strays.apart if strays.total else outliers.rows) if outliers.concern else ())
+    if not strays.total:  # Beside strays, good rows may be off the line that those have pulled.
+        rows.update(_steering_rows(model, seen.extremes, influence))
+    trimmed = _without(fitted, rows)
+    if (
+        trimmed is not None
+        and outliers.concern
+        and not (influence.concern and rows <= {*influence.rows})
+    ):
+        influence = _joint_influence(
+            model, trimmed.model, [r for r in outliers.rows if r in rows], influence
+        )
+    checks = [
+        verdicts.linearity(fitted, seen),
+        verdicts.constant_variance(model, seen),
+        verdicts.normal_errors(model, seen),
+        verdicts.independence(fitted, seen),
+        outliers,
+        influence,
     ]
-    if fitted.is_at_hand:
-        test = replicate_test(fitted)
-        if (
-            test is not None
-            and test.sse_full
-            and (test.df or 0) >= max(_FEWEST_REPLICATES, fitted.model.n / 4)
-        ):
-            check = verdicts.linearity(test, "replicates", FALLBACK_ALPHA)
-            # Each level's mean explains a little by chance, which is no part of the effect.
-            if check.effect * (1 - 1 / max(test.statistic, 1)) >= verdicts.CURVE_SHARE:
-                candidates.append((check, None))
-    return next((pair for pair in candidates if pair[0].concern), candidates[0])
+    if model.df_error < FEWEST_DF:
+        checks = list(map(_unproven, checks))
+    checks = allowing(checks, model.covariance)
+    return Assessment(fitted, checks, seen.sample, trimmed, max(strays.total, len(outliers.rows)))
 
 
-def _linearity_without(
-    trimmed: FittedRows, linearity: Check, strays: list[Check]
-) -> tuple[Check, Curve | None]:
-    """Look again without the stray rows, which can fake a curve or hide one."""
-    again, curve = _linearity(trimmed)
-    if not linearity.concern:
-        return (again if again.concern else linearity), curve
-    return (linearity if again.p_value <= 4 * ALPHA else linearity.explained_by(*strays)), curve
+def allowing(checks: list[Check], covariance: Covariance) -> list[Check]:
+    """The checks, given what these standard errors allow for. That is never a curve or a row."""
+
+    def is_allowed(check: Check) -> bool:
+        if check.name != "independence":
+            return check.name == "constant_variance" and covariance.kind != "classical"
+        if covariance.lags is not None:  # Correlation must have died away by the last lag.
+            return bool(abs(check.effect) ** (covariance.lags + 1) < AUTOCORRELATION)
+        return covariance.kind == "hac" or covariance.clusters is not None
+
+    return [c._replace(verdict="allowed for") if c.concern and is_allowed(c) else c for c in checks]
 
 
-def _against_drift(fitted: FittedRows, linearity: Check, bent: Evidence) -> Check:
-    """Withdraw a curve that correlated errors could make, by wandering along a sorted x."""
-    rho = bent.neighbours.autocorrelation * bent.neighbours.smoothness(bent.model)
-    independence = verdicts.independence(bent)
-    if not independence.concern or _survives(linearity, _inflation(rho), FALLBACK_ALPHA):
-        return linearity
-    is_smooth = linearity.effect >= _SMOOTH or smooth_share(fitted) >= _SMOOTH
-    return linearity if is_smooth else linearity.explained_by(independence)
+def _unproven(check: Check) -> Check:
+    """So few rows can raise a concern, but cannot reassure."""
+    is_reassuring = check.verdict == "no sign"
+    return check._replace(verdict="cannot tell", detail="few rows") if is_reassuring else check
 
 
-def _against_a_fan(model: Model, linearity: Check, curve: Curve | None, bent: Evidence) -> Check:
-    """Withdraw a curve that HC3 does not confirm, since noisy rows at one end can look like one.
-
-    Leaving out stray rows would understate that noise, so the test uses all of them.
-    """
-    variance = verdicts.constant_variance(bent)
-    if curve is None or not variance.concern or linearity.effect >= _SMOOTH:
-        return linearity
-    is_real = robust_test(model, curve, "hc3").p_value <= FALLBACK_ALPHA
-    return linearity if is_real else linearity.explained_by(variance)
-
-
-def _inflation(rho: float) -> float:
-    """How much the variance of a mean grows if its terms are AR(1)."""
-    return (1 + rho) / (1 - rho) if rho < 1 else math.inf
-
-
-def _survives(check: Check, inflation: float, alpha: float = ALPHA) -> bool:
-    """Whether a test would still reject if its statistic varied that many times more."""
-    squared_z = max(chi_squared_critical(max(check.p_value, 1e-300), 1), check.statistic)
-    return squared_z > inflation * chi_squared_critical(alpha, 1)
-
-
-def _with_remedy(fitted: FittedRows, check: Check) -> Check:
-    """Add what the leading coefficient becomes once a concern is dealt with."""
-    model = fitted.model
-    if check.verdict == "no sign" and model.df_error < FEWEST_DF:
-        return check._replace(verdict="too few rows")
-    if not check.concern:
-        return check
-    remedies: dict[Name, StdErrors] = {"constant_variance": "hc3", "independence": "hac"}
-    remedied = None
-    if check.name in remedies:
-        if model.std_errors in (remedies[check.name], "hac"):
-            return check._replace(verdict="allowed for")
-        if check.name == "constant_variance":
-            remedied = with_std_errors(fitted, "hc3")
-    elif check.rows:
-        remedied = without(fitted, check.rows)
-    return check._replace(
-        remedied=None if remedied is None else remedied.model.coefficient(model.leading)
+def _outliers(model: Model, extremes: Extremes, strays: Strays) -> Check:
+    if not (ranked := extremes.by_residual):
+        return Check("outliers", "cannot tell", "Bonferroni outlier test", detail="few rows")
+    found = itertools.takewhile(lambda row: bonferroni_test(model, row).p_value <= ALPHA, ranked)
+    sizes = dict(zip(strays.positions.tolist(), np.abs(strays.distances).tolist(), strict=True))
+    sizes = sizes or {row.position: abs(row.deleted) for row in found}
+    matters = (
+        math.hypot(*sizes.values()) ** 2 >= STRAY_SHARE * model.n
+        or max(sizes.values(), default=0) >= GROSS_ERROR
     )
+    check = judged("outliers", bonferroni_test(model, ranked[0]), math.nan, matters)
+    if strays.total and check.p_value > ALPHA:  # They hide each other from the test of one row.
+        hidden = Check("outliers", "concern", "least trimmed squares", strays.distances.item(0))
+        check = hidden if matters else hidden._replace(verdict="note", detail="slight")
+    if not sizes and check.verdict == "note":
+        sizes = {row.position: 0 for row in ranked if row.deleted == ranked[0].deleted}
+    return check._replace(rows=tuple(sizes))
+
+
+def _influence(model: Model, extremes: Extremes) -> Check:
+    """The effect is the leverage of the first row.
+
+    In a small sample some Cook's distance is often large by chance, and is then a note. For a
+    concern, the row must also be off the line, or the whole fit must rest on it.
+    """
+    rows = [row for row in extremes.by_distance if row.cooks_distance > INFLUENTIAL_DISTANCE]
+    positions, (lever,) = tuple(row.position for row in rows), extremes.by_leverage
+    # A heavy weight gives leverage by design.
+    is_telling = model.df_error >= max(FEWEST_DF, 3 * model.p) and not model.is_weighted
+    if lever.leverage == 1 or (lever.leverage > DECISIVE_LEVERAGE and is_telling):
+        check = Check("influence", "concern", "leverage", lever.leverage, effect=lever.leverage)
+        return check._replace(
+            detail="leverage", rows=tuple(dict.fromkeys([lever.position, *positions]))
+        )
+    worst = extremes.by_distance[0]
+    check = Check(
+        "influence", "no sign", "Cook's distance", worst.cooks_distance, effect=worst.leverage
+    )
+    if not rows:
+        return check
+    is_off = any(_is_off_the_line(model, extremes, row) for row in rows)
+    return check._replace(verdict="concern" if is_off else "note", rows=positions)
+
+
+def _is_off_the_line(model: Model, extremes: Extremes, row: ExtremeRow) -> bool:
+    """A Bonferroni test that spends its level in proportion to squared leverage."""
+    return row_p_value(model, row) <= ALPHA * row.leverage**2 / extremes.squared_leverages
+
+
+def _steering_rows(model: Model, extremes: Extremes, influence: Check) -> list[int]:
+    """The rows that make influence a concern, without those that it merely names beside them."""
+    rows = (row for row in extremes.by_distance if row.position in influence.rows)
+    off = [row.position for row in rows if _is_off_the_line(model, extremes, row)]
+    return [influence.rows[0], *off] if influence.detail == "leverage" else off
+
+
+def _joint_influence(model: Model, trimmed: Model, strays: list[int], influence: Check) -> Check:
+    """Cook's distance of all the stray rows together, in the slopes alone."""
+    if trimmed.p != model.p:
+        return influence
+    axes = model.coordinates(model.coefficient_images())
+    moves = np.linalg.lstsq(
+        (axes / np.linalg.norm(axes, axis=0)).T,
+        (model.estimates - trimmed.estimates) / np.linalg.norm(axes, axis=0),
+    )[0]
+    distance = float(np.square(moves[model.leading :] / model.sigma).sum() / model.p)
+    if distance <= INFLUENTIAL_DISTANCE or (
+        influence.concern and distance < 2 * influence.statistic
+    ):
+        return influence
+    rows = tuple(dict.fromkeys([*influence.rows, *strays]))
+    return Check("influence", "concern", "Cook's distance of the stray rows", distance, rows=rows)
+
+
+def _without(fitted: FittedRows, rows: set[int]) -> FittedRows | None:
+    if not rows:
+        return None
+    try:
+        return FittedRows.of(
+            without_rows(fitted.dataset, rows, fitted.model.n + fitted.model.n_dropped)
+        )
+    except SlopewiseError:  # The other rows do not determine the model.
+        return None

@@ -1,50 +1,54 @@
 """Everything that the checks need from a model's residuals, in one pass."""
 
+import functools
 from typing import Any, NamedTuple
 
 from slopewise.numerics.exact.moments import Moments
 from slopewise.regression.checks.independence import Neighbours, neighbours, vectors_of
 from slopewise.regression.checks.normality import Shape
 from slopewise.regression.checks.outliers import Extremes
+from slopewise.regression.checks.replicates import Replicates
+from slopewise.regression.checks.sample import Sample
 from slopewise.regression.checks.spread import Spread
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 
-_Parts = tuple[Moments, Shape, Neighbours, Extremes]
+# Lack of fit is tested at any number of rows, so long as they have no more distinct points.
+MOST_POINTS = 5000
 
 
 class Evidence(NamedTuple):
-    fitted: FittedRows
-    spreads: list[Spread]
-    """The regression of the squared residuals on the terms, and for a line also on its square."""
-
+    spread: Moments
+    """Of the terms, for a line also its square, and then the squared residuals."""
     shape: Shape
     neighbours: Neighbours
     extremes: Extremes
+    replicates: Replicates | None
+    sample: Sample
 
-    @property
-    def model(self) -> Model:
-        return self.fitted.model
-
-
-def gather_evidence(fitted: FittedRows, order_by: Any, terms: int) -> Evidence:
-    """``terms`` is how many of the model's terms the variance is tested against."""
-
-    model = fitted.model
-
-    def summarise(rows: Residuals) -> _Parts:
-        return (
+    @staticmethod
+    def of(model: Model, rows: Residuals) -> "Evidence":
+        terms = model.df_regression
+        return Evidence(
             Spread.summarise(model, rows, terms, squared=terms == 1),
             Shape.of(model, rows),
             Neighbours.of(model, vectors_of(model, rows)),
             Extremes.of(model, rows),
+            Replicates.of(rows, MOST_POINTS),
+            Sample.of(model, rows),
         )
 
-    def merge(a: _Parts, b: _Parts) -> _Parts:
-        return a[0].merge(b[0]), a[1].merge(b[1]), a[2].merge(b[2]), a[3].merge(b[3])
+    def merge(self, later: "Evidence") -> "Evidence":
+        return Evidence(
+            self.spread.merge(later.spread),
+            self.shape.merge(later.shape),
+            self.neighbours.merge(later.neighbours),
+            self.extremes.merge(later.extremes),
+            Replicates.merge(self.replicates, later.replicates, MOST_POINTS),
+            self.sample.merge(later.sample),
+        )
 
-    spread, shape, in_order, extremes = fitted.reduce(summarise, merge)
-    if order_by is not None:
-        in_order = neighbours(fitted, order_by)
-    spreads = [spread.select([1, 3]), spread] if terms == 1 else [spread]
-    return Evidence(fitted, list(map(Spread.of, spreads)), shape, in_order, extremes)
+
+def gather_evidence(fitted: FittedRows, order_by: Any = None) -> Evidence:
+    seen = fitted.reduce(functools.partial(Evidence.of, fitted.model), Evidence.merge)
+    return seen if order_by is None else seen._replace(neighbours=neighbours(fitted, order_by))

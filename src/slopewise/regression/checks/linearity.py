@@ -1,4 +1,4 @@
-"""Is the mean straight? Tests against a curve, and against the spread of replicates."""
+"""Is the mean straight? Tests against a curve."""
 
 import dataclasses
 import math
@@ -10,23 +10,21 @@ import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.project import project
 from slopewise.numerics.exact.solve import solve, solve_independent
 from slopewise.regression.estimates.hypotheses import test_coefficients
 from slopewise.regression.model.model import Model
-from slopewise.regression.model.residuals import FittedRows, Residuals
-from slopewise.regression.model.robust import with_std_errors
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.model.robust import with_errors_of
 from slopewise.sources.batch import Batch
 from slopewise.sources.column import DOUBLE_PRECISION
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.spec import Term
-from slopewise.typing import StdErrors
 
 # With more terms than this, only the square of the fitted value is tried.
 _MOST_SQUARES = 20
-_FLEXIBLE_POWERS = 6
 
 
 class Curve(NamedTuple):
@@ -135,11 +133,9 @@ def lifted(fitted: FittedRows) -> Curve | None:
     return _curve(model, full, "intercept")
 
 
-def robust_test(model: Model, curve: Curve, kind: StdErrors) -> Test:
-    """Wald's test of the added terms, which does not assume constant variance."""
-    full = with_std_errors(
-        curve.fitted, kind, model.covariance.lags if kind == "hac" else None
-    ).model
+def robust_test(model: Model, curve: Curve) -> Test:
+    """Wald's test of the added terms, with the model's own kind of standard errors."""
+    full = with_errors_of(curve.fitted, model.covariance).model
     added = (
         np.eye(full.p)[model.p :] if full.df_regression > model.df_regression else np.eye(1, full.p)
     )
@@ -155,69 +151,16 @@ def _curve(model: Model, bent: FittedRows, method: str) -> Curve:
     )
 
 
-def smooth_share(fitted: FittedRows) -> float:
-    """The part of SSE that a flexible curve in the one variable explains, or NaN if there is none.
-
-    It is nearly all for any smooth function, and seldom is for a random walk.
-    """
-    model = fitted.model
-    if not _has_one_variable(model) or model.df_error < 4 * _FLEXIBLE_POWERS:
-        return math.nan
-    moments = BentDataset.of(fitted, range(_FLEXIBLE_POWERS)).moments()
-    solution, _ = solve_independent(moments, intercept=model.spec.intercept)
-    return 1 - float(solution.sse[0]) / model.sse
-
-
 def curvature_test(fitted: FittedRows) -> Test:
     model = fitted.model
     model.require_error("a test of curvature")
     for curve in curves(fitted):
         is_classical = model.std_errors == "classical"
-        return curve.test if is_classical else robust_test(model, curve, model.std_errors)
+        return curve.test if is_classical else robust_test(model, curve)
     raise SlopewiseError(
         "A curve cannot be tested: that takes more distinct values of the predictors than the "
         "model has coefficients, and a row to spare."
     )
-
-
-def lack_of_fit(fitted: FittedRows) -> Test:
-    """SSE = SSLF + SSPE, where the pure error is the spread among rows with the same predictors."""
-    model = fitted.model
-    model.require_error("a test of lack of fit")
-    model.require_constant_variance("The test of lack of fit")
-    test = replicate_test(fitted)
-    if test is None:
-        raise SlopewiseError(
-            "Lack of fit needs some rows with the same values of the predictors, and more "
-            "distinct values than the model has coefficients. Use curvature_test() instead."
-        )
-    return test
-
-
-def replicate_test(fitted: FittedRows) -> Test | None:
-    model = fitted.model
-
-    def columns(rows: Residuals) -> Floats:
-        high, low = rows.block.high, rows.block.low
-        keys = np.zeros((2, len(high) - 1, rows.size))
-        keys[0] = high[:-1]
-        keys[1] = low[:-1] if low.size else 0.0
-        return np.vstack([rows.raw, rows.weights, *keys])
-
-    gathered = fitted.gather("the test of lack of fit", columns)
-    residuals, weights = gathered[:2]
-    level = _levels(gathered[2:], model.n)
-    count = int(level.max()) + 1
-    if not model.p < count < model.n:
-        return None
-    # Measured from a replicate of its own, an exactly repeated row adds exactly no pure error.
-    origins = np.empty(count)
-    origins[level] = residuals
-    totals, gaps = np.bincount(level, weights), residuals - origins[level]
-    means = np.bincount(level, weights * gaps) / totals
-    pure_error = float(weights @ (gaps - means[level]) ** 2)
-    lack = float(totals @ (origins + means) ** 2)
-    return general_linear_test(lack, count - model.p, pure_error, model.n - count, "lack of fit")
 
 
 def explained_share(test: Test) -> float:
@@ -226,17 +169,8 @@ def explained_share(test: Test) -> float:
     return 1 - test.sse_full / test.sse_reduced
 
 
-def _levels(keys: Floats, n: int) -> Integers:
-    """Number the distinct columns of ``keys`` from 0."""
-    level = np.zeros(n, np.int64)
-    for count, key in enumerate(keys[keys.any(axis=1)]):
-        codes = np.unique(key, return_inverse=True)[1]
-        level = np.unique(level * n + codes, return_inverse=True)[1] if count else codes
-    return level
-
-
 def _has_one_variable(model: Model) -> bool:
-    return model.df_regression == 1 or model.spec.powers is not None
+    return model.df_regression == 1 or model.spec.degree > 0
 
 
 def _squares(model: Model) -> int:

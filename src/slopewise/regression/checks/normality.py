@@ -26,10 +26,14 @@ class Shape(NamedTuple):
 
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Shape":
-        e = rows.weighted / model.sigma
+        return Shape.of_values(rows.weighted / model.sigma, model.n)
+
+    @staticmethod
+    def of_values(e: Floats, n: int) -> "Shape":
+        """Of some of n values, which are about standardized."""
         squares = e * e
         sums = [len(e), e.sum(), squares.sum(), (squares * e).sum(), (squares * squares).sum()]
-        return Shape(np.array(sums), e if model.n <= MOST_ROWS else NO_VECTOR)
+        return Shape(np.array(sums), e if n <= MOST_ROWS else NO_VECTOR)
 
     def merge(self, other: "Shape") -> "Shape":
         return Shape(self.power_sums + other.power_sums, np.append(self.values, other.values))

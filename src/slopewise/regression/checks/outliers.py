@@ -45,20 +45,19 @@ class Extremes(NamedTuple):
             )
 
         return Extremes(
-            top(np.abs(measures.deleted), MOST_OUTLIERS + 1),
-            top(measures.leverage, MOST_OUTLIERS + 1),
-            top(measures.cooks_distance, 1),
+            top(np.abs(measures.deleted), MOST_OUTLIERS),
+            top(measures.leverage, 1),
+            top(measures.cooks_distance, MOST_OUTLIERS),
             float((measures.leverage**2).sum()),
         )
 
     def merge(self, other: "Extremes") -> "Extremes":
         by_residual = sorted(self.by_residual + other.by_residual, key=lambda r: -abs(r.deleted))
+        by_distance = sorted(self.by_distance + other.by_distance, key=lambda r: -r.cooks_distance)
         return Extremes(
-            by_residual[: MOST_OUTLIERS + 1],
-            sorted(self.by_leverage + other.by_leverage, key=lambda r: -r.leverage)[
-                : MOST_OUTLIERS + 1
-            ],
-            sorted(self.by_distance + other.by_distance, key=lambda r: -r.cooks_distance)[:1],
+            by_residual[:MOST_OUTLIERS],
+            sorted(self.by_leverage + other.by_leverage, key=lambda r: -r.leverage)[:1],
+            by_distance[:MOST_OUTLIERS],
             self.squared_leverages + other.squared_leverages,
         )
 

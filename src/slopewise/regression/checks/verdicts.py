@@ -1,60 +1,55 @@
-"""From one test to one verdict.
+"""From the evidence to a verdict. Each check judges the fit as it stands, and heeds no other.
 
 A concern needs both a small p-value and an effect that matters. The levels add up to about 10%,
 and the tests overlap, so false alarms are rarer than that.
 """
 
 import dataclasses
-import itertools
 import math
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from slopewise.inference.records import Estimate, Test, chi_squared_test
+from slopewise.inference.distributions import chi_squared_critical, chi_squared_p_value
+from slopewise.inference.records import Test
 from slopewise.regression.checks import normality
 from slopewise.regression.checks.evidence import Evidence
-from slopewise.regression.checks.linearity import explained_share
-from slopewise.regression.checks.outliers import (
-    MOST_OUTLIERS,
-    ExtremeRow,
-    bonferroni_test,
-    row_p_value,
-)
-from slopewise.regression.model.influence import INFLUENTIAL_DISTANCE
+from slopewise.regression.checks.linearity import curves, explained_share, lifted, robust_test
+from slopewise.regression.checks.spread import Spread
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows
 
 Name = Literal[
     "linearity", "constant_variance", "normality", "independence", "outliers", "influence"
 ]
-Verdict = Literal[
-    "concern",
-    "no sign",
-    "negligible",  # real, but too small to matter
-    "explained",  # a symptom of another check's concern
-    "allowed for",  # by robust standard errors
-    "too few rows",
-    "not testable",
+Verdict = Literal["concern", "note", "no sign", "allowed for", "cannot tell"]
+Detail = Literal[
+    # Why it is a note.
+    "weak",  # no rarer than chance
+    "slight",  # real, but too small to matter
+    "few replicates",  # which may be copies of one row
+    # Why it cannot tell.
+    "few rows",
+    "few values",
+    "no order",
     "perfect fit",
-]
-
-Pattern = Literal[
-    "bend",  # the next power of x, or squares of the terms
-    "S-shape",  # the next two powers
+    # What was seen, where a check can see several things.
+    "bend",  # the next one or two powers of x, or squares of the terms
     "offset",  # an intercept, in a model that has none
     "replicates",  # means of repeated rows that miss the fit
     "leverage",  # a row that is far from all others, whether or not it is off the line
 ]
 
 ALPHA = 0.0125
-FALLBACK_ALPHA = 0.004  # for any further test within a check
+FALLBACK_ALPHA = 0.003  # for any further test within a check
+WEAK_ALPHA = 0.05
 FEWEST_DF = 6
+_FEWEST_REPLICATES = 4
 
 # The least effects that matter.
 CURVE_SHARE = 0.01
 VARIANCE_VARIATION = 0.2
 SKEWNESS, EXCESS_KURTOSIS = 0.5, 1.0
 AUTOCORRELATION = 0.1
-OUTLIER_SHARE, GROSS_OUTLIER = 0.01, 30.0
-DECISIVE_LEVERAGE = 0.995
 
 
 class Check(NamedTuple):
@@ -65,127 +60,108 @@ class Check(NamedTuple):
     p_value: float = math.nan
     effect: float = math.nan
     """The size of what was seen, in the check's own terms."""
-
+    detail: Detail | None = None
     rows: tuple[int, ...] = ()
-    cause: Name | None = None
-    """The check that explains this one."""
-
-    remedied: Estimate | None = None
-    """The leading coefficient with robust errors, or without ``rows``."""
-
-    pattern: Pattern | None = None
-    """What was seen, where a check can see several things."""
+    """The rows that it is about, worst first."""
 
     @property
     def concern(self) -> bool:
         return self.verdict == "concern"
 
-    def explained_by(self, *causes: "Check") -> "Check":
-        """Withdraw a concern in favour of the first of these that is one."""
-        cause = next((check.name for check in causes if check.concern), None)
-        return self._replace(verdict="explained", cause=cause) if self.concern and cause else self
+
+def linearity(fitted: FittedRows, seen: Evidence) -> Check:
+    """The next power's verdict, unless an S-shape, an intercept or the replicates show more."""
+    model, bends = fitted.model, curves(fitted)
+    checks = [
+        _curved(curve.test, "bend", FALLBACK_ALPHA if i else ALPHA) for i, curve in enumerate(bends)
+    ]
+    if (offset := lifted(fitted)) is not None:
+        check = _curved(offset.test, "offset", FALLBACK_ALPHA)
+        is_plainer = check.concern and (not bends or offset.share > bends[0].share)
+        checks.insert(0 if is_plainer else len(checks), check)
+    if seen.replicates and (test := seen.replicates.test(model)):
+        checks.append(_against_replicates(model, test))
+    if bends and model.std_errors != "classical":  # which is what curvature_test() then gives
+        checks.append(judged("linearity", robust_test(model, bends[0]), 0, False, FALLBACK_ALPHA))
+    if not checks:
+        detail: Detail = "few rows" if model.df_error < 2 else "few values"
+        return Check("linearity", "cannot tell", "quadratic term", detail=detail)
+    return gravest(checks)
 
 
-def linearity(test: Test, pattern: Pattern, alpha: float) -> Check:
-    share = explained_share(test)
-    return _judged("linearity", test, share, share >= CURVE_SHARE, alpha)._replace(pattern=pattern)
-
-
-def constant_variance(seen: Evidence) -> Check:
+def constant_variance(model: Model, seen: Evidence) -> Check:
     """The effect is signed by the trend with the first term, and is 0 for a bow tie."""
-    model, (trend, *bow_tie) = seen.model, seen.spreads
+    is_line = model.df_regression == 1
+    trend = Spread.of(seen.spread.select([1, 3]) if is_line else seen.spread)
     test = trend.test(studentized=True)
     if not trend.df:
-        return Check("constant_variance", "not testable", test.method)
-    if trend.df > 1:  # the residuals of a small category mirror each other, and count as fewer
-        statistic = test.statistic * model.df_error / model.n
-        test = chi_squared_test(statistic, trend.df, f"{test.method}, scaled by df/n")
-    effect = math.copysign(trend.variation, trend.trend)
-    check = _judged("constant_variance", test, effect, trend.variation >= VARIANCE_VARIATION)
-    for spread in bow_tie:
-        test = dataclasses.replace(spread.test(studentized=True), method="White")
-        matters = spread.variation >= VARIANCE_VARIATION
-        other = _judged("constant_variance", test, 0.0, matters, FALLBACK_ALPHA)
-        check = other if other.concern and not check.concern else check
-    return check
+        return Check("constant_variance", "cannot tell", test.method, detail="few values")
+    effect, alpha = math.copysign(trend.variation, trend.trend), ALPHA
+    if trend.df > 1:  # The residuals of a small category mirror each other, and count as fewer.
+        critical = chi_squared_critical(ALPHA, trend.df) * model.n / model.df_error
+        alpha = chi_squared_p_value(critical, trend.df)
+    checks = [
+        judged("constant_variance", test, effect, trend.variation >= VARIANCE_VARIATION, alpha)
+    ]
+    if is_line:
+        bow_tie = Spread.of(seen.spread)
+        test = dataclasses.replace(bow_tie.test(studentized=True), method="White")
+        matters = bow_tie.variation >= VARIANCE_VARIATION
+        checks.append(judged("constant_variance", test, 0.0, matters, FALLBACK_ALPHA))
+    return gravest(checks)
 
 
-def normal_errors(seen: Evidence) -> Check:
+def normal_errors(model: Model, seen: Evidence) -> Check:
     """The effect is the skewness if that matters, else ±∞ for tails too heavy or too light."""
-    model = seen.model
-    if model.df_error < normality.FEWEST_ROWS:
-        return Check("normality", "too few rows", "Shapiro-Francia")
+    if model.n < normality.FEWEST_ROWS:
+        return Check("normality", "cannot tell", "Shapiro-Francia", detail="few rows")
     skewness, kurtosis = seen.shape.skewness, seen.shape.excess_kurtosis
     is_skewed = abs(skewness) >= max(SKEWNESS, math.sqrt(max(kurtosis, 0)) / 2.5)
     matters = abs(skewness) >= SKEWNESS or abs(kurtosis) >= EXCESS_KURTOSIS
     effect = skewness if is_skewed else math.copysign(math.inf, kurtosis)
     # With many coefficients the residuals are far from independent, which the test supposes.
     alpha = ALPHA ** (model.n / model.df_error) if model.p > 2 else ALPHA
-    return _judged("normality", seen.shape.test(), effect, matters, alpha)
+    is_testable = model.df_error >= normality.FEWEST_ROWS
+    return judged("normality", seen.shape.test(), effect, matters, alpha if is_testable else 0)
 
 
-def independence(seen: Evidence) -> Check:
-    if not seen.fitted.dataset.table.is_ordered:
-        return Check("independence", "not testable", "Durbin-Watson")
-    test, rho = seen.neighbours.test(seen.model, "two-sided"), seen.neighbours.autocorrelation
-    return _judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
+def independence(fitted: FittedRows, seen: Evidence) -> Check:
+    if not fitted.dataset.table.is_ordered:
+        return Check("independence", "cannot tell", "Durbin-Watson", detail="no order")
+    test, rho = seen.neighbours.test(fitted.model, "two-sided"), seen.neighbours.autocorrelation
+    return judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
 
 
-def outliers(seen: Evidence) -> Check:
-    """The effect is how many times further out the worst row is than any that is not listed."""
-    model, ranked = seen.model, seen.extremes.by_residual
-    if not ranked:
-        return Check("outliers", "too few rows", "Bonferroni outlier test")
-    is_significant = (
-        bonferroni_test(model, row).p_value <= ALPHA for row in ranked[:MOST_OUTLIERS]
-    )
-    found = ranked[: sum(itertools.takewhile(bool, is_significant))]
-    others = [abs(row.deleted) for row in ranked[len(found) :]]
-    lead = abs(ranked[0].deleted) / max(*others, 1.0) if others else math.inf
-    check = _judged(
-        "outliers", bonferroni_test(model, ranked[0]), lead, outliers_matter(model, found)
-    )
-    return check._replace(rows=tuple(row.position for row in found or ranked[:1]))
-
-
-def outliers_matter(model: Model, rows: list[ExtremeRow]) -> bool:
-    size = math.hypot(*(row.deleted for row in rows))
-    return size >= min(math.sqrt(OUTLIER_SHARE * model.n), GROSS_OUTLIER)
-
-
-def influence(seen: Evidence) -> Check:
-    """The effect is the row's leverage.
-
-    In a small sample some Cook's distance is often large by chance. So the row must also be off
-    the line, by a Bonferroni test that spends its level in proportion to squared leverage.
-    """
-    model, extremes = seen.model, seen.extremes
-    lever = extremes.by_leverage[0]
-    # A heavy weight gives leverage by spec.
-    is_telling = model.df_error >= max(FEWEST_DF, 3 * model.p) and not model.is_weighted
-    if lever.leverage == 1 or (lever.leverage > DECISIVE_LEVERAGE and is_telling):
-        leverage = lever.leverage
-        return Check(
-            "influence",
-            "concern",
-            "leverage",
-            leverage,
-            math.nan,
-            leverage,
-            (lever.position,),
-            pattern="leverage",
-        )
-    row = extremes.by_distance[0]
-    is_off = row_p_value(model, row) <= ALPHA * row.leverage**2 / extremes.squared_leverages
-    verdict: Verdict = (
-        "concern" if is_off and row.cooks_distance > INFLUENTIAL_DISTANCE else "no sign"
-    )
-    distance, rows = row.cooks_distance, (row.position,)
-    return Check("influence", verdict, "Cook's distance", distance, math.nan, row.leverage, rows)
-
-
-def _judged(name: Name, test: Test, effect: float, matters: bool, alpha: float = ALPHA) -> Check:
-    verdict: Verdict = "no sign"
+def judged(name: Name, test: Test, effect: float, matters: bool, alpha: float = ALPHA) -> Check:
+    check = Check(name, "no sign", test.method, test.statistic, test.p_value, effect)
     if test.p_value <= alpha:
-        verdict = "concern" if matters else "negligible"
-    return Check(name, verdict, test.method, test.statistic, test.p_value, effect)
+        return (
+            check._replace(verdict="concern")
+            if matters
+            else check._replace(verdict="note", detail="slight")
+        )
+    return check._replace(verdict="note", detail="weak") if test.p_value < WEAK_ALPHA else check
+
+
+def gravest(checks: Iterable[Check]) -> Check:
+    """The first concern among the tests of one check. A further test gives no merely weak note."""
+    first, *further = checks
+    telling = [first, *(check for check in further if check.p_value <= FALLBACK_ALPHA)]
+    return min(telling, key=lambda check: (not check.concern, check.p_value > ALPHA))
+
+
+def _curved(test: Test, detail: Detail, alpha: float) -> Check:
+    share = explained_share(test)
+    check = judged("linearity", test, share, share >= CURVE_SHARE, alpha)
+    return check._replace(detail=detail) if check.concern else check
+
+
+def _against_replicates(model: Model, test: Test) -> Check:
+    # Each point's mean explains a little by chance, which is no part of the effect.
+    share = explained_share(test) * (1 - 1 / max(test.statistic, 1))
+    check = judged("linearity", test, share, share >= CURVE_SHARE, FALLBACK_ALPHA)
+    if not check.concern:
+        return check
+    if test.sse_full and (test.df or 0) >= max(_FEWEST_REPLICATES, model.n / 4):
+        return check._replace(detail="replicates")
+    return check._replace(verdict="note", detail="few replicates")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from slopewise.inference.records import Test
-from slopewise.regression.display.findings import Finding, checks_document
 from slopewise.regression.display.summary import opening
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
@@ -43,12 +42,12 @@ def tests_grid(tests: Iterable[Test]) -> Grid:
 
 def diagnosis_document(
     model: Model,
-    findings: list[Finding],
+    checks: Elements,
     tests: Sequence[Test],
     unusual: pl.DataFrame,
     every_row: pl.DataFrame | None,
 ) -> Elements:
-    elements = [*opening(model), *checks_document(findings)]
+    elements = [*opening(model), *checks]
     if tests:
         elements += [Heading("Tests, each on the residuals as they stand"), tests_grid(tests)]
     elements.append(Heading("Unusual rows, counting from 0"))

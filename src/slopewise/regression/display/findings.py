@@ -1,22 +1,23 @@
-"""The checks in words: what was seen, which results it puts in doubt, and what to run."""
+"""The checks in words: what was seen, and which results it puts in doubt."""
 
 import math
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from slopewise.errors import listed
 from slopewise.inference.result_table import result_table
-from slopewise.regression.checks.assess import assess
+from slopewise.regression.checks.assess import Assessment, assess
 from slopewise.regression.checks.verdicts import Check, Name
+from slopewise.regression.display.named_rows import RowNames
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import digits_to_resolve, number, p_equals
+from slopewise.show.numbers import number, p_equals
+from slopewise.sources.places import opening_words
 
-TITLES: dict[str, str] = {
+TITLES: dict[Name, str] = {
     "linearity": "Linearity",
     "constant_variance": "Constant variance",
     "normality": "Normality",
@@ -24,7 +25,7 @@ TITLES: dict[str, str] = {
     "outliers": "Outliers",
     "influence": "Influence",
 }
-_FAULTS: dict[Name | None, str] = {
+_FAULTS: dict[Name, str] = {
     "linearity": "a curve",
     "constant_variance": "unequal spread",
     "normality": "non-normal errors",
@@ -35,130 +36,127 @@ _FAULTS: dict[Name | None, str] = {
 _WEAK_BELOW = 20  # rows
 
 
-Mark = Literal["concern", "clear", "unknown", "note"]
+class Findings(NamedTuple):
+    """An assessment, with the words for each of its checks."""
+
+    assessment: Assessment
+    texts: list[str]
+    names: RowNames
+
+    @property
+    def checks(self) -> list[Check]:
+        return self.assessment.checks
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.checks[0].detail == "perfect fit"
+
+    def table(self) -> pl.DataFrame:
+        checks = self.checks
+        return result_table(
+            {
+                "check": [check.name for check in checks],
+                "method": [check.method for check in checks],
+                "statistic": np.array([check.statistic for check in checks]),
+                "p_value": np.array([check.p_value for check in checks]),
+                "concern": [check.concern for check in checks],
+                "finding": self.texts,
+                "verdict": [check.verdict for check in checks],
+                "rows": pl.Series(
+                    [sorted(check.rows) for check in checks], dtype=pl.List(pl.Int64)
+                ),
+            }
+        )
+
+    def elements(self) -> Elements:
+        """The findings, with concerns marked. A perfect fit has the same for all six, said once."""
+        if self.is_perfect:
+            return [Heading("Checks"), Paragraph(self.texts[0])]
+        rows = [
+            ["!" if check.concern else "", TITLES[check.name], text]
+            for check, text in zip(self.checks, self.texts, strict=True)
+        ]
+        heading = "Checks (! marks a concern)" if self.assessment.concerns else "Checks"
+        return [Heading(heading), Grid(["", "", ""], rows, labels=2, prose=True)]
 
 
-class Finding(NamedTuple):
-    """A check in words. Only one that looked and saw nothing is marked as clear."""
-
-    check: Check
-    mark: Mark
-    text: str
-
-
-def findings_of(fitted: FittedRows, order_by: Any = None) -> list[Finding]:
+def findings_of(fitted: FittedRows, order_by: Any = None) -> Findings:
+    assessment = assess(fitted, order_by)
     order = "row order" if order_by is None else "the order given"
     order = f"order of {order_by}" if isinstance(order_by, str) else order
-    context = _Context(fitted.model, order, is_row_order=order_by is None)
-    return [Finding(check, *_finding(context, check)) for check in assess(fitted, order_by)]
-
-
-def check_table(findings: list[Finding]) -> pl.DataFrame:
-    checks = [finding.check for finding in findings]
-    return result_table(
-        {
-            "check": [check.name for check in checks],
-            "method": [check.method for check in checks],
-            "statistic": np.array([check.statistic for check in checks]),
-            "p_value": np.array([check.p_value for check in checks]),
-            "concern": [check.concern for check in checks],
-            "finding": [finding.text for finding in findings],
-        }
+    names = RowNames(
+        fitted, [*(check.rows for check in assessment.checks), assessment.doubtful_rows]
     )
+    context = _Context(assessment, order, names)
+    return Findings(assessment, [_finding(context, check) for check in assessment.checks], names)
 
 
-def checks_document(findings: list[Finding]) -> Elements:
-    """The findings, with concerns marked. A perfect fit has the same for all six, said once."""
-    if findings[0].check.verdict == "perfect fit":
-        return [Heading("Checks"), Paragraph(findings[0].text)]
-    rows = [["!" if check.concern else "", TITLES[check.name], text] for check, _, text in findings]
-    concerns = {finding.check.name for finding in findings if finding.check.concern}
-    heading = "Checks (! marks a concern)" if concerns else "Checks"
-    elements: Elements = [Heading(heading), Grid(["", "", ""], rows, labels=2, prose=True)]
-    if concerns & {"linearity", "outliers", "influence"}:
-        elements.append(
-            Paragraph(
-                "Spread, normality and independence are judged after allowing for any curve "
-                "or stray row above."
-            )
-        )
-    return elements
+def leading_name(model: Model) -> str:
+    """What to call the coefficient by which a change is shown."""
+    if model.df_regression < 2:
+        return "the slope" if model.df_regression else "the mean"
+    return f"the coefficient of {model.spec.columns[0]}"
 
 
 class _Context(NamedTuple):
-    model: Model
+    assessment: Assessment
     order: str
     """Words for the order in which independence was judged."""
+    names: RowNames
 
-    is_row_order: bool
+    @property
+    def model(self) -> Model:
+        return self.assessment.fitted.model
 
 
-def _finding(context: _Context, check: Check) -> tuple[Mark, str]:
+def _finding(context: _Context, check: Check) -> str:
     model, is_of_order = context.model, check.name == "independence"
     fault = f"{_FAULTS[check.name]} in {context.order}" if is_of_order else _FAULTS[check.name]
     evidence = "" if math.isnan(check.p_value) else f" ({p_equals(float(f'{check.p_value:.2g}'))})"
-    match check.verdict:
-        case "perfect fit":
+    where = f", in {context.names(check.rows)}" if check.rows else ""
+    match check.verdict, check.detail:
+        case "concern", _:
+            return _CONCERNS[check.name](context, check, evidence)
+        case "allowed for", _:
+            return f"There are signs of {fault}{evidence}, which these standard errors allow for."
+        case "note", "slight":
+            return f"A trace of {fault}{evidence}{where}, too slight to matter."
+        case "note", "weak":
+            chance = "such as chance often gives among six checks"
+            return f"A weak sign of {fault}{evidence}{where}, {chance}."
+        case "note", "few replicates":
             return (
-                "note",
-                "The fit is perfect, to within rounding, so there are no errors to check.",
+                "Rows with the same predictors agree more closely than the rest. They are too few, "
+                "or too much alike, to show a curve: see whether some were entered twice."
             )
-        case "concern":
-            return "concern", _CONCERNS[check.name](context, check, evidence)
-        case "negligible":
-            return "note", f"A trace of {fault}{evidence}, too slight to matter."
-        case "explained":
-            return "note", (
-                f"What looks like {fault} is what {_FAULTS[check.cause]} would cause. "
-                "Deal with that first, then check again."
-            )
-        case "allowed for":
-            return (
-                "note",
-                f"There are signs of {fault}{evidence}, which these standard errors allow for.",
-            )
-        case "too few rows":
-            return "unknown", f"Cannot tell: too few rows to show {fault}."
-        case "not testable" if is_of_order:
-            return "unknown", "Not assessed: this source does not keep its rows in order."
-        case "not testable" if not model.spec.columns:
-            return "note", "Does not apply: the model has no predictor."
-        case "not testable":
-            return "unknown", f"Cannot tell: the predictors take too few values to show {fault}."
-    if check.name == "influence" and check.statistic > 1:
-        return "note", (
-            f"Row {check.rows[0]} has a large say (Cook's distance {number(check.statistic, 2)}), "
-            "but no sign of being off the line. See unusual()."
-        )
-    if check.p_value < 0.05:
-        return (
-            "note",
-            f"A weak sign of {fault}{evidence}, such as chance often gives among six checks.",
-        )
+        case "note", _:
+            up_to, verb = ("up to ", "are") if check.rows[1:] else ("", "is")
+            distance = f"Cook's distance {up_to}{number(check.statistic, 2)}"
+            return f"{_large_say(context, check.rows)} ({distance}), but {verb} not clearly wrong."
+        case _, "perfect fit":
+            return "The fit is perfect, to within rounding, so there are no errors to check."
+        case _, "few rows":
+            return f"Cannot tell: too few rows to show {fault}."
+        case _, "no order":
+            return "Not assessed: this source does not keep its rows in order."
+        case _, "few values" if not model.spec.columns:
+            return "Does not apply: the model has no predictor."
+        case _, "few values":
+            return f"Cannot tell: the predictors take too few values to show {fault}."
     is_weak = model.n < _WEAK_BELOW and check.name == "linearity"
     weak = f", though {model.n} rows can show only a strong one" if is_weak else ""
-    return "clear", f"No sign of {fault}{evidence}{weak}."
+    return f"No sign of {fault}{evidence}{weak}."
 
 
 def _curve(context: _Context, check: Check, evidence: str) -> str:
-    model = context.model
-    spec = model.spec
-    if check.pattern == "offset":
-        return (
-            f"The data miss the origin{evidence}, so slopes and predictions are biased. "
-            "Fit with intercept=True."
-        )
-    remedy = "Add a squared term to the formula"
-    if spec.is_line or spec.powers is not None:
-        remedy = f"Fit with degree={len(spec.columns) + (2 if check.pattern == 'S-shape' else 1)}"
-    seen = (
-        "The means of the replicates miss the fit"
-        if check.pattern == "replicates"
-        else "The relation is curved"
-    )
+    if check.detail == "offset":
+        return f"The data miss the origin{evidence}, so slopes and predictions are biased."
+    seen = "The relation is curved"
+    if check.detail == "replicates":
+        seen = "The means of the replicates miss the fit"
     return (
         f"{seen}{evidence}, which accounts for {check.effect:.0%} of the error sum of squares. "
-        f"Slopes and predictions are biased. {remedy}, or transform a variable."
+        "Slopes and predictions are biased."
     )
 
 
@@ -169,86 +167,53 @@ def _spread(context: _Context, check: Check, evidence: str) -> str:
         trend = f"differs between the middle and the ends of {model.spec.columns[0]}"
     elif model.df_regression == 1:
         trend = f"{'grows' if check.effect > 0 else 'shrinks'} with {model.spec.columns[0]}"
-    remedy = "Fit with std_errors='hc3'"
-    if check.remedied is not None and not math.isnan(check.remedied.std_error):
-        digits = digits_to_resolve(check.remedied.estimate, check.remedied.std_error) - 2
-        low, high = (number(end, digits) for end in check.remedied.interval())
-        remedy = f"With std_errors='hc3' the 95% interval for {_leading(model)} is {low} to {high}"
-    return (
-        f"The spread {trend}{evidence}, so intervals and p-values are in doubt. "
-        f"{remedy}. For predictions, use weights= or see box_cox()."
-    )
+    return f"The spread {trend}{evidence}, so intervals and p-values are in doubt."
 
 
 def _shape(context: _Context, check: Check, evidence: str) -> str:
-    model = context.model
+    shape = f"are skewed to the {'right' if check.effect > 0 else 'left'}"
     if math.isinf(check.effect):
         shape = f"have {'heavier' if check.effect > 0 else 'lighter'} tails than a normal curve"
-        remedy = "See unusual() and plot('diagnostics')."
-    else:
-        shape = f"are skewed to the {'right' if check.effect > 0 else 'left'}"
-        remedy = "See box_cox() for a transformation."
-    others = (
-        "the coefficients' much less so" if model.n >= 30 else "with so few rows, all others too"
-    )
-    return f"The residuals {shape}{evidence}. Prediction intervals are in doubt; {others}. {remedy}"
+    is_long = context.model.n >= 30
+    others = "the coefficients' much less so" if is_long else "with so few rows, all others too"
+    return f"The residuals {shape}{evidence}. Prediction intervals are in doubt; {others}."
 
 
 def _neighbours(context: _Context, check: Check, evidence: str) -> str:
-    remedy = "Fit with" if context.is_row_order else "Sort the rows that way and fit with"
     return (
         f"In {context.order}, neighbouring residuals have correlation {check.effect:.2f}"
-        f"{evidence}, so intervals are likely too {'narrow' if check.effect > 0 else 'wide'}. "
-        f"{remedy} std_errors='hac', or add the term that is missing."
+        f"{evidence}, so intervals are likely too {'narrow' if check.effect > 0 else 'wide'}."
     )
 
 
 def _outliers(context: _Context, check: Check, evidence: str) -> str:
-    model = context.model
-    rows, verb = _rows(check).capitalize(), "lie" if check.rows[1:] else "lies"
-    resistant = ", or use sw.theil_sen" if model.df_regression == 1 else ""
-    return (
-        f"{rows} {verb} far from the fit{evidence}, "
-        f"which widens every interval. {_without(model, check)}"
-        f"Look for a mistake with unusual(){resistant}."
-    )
+    verb, total = "lie" if check.rows[1:] else "lies", context.assessment.strays
+    rows = opening_words(context.names(check.rows))
+    if total > len(check.rows):
+        rows = f"{total:,} rows, such as {context.names(check.rows[:3], values=False)},"
+    return f"{rows} {verb} far from the fit of the other rows{evidence}."
 
 
 def _influence(context: _Context, check: Check, evidence: str) -> str:
-    model = context.model
-    row = _rows(check)
-    if check.pattern == "leverage":
+    assessment = context.assessment
+    (outliers,) = (each for each in assessment.checks if each.name == "outliers")
+    rows = context.names(check.rows, values=not set(check.rows) <= set(outliers.rows))
+    seen = f"The fit is steered by {rows} (Cook's distance {number(check.statistic, 3)})."
+    if check.detail == "leverage":
+        lever, *others = check.rows
         seen = (
-            f"The fit rests on {row}, which is far from all others (leverage {check.effect:.3g})."
+            f"The fit rests on {context.names([lever])}, which is far from all others "
+            f"(leverage {check.effect:.3g})."
         )
-    elif check.rows[1:]:
-        seen = f"The fit is steered by {row}, which are far from the others{evidence}."
-    else:
-        seen = f"The fit is steered by {row} (Cook's distance {number(check.statistic, 3)})."
-    without = _without(model, check) or "Without it the model cannot be fitted. "
-    return f"{seen} {without}Look for a mistake with unusual(), or collect more rows out there."
+        if others:
+            seen += f" {_large_say(context, others)} too."
+    if assessment.trimmed is None and check.effect == 1:
+        return f"{seen} Without it the model cannot be fitted."
+    return seen
 
 
-def _rows(check: Check) -> str:
-    noun = "rows" if check.rows[1:] else "row"
-    return f"{noun} {listed(sorted(check.rows), limit=10)} (counting from 0)"
-
-
-def _without(model: Model, check: Check) -> str:
-    if check.remedied is None:
-        return ""
-    now = model.coefficient(model.leading)
-    digits = digits_to_resolve(now.estimate, now.estimate - check.remedied.estimate) - 2
-    return (
-        f"Without {'them' if len(check.rows) > 1 else 'it'} {_leading(model)} is "
-        f"{number(check.remedied.estimate, digits)}, not {number(now.estimate, digits)}. "
-    )
-
-
-def _leading(model: Model) -> str:
-    if model.df_regression < 2:
-        return "the slope" if model.df_regression else "the mean"
-    return f"the coefficient of {model.spec.columns[0]}"
+def _large_say(context: _Context, rows: Sequence[int]) -> str:
+    return f"{opening_words(context.names(rows))} {'have' if rows[1:] else 'has'} a large say"
 
 
 _CONCERNS: dict[Name, Callable[[_Context, Check, str], str]] = {

@@ -59,7 +59,7 @@ def prediction_section(
         notes.append(f"The multiplier of the standard error is {number(table['multiplier'][0])}.")
     if table["extrapolated"].any():
         notes.append(
-            "An extrapolated point lies outside the range of the data, where nothing shows that "
+            "An extrapolated point lies beyond the data, where nothing shows that "
             "the model still holds."
         )
     return [*document, Paragraph(" ".join(notes))]

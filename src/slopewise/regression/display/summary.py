@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from slopewise.advice import Option
+from slopewise.errors import listed
 from slopewise.inference.records import Interval, Test
-from slopewise.regression.display.findings import Finding, checks_document
 from slopewise.regression.display.variables import variables_grid
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
 from slopewise.regression.estimates.coefficients import coefficient_table
@@ -24,6 +24,7 @@ UNCHECKED = Paragraph(
 )
 
 _STD_ERRORS = {
+    "hc1": "HC1, which allow for unequal variance",
     "hc3": "HC3, which allow for unequal variance",
     "hac": "Newey-West (lags={}), which allow for unequal variance and correlated neighbours",
 }
@@ -40,7 +41,7 @@ def fit_document(
     fitted: FittedRows | None,
     level: float,
     *,
-    checks: list[Finding] | None,
+    checks: Elements,
     simultaneous: CoefficientFamily | None,
     slope: SlopeTest | None,
 ) -> Elements:
@@ -57,7 +58,7 @@ def fit_document(
         *map(Paragraph, meaning(model, level)),
         *notes(model, fitted),
         *([] if slope is None else [Paragraph(_slope_test(*slope))]),
-        *([] if checks is None else checks_document(checks)),
+        *checks,
     ]
 
 
@@ -84,8 +85,11 @@ def equation(model: Model, digits: int | None = None) -> str:
 def rows_used(model: Model) -> str:
     if model.is_from_figures:
         return f"From summary figures of {counted(model.n, 'row')}."
-    text = f"{counted(model.n, 'row')} used, {model.n_dropped or 'none'} dropped"
-    if model.n_dropped:
+    dropped, text = model.n_dropped - len(model.left_out), f"{counted(model.n, 'row')} used, "
+    if rows := model.left_out:
+        text += f"row{'s' if rows[1:] else ''} {listed(rows, limit=10)} left out, "
+    text += f"{dropped or 'none'} dropped"
+    if dropped:
         text += (
             " for a missing value or zero weight" if model.is_weighted else " for a missing value"
         )
@@ -191,7 +195,19 @@ def time_units(model: Model) -> list[str]:
 
 
 def _robust_note(model: Model) -> str:
-    text = f"Standard errors are {_STD_ERRORS[model.std_errors].format(model.covariance.lags)}."
+    kind, _, lags, _, clusters = model.covariance
+    text = f"Standard errors are {_STD_ERRORS[kind].format(lags)}."
+    if clusters is not None:
+        method = "Stata's sandwich" if kind == "hc1" else "the jackknife"
+        text = (
+            f"Standard errors allow for correlation within the {clusters:,} clusters of "
+            f"{model.spec.cluster}, by {method}, on {clusters - 1:,} df."
+        )
+    elif kind == "hac" and lags is None:
+        text = (
+            "Standard errors are Newey-West after prewhitening, which allow for unequal variance "
+            f"and correlated neighbours, on {model.coefficient(-1).df:g} df."
+        )
     if math.isnan(model.errors[-1]):
         return f"{text} They are undefined here, because a row has leverage 1."
     if not model.spec.columns:

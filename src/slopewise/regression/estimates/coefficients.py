@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from slopewise.errors import require_choice
@@ -67,13 +68,15 @@ def coefficient_table(
 ) -> pl.DataFrame:
     if simultaneous is not None:
         require_choice("simultaneous", simultaneous, CoefficientFamily)
-    t = multiplier(level, model.df_error, "two-sided", simultaneous, model.p)
+    dfs = model.coefficient_dfs
+    widths = {df: multiplier(level, df, "two-sided", simultaneous, model.p) for df in set(dfs)}
+    t = np.array([widths[df] for df in dfs])
     return result_table(
         {
             "term": model.spec.coefficient_names,
             "estimate": model.estimates,
             "std_error": model.errors,
-            **t_inference(model.estimates, model.errors, model.df_error, t),
+            **t_inference(model.estimates, model.errors, dfs, t),
         }
     )
 

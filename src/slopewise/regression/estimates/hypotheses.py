@@ -31,7 +31,13 @@ def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test
     if np.isfinite(covariance).all():
         variances, axes = np.linalg.eigh(covariance)
         statistic = float(ratio((gaps @ axes) ** 2, np.maximum(variances, 0.0)).mean())
-    return f_test(statistic, count, model.df_error, f"Wald test ({model.std_errors.upper()})")
+    df = min(model.dfs_along(directions).tolist())
+    return f_test(
+        statistic,
+        count,
+        int(df) if df == int(df) else df,
+        f"Wald test ({model.std_errors.upper()})",
+    )
 
 
 def regression_sum_of_squares(model: Model, slopes: Mapping[str, float]) -> float:

@@ -88,7 +88,7 @@ def inverse_predict(
 ) -> pl.DataFrame:
     require_choice("method", method, InverseMethod)
     require_invertible(model)
-    t = t_multiplier(alpha_of(level), float(model.df_error))
+    t = t_multiplier(alpha_of(level), float(model.df))
     readings = read_measured(model, y, column)
     (measured,) = readings.batch.numbers.values()
     factors, power = _new_variance(model, readings, m, weights)

@@ -14,6 +14,7 @@ from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.limits import LARGEST
 from slopewise.numerics.exact.project import project
+from slopewise.regression.model.influence import high_leverage
 from slopewise.regression.model.model import Model
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.frames.convert import to_column
@@ -68,7 +69,7 @@ def mean_response(
         require_choice("For mean responses, simultaneous", simultaneous, MeanFamily)
     estimates, errors = mean_at(model, points)
     size = model.p if simultaneous == "working-hotelling" else _statements(estimates)
-    width = multiplier(level, model.df_error, alternative, simultaneous, size)
+    width = multiplier(level, model.df, alternative, simultaneous, size)
     return _table(model, points, estimates, errors, width, alternative, back_transform)
 
 
@@ -93,7 +94,7 @@ def predict(
     errors = np.hypot(errors, model.sigma / np.sqrt(m * new_weights(model, points, weights)))
     if at_std_error is not None:
         errors = np.hypot(errors, _error_from_x(model, points, at_std_error))
-    width = multiplier(level, model.df_error, alternative, simultaneous, _statements(estimates))
+    width = multiplier(level, model.df, alternative, simultaneous, _statements(estimates))
     return _table(model, points, estimates, errors, width, alternative, back_transform)
 
 
@@ -150,6 +151,13 @@ def extrapolated(model: Model, values: Floats) -> pl.Series:
     return outside.scatter(np.flatnonzero(np.isnan(values + least).any(axis=0)), None)
 
 
+def _is_far_from_the_rows(model: Model, points: Points) -> pl.Series:
+    """Whether each point would be a row of high leverage, as an unseen combination of values is."""
+    coordinates = model.coordinates(project(model.solution, *matrix_at(model.spec, points.batch)))
+    leverage = (coordinates**2).sum(axis=0) * model.moments.total_weight.item() / model.n
+    return pl.Series(leverage > high_leverage(model))
+
+
 def _statements(estimates: Floats) -> int:
     return max(int(np.count_nonzero(~np.isnan(estimates))), 1)
 
@@ -182,6 +190,8 @@ def _table(
         "conf_high": high,
     }
     outside = extrapolated(model, values.reshape(len(values), points.batch.size))
+    if len(spec.variables) > 1:
+        outside |= _is_far_from_the_rows(model, points)
     scale = ["original (median)" if back_transform else spec.response] * len(estimates)
     says_scale = {"scale": scale} if spec.is_transformed else {}
     return result_table({**results, "extrapolated": outside, **says_scale}, points.shown)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from slopewise.errors import require_count
 from slopewise.inference.distributions import chi_squared_critical, t_multiplier
-from slopewise.inference.result_table import result_table
+from slopewise.inference.result_table import result_table, unused_name
 from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.sources.labels import by_position
+from slopewise.spec.dataset import LINE
 
 Columns = dict[str, NDArray[Any]]
 
@@ -69,44 +71,77 @@ def influence_of(model: Model, rows: Residuals) -> Influence:
     return Influence(basis, leverage, slack, internal, deleted, distance)
 
 
-def diagnostics_batches(fitted: FittedRows) -> Iterator[pl.DataFrame]:
+def diagnostics_batches(fitted: FittedRows, keep: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
     """The table of diagnostics, a batch at a time."""
+    model = fitted.model
 
     def table(rows: Residuals) -> pl.DataFrame:
-        return result_table(
-            _columns(fitted.model, rows, influence_of(fitted.model, rows), slice(None))
-        )
+        columns = _columns(model, rows, influence_of(model, rows), slice(None))
+        return _with_data(result_table(columns), rows.block.as_read(model.spec), further)
 
     fitted.require_positions("diagnostics")
+    further = fitted.dataset.further_columns(keep)
     return fitted.map("diagnostics", table)
 
 
-def unusual_table(fitted: FittedRows, limit: int = 20) -> pl.DataFrame:
+def unusual_table(fitted: FittedRows, limit: int = 20, keep: Sequence[str] = ()) -> pl.DataFrame:
     """The flagged rows in order of Cook's distance, after any of leverage 1."""
     model = fitted.model
     require_count("limit", limit)
 
-    def worst(columns: Columns) -> Columns:
-        order = worst_first(columns["severity"], limit)
-        return {name: values[order] for name, values in columns.items()}
-
-    def summarise(rows: Residuals) -> Columns:
+    def summarise(rows: Residuals) -> _Flagged:
         measures = influence_of(model, rows)
         flags = _flags(model, measures)
         picked = np.flatnonzero(functools.reduce(np.logical_or, flags.values()))
         pinned, distance = np.isnan(measures.slack[picked]), measures.cooks_distance[picked]
         severity = np.where(pinned, math.inf, np.nan_to_num(distance))
         reasons = {reason: flag[picked] for reason, flag in flags.items()}
-        return worst(_columns(model, rows, measures, picked) | reasons | {"severity": severity})
+        columns = _columns(model, rows, measures, picked) | reasons | {"severity": severity}
+        return _Flagged(columns, rows.block.as_read(model.spec, picked)).worst(limit)
 
-    def merge(left: Columns, right: Columns) -> Columns:
-        return worst({name: np.concatenate([left[name], right[name]]) for name in left})
-
-    columns = fitted.reduce(summarise, merge)
+    columns, data = fitted.reduce(summarise, lambda a, b: a.joined(b).worst(limit))
     count = len(columns.pop("severity"))
     flags = {reason: columns.pop(reason) for reason in _REASONS}
     reasons = [", ".join(name for name in flags if flags[name][i]) for i in range(count)]
-    return result_table({**columns, "reason": pl.Series(reasons, dtype=pl.String)})
+    table = result_table({**columns, "reason": pl.Series(reasons, dtype=pl.String)})
+    return _with_data(table, data, fitted.dataset.further_columns(keep))
+
+
+class _Flagged(NamedTuple):
+    columns: Columns
+    data: list[pl.Series]
+
+    def worst(self, limit: int) -> "_Flagged":
+        order = worst_first(self.columns["severity"], limit)
+        columns = {name: values[order] for name, values in self.columns.items()}
+        return _Flagged(columns, [cells.gather(order) for cells in self.data])
+
+    def joined(self, other: "_Flagged") -> "_Flagged":
+        columns = {name: np.append(a, other.columns[name]) for name, a in self.columns.items()}
+        return _Flagged(columns, stacked(self.data, other.data))
+
+
+def stacked(above: list[pl.Series], below: list[pl.Series]) -> list[pl.Series]:
+    """The same columns of two batches, in one of which whole numbers may have become decimals."""
+    if not (len(above[0]) and len(below[0])):
+        return above if len(above[0]) else below
+    frames = [by_position(above), by_position(below)]
+    both = pl.concat(frames, how="vertical_relaxed")
+    return [cells.alias(named.name) for cells, named in zip(both, above, strict=True)]
+
+
+def _with_data(
+    table: pl.DataFrame, data: list[pl.Series], further: list[pl.Series]
+) -> pl.DataFrame:
+    """The measures, then the rows' own values, and those of any further whole columns."""
+    columns = {cells.name: cells for cells in table}
+    shown = {cells.name: cells for cells in data}
+    shown |= {
+        cells.name: cells.gather(table["row"]) for cells in further if cells.name not in shown
+    }
+    for name, cells in shown.items():
+        columns[unused_name("line" if name == LINE else name, columns)] = cells
+    return pl.DataFrame(columns)
 
 
 def worst_first(severity: Floats, limit: int) -> Integers:

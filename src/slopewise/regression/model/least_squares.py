@@ -37,7 +37,7 @@ def least_squares(dataset: Dataset) -> Model:
         require_enough_rows(moments, len(spec.coefficient_names), gaps)
     solution = solved(spec, moments)
     refine(dataset, moments, solution)
-    return Model(spec, moments, solution, gaps=gaps)
+    return Model(spec, moments, solution, gaps=gaps, left_out=dataset.left_out)
 
 
 def solved(spec: Spec, moments: Moments) -> Solution:

@@ -30,6 +30,9 @@ class Covariance(NamedTuple):
 
     lags: int | None = None
     """How far apart the rows may be that Newey-West errors allow to be correlated."""
+    dfs: Floats | None = None
+    """The degrees of freedom of each coordinate's variance, where they are not n − p."""
+    clusters: int | None = None
 
 
 CLASSICAL = Covariance()
@@ -46,6 +49,8 @@ class Model:
 
     gaps: Mapping[str, int] = field(default_factory=dict)
     """How many rows lacked a value, in each of the data's columns that has any such."""
+    left_out: tuple[int, ...] = ()
+    """The rows that the user chose to leave out."""
     # The rest follows from those.
     n: int = field(init=False)
     p: int = field(init=False)
@@ -86,7 +91,26 @@ class Model:
         return estimates[0], unit_errors[0] * np.sqrt(np.maximum(variances, 0.0))
 
     def coefficient(self, position: int) -> Estimate:
-        return Estimate(self.estimates.item(position), self.errors.item(position), self.df_error)
+        df = self.df_error if self.covariance.dfs is None else self.coefficient_dfs.item(position)
+        return Estimate(self.estimates.item(position), self.errors.item(position), df)
+
+    @property
+    def coefficient_dfs(self) -> Floats:
+        return self.dfs_along(self.coordinates(self.coefficient_images()))
+
+    def dfs_along(self, directions: Floats) -> Floats:
+        """For each column, the mean of its coordinates' dfs: harmonic, and weighted by variance."""
+        robust, dfs = self.covariance.robust, self.covariance.dfs
+        if robust is None or dfs is None or np.ptp(dfs) == 0:
+            return np.full(directions.shape[1], self.df)
+        shares = (directions / np.abs(directions).max(axis=0)) ** 2 * np.diagonal(robust)[:, None]
+        means: Floats = np.fmax(ratio(shares.sum(axis=0), (1 / dfs) @ shares), self.df)
+        return means.round(1)
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom that serve for any estimate: n − p, or fewer if robust."""
+        return self.df_error if self.covariance.dfs is None else float(self.covariance.dfs.min())
 
     def find(self, term: object) -> int | None:
         """The position of a coefficient, whose name may differ in spacing and letter case."""
@@ -195,6 +219,14 @@ class Model:
         return self.covariance.kind
 
     @property
+    def error_option(self) -> Option:
+        """The option that asked for errors other than the classical ones."""
+        cluster = self.spec.cluster
+        return (
+            Option("std_errors", self.std_errors) if cluster is None else Option("cluster", cluster)
+        )
+
+    @property
     def is_from_figures(self) -> bool:
         """Whether it began as summary figures, which do not give the limits of the rows."""
         return math.isnan(self.moments.least.item(0))
@@ -240,7 +272,7 @@ class Model:
         if self.std_errors != "classical":
             raise SlopewiseError(
                 f"{result} assumes independent errors of constant variance, which ",
-                Option("std_errors", self.std_errors),
+                self.error_option,
                 " does not. Fit with the default standard errors, "
                 "and with weights if the variance changes.",
             )

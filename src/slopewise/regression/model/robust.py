@@ -1,4 +1,7 @@
-"""Standard errors that do not assume constant variance: HC3, and Newey and West's."""
+"""Standard errors that do not assume independent errors of constant variance.
+
+In the orthonormal basis z, a sandwich has no bread: each covariance is a sum over the scores z·e.
+"""
 
 import dataclasses
 
@@ -6,48 +9,84 @@ import numpy as np
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, SlopewiseError, require_choice, require_count
+from slopewise.inference.records import ratio
+from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.lags import LagProducts
+from slopewise.regression.model.clusters import clustered
 from slopewise.regression.model.influence import leverages
 from slopewise.regression.model.model import Covariance
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.typing import StdErrors
 
 MAX_LAGS = 10_000
+_FEWEST_DF = 3
 
 
 def with_std_errors(fitted: FittedRows, kind: StdErrors, lags: int | None = None) -> FittedRows:
-    """The same fit with other standard errors.
-
-    In the orthonormal basis the sandwich has no bread. HC3 is Σzz'e²/(1 − h)²; Newey-West is
-    Σzz'e² and its lagged products, under Bartlett's weights.
-    """
+    """The same fit with other standard errors."""
     if lags is not None and kind != "hac":
         raise OptionError(
             "lags is for Newey-West errors. Give it with ", Option("std_errors", "hac"), "."
         )
-    if kind == "classical":
+    model = fitted.model
+    if kind == "classical" and model.spec.cluster is None:
         return fitted
     require_choice("std_errors", kind, StdErrors)
-    model = fitted.model
-    reach = _reach(fitted, lags) if kind == "hac" else 0
-
-    def scores(rows: Residuals) -> LagProducts:
-        basis, _, slack = leverages(model, rows)
-        return LagProducts.of(basis * (rows.weighted / (slack if kind == "hc3" else 1)), reach)
-
-    products = fitted.reduce(scores, LagProducts.merge).products
-    lagged = np.tensordot(1 - np.arange(1, reach + 1) / (reach + 1), products[1:], axes=1)
-    covariance = Covariance(kind, products[0] + lagged + lagged.T, reach if kind == "hac" else None)
+    if model.spec.cluster is not None:
+        covariance = clustered(fitted, kind)
+    elif kind == "hac":
+        fitted.dataset.table.require_order("Newey-West errors")
+        covariance = _prewhitened(fitted) if lags is None else _newey_west(fitted, lags)
+    else:
+        (squares,) = _score_products(fitted, 0, are_deleted=kind == "hc3")
+        covariance = Covariance(kind, squares * (1 if kind == "hc3" else model.n / model.df_error))
     return FittedRows(dataclasses.replace(model, covariance=covariance), fitted.dataset)
 
 
-def _reach(fitted: FittedRows, lags: int | None) -> int:
-    """The lags asked for, or ⌊4(n/100)^(2/9)⌋ (Newey and West, 1994)."""
-    model = fitted.model
-    fitted.dataset.table.require_order("Newey-West errors")
-    if lags is None:
-        return int(4 * (model.n / 100) ** (2 / 9))
+def with_errors_of(fitted: FittedRows, other: Covariance) -> FittedRows:
+    """The fit with the kind of standard errors that another has."""
+    return with_std_errors(fitted, other.kind, other.lags)
+
+
+def _score_products(fitted: FittedRows, lags: int, *, are_deleted: bool = False) -> Floats:
+    """Σv(t)v(t + k)' for each lag k, where v is z·e, or z·e/(1 − h) with deleted residuals."""
+
+    def scores(rows: Residuals) -> LagProducts:
+        basis, _, slack = leverages(fitted.model, rows)
+        return LagProducts.of(basis * (rows.weighted / (slack if are_deleted else 1)), lags)
+
+    return fitted.reduce(scores, LagProducts.merge).products
+
+
+def _newey_west(fitted: FittedRows, lags: int) -> Covariance:
     require_count("lags", lags, least=0)
-    if lags > min(model.n - 1, MAX_LAGS):
-        raise SlopewiseError(f"lags must be less than n = {model.n:,}, and at most {MAX_LAGS:,}.")
-    return lags
+    if lags > min(fitted.model.n - 1, MAX_LAGS):
+        raise SlopewiseError(
+            f"lags must be less than n = {fitted.model.n:,}, and at most {MAX_LAGS:,}."
+        )
+    return Covariance("hac", _under_bartletts_weights(_score_products(fitted, lags)), lags)
+
+
+def _prewhitened(fitted: FittedRows) -> Covariance:
+    """Newey-West errors of what is left once each score is filtered as AR(1).
+
+    This is Andrews and Monahan's (1992) estimator with two allowances for a short series, whose
+    constants were set by simulating trends: φ is raised for its bias, and the degrees of freedom
+    fall as φ grows, since 1/(1 − φ)² is then ever less certain.
+    """
+    n, df_error = fitted.model.n, fitted.model.df_error
+    lags = int(2 * (n / 100) ** (2 / 9))
+    products = _score_products(fitted, lags + 1)
+    phi = np.nan_to_num(ratio(np.diagonal(products[1]), np.diagonal(products[0])))
+    phi = np.clip(phi + (2 + 5 * phi) / n, -0.97, 1 - 2 / max(n, 4))
+    before = np.concatenate([products[1].T[None], products[:-2]])
+    filtered = products[:-1] * (1 + np.outer(phi, phi)) - before * phi - phi[:, None] * products[1:]
+    robust = _under_bartletts_weights(filtered) / np.outer(1 - phi, 1 - phi) * n / df_error
+    dfs = np.minimum(np.maximum(0.35 * n * (1 - phi) / (1 + phi), _FEWEST_DF), df_error)
+    return Covariance("hac", robust, dfs=dfs.round(1))
+
+
+def _under_bartletts_weights(products: Floats) -> Floats:
+    lagged = np.tensordot(1 - np.arange(1, len(products)) / len(products), products[1:], axes=1)
+    total: Floats = products[0] + lagged + lagged.T
+    return total

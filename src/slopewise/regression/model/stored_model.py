@@ -26,7 +26,7 @@ MAX_BYTES = 2**27
 
 
 def model_to_json(model: Model) -> str:
-    kind, robust, lags = model.covariance
+    kind, robust, lags, dfs, clusters = model.covariance
     contents = _finite(
         {
             "spec": spec_to_plain(model.spec),
@@ -37,6 +37,9 @@ def model_to_json(model: Model) -> str:
             "std_errors": kind,
             "robust_covariance": None if robust is None else robust.tolist(),
             "lags": None if lags is None else int(lags),
+            "dfs": None if dfs is None else dfs.tolist(),
+            "clusters": clusters,
+            "left_out": model.left_out,
         }
     )
     header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(contents)}
@@ -100,11 +103,18 @@ def _model(contents: Any) -> Model:
         solution.deny_perfection(np.arange(1))
         require_resolved(spec, moments, solution)
     gaps = {name: int(count) for name, count in contents["gaps"].items()}
+    left_out = tuple(map(int, contents["left_out"]))
     if kind == "classical":
-        return Model(spec, moments, solution, gaps=gaps)
+        return Model(spec, moments, solution, gaps=gaps, left_out=left_out)
     robust = _array(contents["robust_covariance"], (len(spec.coefficient_names),) * 2)
-    covariance = Covariance(kind, robust, None if lags is None else int(lags))
-    return Model(spec, moments, solution, covariance, gaps)
+    dfs = None if contents["dfs"] is None else _array(contents["dfs"], robust.shape[:1])
+    if dfs is not None and not (dfs >= 1).all():
+        raise ValueError("impossible degrees of freedom")
+    lags, clusters = (
+        None if count is None else int(count) for count in (lags, contents["clusters"])
+    )
+    covariance = Covariance(kind, robust, lags, dfs, clusters)
+    return Model(spec, moments, solution, covariance, gaps, left_out)
 
 
 def _array(plain: Any, shape: tuple[int, ...]) -> Floats:

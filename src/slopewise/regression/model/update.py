@@ -6,7 +6,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
@@ -35,7 +34,7 @@ def updated(model: Model, source: Source) -> Model:
             require_resolved(spec, moments, solution)
     own = dict(zip(dataset.spec.used_columns, spec.used_columns, strict=True))
     gaps = Counter({own[name]: count for name, count in gaps.items()}) + Counter(model.gaps)
-    return Model(spec, moments, solution, gaps=gaps)
+    return Model(spec, moments, solution, gaps=gaps, left_out=model.left_out)
 
 
 def _require_updatable(model: Model) -> None:
@@ -43,7 +42,7 @@ def _require_updatable(model: Model) -> None:
     if model.std_errors != "classical":
         raise SlopewiseError(
             "A fit with ",
-            Option("std_errors", model.std_errors),
+            model.error_option,
             f" cannot be updated, because new rows change the residuals of the old ones. {remedy}",
         )
     expressions = [spec.outcome, *(each for term in spec.terms for each in term.expressions)]

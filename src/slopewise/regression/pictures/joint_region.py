@@ -27,7 +27,7 @@ def region_boundary(model: Model, level: float) -> Floats:
     covariance = model.covariance.robust
     variances, axes = np.linalg.eigh(model.mse * np.eye(2) if covariance is None else covariance)
     angles = np.linspace(0, 2 * math.pi, 241)
-    radius = multiplier(level, model.df_error, "two-sided", "working-hotelling", 2)
+    radius = multiplier(level, model.df, "two-sided", "working-hotelling", 2)
     circle = radius * np.array([np.cos(angles), np.sin(angles)])
     offsets: Floats = axes * np.sqrt(np.maximum(variances, 0)) @ circle
     return model.estimates[:, None] + model.coordinates(model.coefficient_images()).T @ offsets

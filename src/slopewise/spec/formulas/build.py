@@ -9,21 +9,27 @@ import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.sources.labels import warn_of_case
+from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.names import folded
 from slopewise.sources.opening import open_source
 from slopewise.sources.source import Source
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.expressions import Expression, columns_in, renamed
 from slopewise.spec.formulas.parse import Factor, Labels, Product, parse_formula
-from slopewise.spec.learning import coverage, with_centres
+from slopewise.spec.learning import coverage, require_comparable, with_centres
 from slopewise.spec.selection import select_columns
 from slopewise.spec.spec import Category, Spec, Term, require_term_count
 from slopewise.spec.specify import require_weights_apply, specify
 
 
 def specify_formula(
-    data: Any, text: str, *, weights: Any = None, intercept: bool = True, degree: int = 1
+    data: Any,
+    text: str,
+    *,
+    weights: Any = None,
+    intercept: bool = True,
+    degree: int = 1,
+    cluster: Any = None,
 ) -> Dataset:
     if not isinstance(text, str):
         raise SlopewiseError(
@@ -47,7 +53,13 @@ def specify_formula(
         )
     if len(values) == len(formula.terms) and all(isinstance(v, str) for v in [*values, outcome]):
         return specify(
-            source, y=outcome, x=variables, weights=weights, intercept=intercept, degree=degree
+            source,
+            y=outcome,
+            x=variables,
+            weights=weights,
+            intercept=intercept,
+            degree=degree,
+            cluster=cluster,
         )
     if degree != 1:
         raise SlopewiseError(
@@ -55,10 +67,17 @@ def specify_formula(
         )
     categories = list(dict.fromkeys(v.column for v in values if isinstance(v, Labels)))
     numbers = [*variables, *outcomes]
-    selection, table, weights = select_columns(source, numbers, categories, weights)
+    clusters = (
+        []
+        if cluster is None
+        else [one_name("cluster", named_columns(source, cluster=cluster)[1]["cluster"])]
+    )
+    selection, table, weights = select_columns(source, numbers, [*categories, *clusters], weights)
     names = selection.spelling(table)
-    ranges, levels = coverage(table, [names[name] for name in numbers], weights)
-    _require_comparable(levels)
+    ranges, levels = coverage(
+        table, [names[n] for n in numbers], [names[c] for c in categories], weights
+    )
+    require_comparable(levels)
     centres: dict[Expression, Expression] = {}
 
     def learned(expression: Expression) -> Expression:
@@ -75,6 +94,7 @@ def specify_formula(
         clocks={name: clock for name, clock in table.clocks.items() if name in ranges},
         levels=levels,
         ranges=ranges,
+        cluster=names[clusters[0]] if clusters else None,
     )
     require_weights_apply(spec)
     return Dataset(spec, table, selection)
@@ -86,16 +106,6 @@ def _are_all_among(outcomes: list[str], variables: list[str], source: Source) ->
         return False
     spelled = source.select([*outcomes, *variables]).numbers
     return {*spelled[: len(outcomes)]} <= {*spelled[len(outcomes) :]}
-
-
-def _require_comparable(levels: Mapping[str, pl.Series]) -> None:
-    for name, found in levels.items():
-        warn_of_case(found)
-        if len(found) < 2:
-            raise SlopewiseError(
-                f"{name!r} has {'one level' if len(found) else 'no level'} in the complete rows, "
-                "so there is nothing to compare. Leave it out."
-            )
 
 
 def _terms(

@@ -12,6 +12,7 @@ from slopewise.regression.display.plots.by_kind import RowPlots, why_not
 from slopewise.regression.display.plots.fitted import fit_pair
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
 from slopewise.regression.display.predictions import prediction_section
+from slopewise.regression.display.remedies import remedy_elements
 from slopewise.regression.display.report import verdict
 from slopewise.regression.display.report.images import image
 from slopewise.regression.display.summary import equation, goodness_of_fit, notes, rows_used
@@ -22,10 +23,11 @@ from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.estimates.prediction import mean_response, points_at, predict
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.remedies.trials import find_remedies
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.escaping import printable
 from slopewise.show.grids import anova_grid, coefficient_grid
-from slopewise.show.numbers import number
+from slopewise.show.numbers import in_a_list, number
 from slopewise.sources.cells.series import from_days
 
 _MOST_POINTS_WORKED = 3
@@ -55,7 +57,11 @@ def report_html(
     worked = (
         question if points <= _MOST_POINTS_WORKED else Question(level=level, alpha=question.alpha)
     )
-    checks = [] if fitted is None else verdict.card(findings_of(fitted))
+    checks, remedies = [], []
+    if fitted is not None:
+        findings = findings_of(fitted)
+        checks = verdict.card(findings)
+        remedies = remedy_elements(findings, find_remedies(findings.assessment))[1:]
     return _template().render(
         title=_title(model),
         equation=equation(model),
@@ -65,6 +71,7 @@ def report_html(
         notes=[note.text for note in notes(model, fitted)],
         cautions=verdict.cautions(model, points),
         checks=checks,
+        remedies=remedies,
         has_concern=any(mark.status == "concern" for mark in checks),
         coefficients=[coefficients],
         anova=[anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))],
@@ -95,7 +102,7 @@ def _title(model: Model) -> str:
     names = [*spec.variables, *spec.categories]
     if not names:
         return f"The mean of {spec.response}"
-    predictors = verdict.in_a_list(names) if len(names) <= 4 else f"{len(names):,} predictors"
+    predictors = in_a_list(names) if len(names) <= 4 else f"{len(names):,} predictors"
     return f"{spec.response} against {predictors}"
 
 

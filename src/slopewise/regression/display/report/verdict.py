@@ -1,16 +1,34 @@
 """What a reader with one minute should take away: the answer, its key figures and its cautions."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from slopewise.regression.display.findings import TITLES, Finding, Mark
+from slopewise.regression.checks.verdicts import Verdict
+from slopewise.regression.display.findings import TITLES, Findings
 from slopewise.regression.display.summary import meaning
 from slopewise.regression.estimates.anova import overall_f_test
 from slopewise.regression.model.model import Model
-from slopewise.show.numbers import digits_to_resolve, number, p_equals, p_value, percent, share
+from slopewise.show.numbers import (
+    digits_to_resolve,
+    in_a_list,
+    number,
+    p_equals,
+    p_value,
+    percent,
+    share,
+)
 from slopewise.sources.cells.series import from_days
 
 _MOST_RANGES = 6
+
+Mark = Literal["concern", "clear", "unknown", "note"]
+_MARKS: dict[Verdict, Mark] = {
+    "concern": "concern",
+    "no sign": "clear",
+    "cannot tell": "unknown",
+    "note": "note",
+    "allowed for": "note",
+}
 
 
 class Tile(NamedTuple):
@@ -30,12 +48,12 @@ class Caution(NamedTuple):
     text: str
 
 
-def card(findings: list[Finding]) -> list[CardLine]:
-    if findings[0].check.verdict == "perfect fit":
-        return [CardLine("note", "All checks", findings[0].text)]
+def card(findings: Findings) -> list[CardLine]:
+    if findings.is_perfect:
+        return [CardLine("note", "All checks", findings.texts[0])]
     return [
-        CardLine(mark, TITLES[check.name], text.replace("p = ", "p\u00a0=\u00a0"))
-        for check, mark, text in findings
+        CardLine(_MARKS[check.verdict], TITLES[check.name], text.replace("p = ", "p\u00a0=\u00a0"))
+        for check, text in zip(findings.checks, findings.texts, strict=True)
     ]
 
 
@@ -96,11 +114,6 @@ def cautions(model: Model, points: int) -> list[Caution]:
             )
         )
     return found
-
-
-def in_a_list(words: list[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _effects(model: Model) -> list[str]:

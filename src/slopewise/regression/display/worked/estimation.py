@@ -118,7 +118,8 @@ def sampling_distributions(f: Figures) -> Elements:
         why = Paragraph(
             "The formulas in MSE assume independent errors of constant variance, and do not "
             "apply. These standard errors come from each row's own residual, by the sandwich "
-            f"estimator, and t({f.model.df_error}) is an approximation for their ratios."
+            f"estimator, and t({f.model.coefficient(-1).df:.10g}) is an approximation for their "
+            "ratios."
         )
         return [heading, why, *map(Step, f.errors)]
     distributions, errors = _line_errors(f) if isinstance(f, LineFigures) else _general_errors(f)

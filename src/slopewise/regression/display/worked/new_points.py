@@ -46,7 +46,7 @@ class _Point:
         self.estimate = Quantity("Ŷₕ", math.nan if estimate is None else estimate, digits)
         self.error = Quantity("s{Ŷₕ}", math.nan if error is None else error)
         area = (1 + question.level) / 2
-        self.t = Quantity(f"t({area:.12g}; {f.model.df_error})", self.mean["multiplier"])
+        self.t = Quantity(f"t({area:.12g}; {f.model.df:.10g})", self.mean["multiplier"])
 
     def steps(self) -> Elements:
         where = ", ".join(f"{key.name} = {_value(key[self.h])}" for key in self.points.shown)
@@ -126,8 +126,8 @@ class _Point:
         table = mean_response(model, self.points, level=level, simultaneous="working-hotelling")
         row = table.row(self.h, named=True)
         quantile = Quantity(
-            f"F({level:.12g}; {model.p}, {model.df_error})",
-            f_critical(1 - level, model.p, model.df_error),
+            f"F({level:.12g}; {model.p}, {model.df:.10g})",
+            f_critical(1 - level, model.p, model.df),
         )
         w = Quantity("W", row["multiplier"])
         return [

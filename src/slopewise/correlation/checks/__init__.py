@@ -1,0 +1,1 @@
+"""Whether Pearson's r and its textbook interval can be trusted."""

@@ -1,0 +1,117 @@
+"""What misleads about Pearson's r: heavy tails, a curve, and a few rows that make it."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.correlation.checks.jackknife import jackknife_std_error
+from slopewise.correlation.coefficients.pair import Pair, measure
+from slopewise.correlation.coefficients.pearson import Pearson
+from slopewise.errors import SlopewiseError
+from slopewise.regression.checks import verdicts
+from slopewise.regression.checks.assess import assess
+from slopewise.regression.checks.normality import Shape
+from slopewise.regression.checks.sample import Sample
+from slopewise.regression.checks.verdicts import Check
+from slopewise.regression.model.influence import worst_first
+from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.spec.dataset import Block
+
+_FEWEST_ROWS = 8
+_MOST_ROWS = 5
+# Rows make r if they are so many robust standard deviations out, and move r at least so far.
+_FAR, _LEAST_CHANGE = 4.0, 0.15
+# The jackknife's standard error must be so many times Fisher's to speak against it, beside chance.
+_UNDERSTATED = 1.15
+
+
+class Doubts(NamedTuple):
+    fitted: FittedRows
+    heavy: dict[str, float]
+    """The p-value of normality of each column whose tails are too heavy."""
+    is_understated: bool
+    """Whether r varies more than it would for normal pairs, whatever each column's own shape."""
+    curve: Check
+    rows: list[int]
+    """The few rows that make r, if there are such."""
+    r_without: float
+
+    @property
+    def needs_jackknife(self) -> bool:
+        return bool(self.heavy) or self.is_understated
+
+
+def doubts_of(pair: Pair) -> Doubts | None:
+    """None if there is nothing to check: too few rows, a constant column or an exact line."""
+    association = pair.association
+    if pair.constant or association.n < _FEWEST_ROWS or (fitted := line_of(pair)).model.is_perfect:
+        return None
+    assessment, n, z = assess(fitted), association.n, association.z
+    curve, *_, outliers, _ = assessment.checks
+    std_error = jackknife_std_error(fitted, z) * math.sqrt(n - 3)
+    is_understated = not std_error <= _UNDERSTATED + 3 / math.sqrt(n)
+    assert assessment.sample is not None
+    heavy = {}
+    for name, shape in zip(pair.names, _shapes(fitted), strict=True):
+        p_value = shape.test().p_value
+        is_heavy = shape.excess_kurtosis >= verdicts.EXCESS_KURTOSIS or abs(shape.skewness) >= 1
+        if is_heavy and p_value <= verdicts.ALPHA:
+            heavy[name] = p_value
+    far = _far_rows(fitted, assessment.sample)
+    rows, r_without = _deciding_rows(pair, [far, far[:1], [*outliers.rows] * outliers.concern])
+    return Doubts(fitted, heavy, is_understated, curve, rows, r_without)
+
+
+def line_of(pair: Pair) -> FittedRows:
+    """The regression of y on x, whose residuals say how r depends on each row."""
+    if pair.dataset is None:
+        raise SlopewiseError(
+            "The rows are needed for this, and the correlation is from summary figures. "
+            "Use sw.correlate on the data."
+        )
+    fitted = FittedRows.of(pair.dataset)
+    pair.require_same(Pair(Pearson.of(fitted.model.moments, fitted.model.solution)))
+    return fitted
+
+
+def _shapes(fitted: FittedRows) -> list[Shape]:
+    moments, n = fitted.model.moments, fitted.model.n
+
+    def of_columns(rows: Residuals) -> list[Shape]:
+        y = (rows.observed - moments.mean_y.item()) / math.sqrt(moments.ss_y.item())
+        return [Shape.of_values(values * math.sqrt(n), n) for values in (rows.coordinates[1], y)]
+
+    return fitted.reduce(of_columns, lambda left, right: list(map(Shape.merge, left, right)))
+
+
+def _far_rows(fitted: FittedRows, sample: Sample) -> list[int]:
+    """The rows that are far out in either column, furthest first."""
+    centres = np.median(sample.matrix, axis=1, keepdims=True)
+    distances = np.abs(sample.matrix - centres)
+    spreads = np.quantile(distances, 0.75, axis=1, keepdims=True) / 1.15  # the SD, if normal
+    spreads[spreads == 0] = math.inf
+
+    def furthest(block: Block) -> list[tuple[float, int]]:
+        out = (np.abs(block.high - centres) / spreads).max(axis=0)
+        worst = worst_first(out, _MOST_ROWS)
+        return [(-out[i], int(block.positions[i])) for i in worst if out[i] > _FAR]
+
+    found = fitted.dataset.reduce(furthest, lambda left, right: sorted(left + right)[:_MOST_ROWS])
+    return [row for _, row in found]
+
+
+def _deciding_rows(pair: Pair, choices: list[list[int]]) -> tuple[list[int], float]:
+    """The choice of rows without which r changes most, if that is by more than chance would."""
+    assert pair.dataset is not None
+    association, least = pair.association, _LEAST_CHANGE
+    best: tuple[list[int], float] = [], math.nan
+    for rows in choices:
+        if not 0 < len(rows) <= min(2 * _MOST_ROWS, association.n // 4):
+            continue
+        others = measure(replace(pair.dataset, left_out=tuple(sorted(rows))), "pearson").association
+        change = abs(others.estimate - association.estimate)
+        if change > least and abs(others.z - association.z) > 1.5 / math.sqrt(association.n - 3):
+            least, best = change, (rows, others.estimate)
+    return best

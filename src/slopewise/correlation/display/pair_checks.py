@@ -1,0 +1,64 @@
+"""The checks of Pearson's r, in words."""
+
+from typing import Any
+
+from slopewise.advice import Option
+from slopewise.correlation.checks.doubts import Doubts
+from slopewise.regression.display.named_rows import RowNames
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.numbers import in_a_list, p_equals, share
+
+_TITLES = {"tails": "Tails", "linearity": "Linearity", "influence": "Influence"}
+
+
+def checks_as_data(doubts: Doubts) -> list[dict[str, Any]]:
+    found = _tails(doubts), _curve(doubts), _rows(doubts)
+    return [
+        {"check": name, "concern": concern, "finding": text}
+        for name, (concern, text) in zip(_TITLES, found, strict=True)
+    ]
+
+
+def checks_elements(doubts: Doubts) -> Elements:
+    checks = checks_as_data(doubts)
+    rows = [["!" if c["concern"] else "", _TITLES[c["check"]], c["finding"]] for c in checks]
+    has_concern = any(check["concern"] for check in checks)
+    elements: Elements = [
+        Heading("Checks (! marks a concern)" if has_concern else "Checks"),
+        Grid(["", "", ""], rows, labels=2, prose=True),
+    ]
+    if has_concern:
+        ranks = Option("method", "spearman")
+        elements.append(
+            Paragraph(
+                "Look at the plot. Ranks resist all three, for a steady rise or fall: ", ranks, "."
+            )
+        )
+    return elements
+
+
+def _tails(doubts: Doubts) -> tuple[bool, str]:
+    if not doubts.needs_jackknife:
+        return False, "No sign of tails heavier than a normal curve's."
+    seen = "r varies more from row to row than it would for normal pairs"
+    if names := list(doubts.heavy):
+        evidence = p_equals(float(f"{min(doubts.heavy.values()):.2g}"))
+        seen = f"{in_a_list(names)} {'have' if names[1:] else 'has'} a heavy tail ({evidence})"
+    return True, f"{seen}, so Fisher's interval and the test are in doubt. Use the jackknife's."
+
+
+def _curve(doubts: Doubts) -> tuple[bool, str]:
+    curve = doubts.curve
+    if curve.verdict == "cannot tell":
+        return False, "Cannot tell: too few distinct values to show a curve."
+    evidence = p_equals(float(f"{curve.p_value:.2g}"))
+    if curve.concern:
+        return True, f"The relation is curved ({evidence}), and r measures only its straight part."
+    return False, f"{'A slight' if curve.verdict == 'note' else 'No'} sign of a curve ({evidence})."
+
+
+def _rows(doubts: Doubts) -> tuple[bool, str]:
+    if not doubts.rows:
+        return False, "No sign of a few rows that make r."
+    named = RowNames(doubts.fitted, [doubts.rows])(doubts.rows)
+    return True, f"Without {named}, r is {share(doubts.r_without)}."

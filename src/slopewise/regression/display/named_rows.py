@@ -1,0 +1,54 @@
+"""Rows named as their user would find them: by line in a file, and with their values."""
+
+import functools
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.numbers import in_a_list, number
+from slopewise.spec.dataset import LINE, Block
+from slopewise.spec.spec import Spec
+
+MOST_NAMED = 10
+_MOST_WITH_VALUES, _MOST_VALUES = 3, 4
+
+
+class RowNames:
+    def __init__(self, fitted: FittedRows, groups: Iterable[Sequence[int]]) -> None:
+        """Look up the first few rows of each group, in one pass."""
+        wanted = [row for rows in groups for row in rows[:MOST_NAMED]]
+        self._rows: dict[int, dict[str, Any]] = {}
+        if wanted:
+            look_up = functools.partial(_look_up, fitted.model.spec, wanted)
+            self._rows = fitted.dataset.reduce(look_up, operator.or_)
+        self._is_one_file = len(fitted.dataset.paths) <= 1
+
+    def __call__(self, rows: Sequence[int], *, values: bool = True) -> str:
+        """Such as ``line 13 (row 11: weight 166, height 57)``. The worst rows come first."""
+        shown = sorted(rows[:MOST_NAMED])
+        more = [f"{len(rows) - len(shown):,} more"] if len(rows) > len(shown) else []
+        plural = "s" if len(rows) > 1 else ""
+        has_lines = self._is_one_file and all(LINE in self._rows[row] for row in shown)
+        if values and len(rows) <= _MOST_WITH_VALUES:
+            return in_a_list([self._in_full(row, has_lines) for row in shown])
+        numbers = [self._rows[row][LINE] for row in shown] if has_lines else shown
+        listing = in_a_list([*map(str, numbers), *more])
+        return f"line{plural} {listing}" if has_lines else f"row{plural} {listing}"
+
+    def _in_full(self, row: int, has_line: bool) -> str:
+        cells = [(name, value) for name, value in self._rows[row].items() if name != LINE]
+        values = ", ".join(
+            f"{name} {number(value) if isinstance(value, float) else value}"
+            for name, value in cells[:_MOST_VALUES]
+        )
+        return f"line {self._rows[row][LINE]} ({values})" if has_line else f"row {row} ({values})"
+
+
+def _look_up(spec: Spec, wanted: list[int], block: Block) -> dict[int, dict[str, Any]]:
+    picked = np.flatnonzero(np.isin(block.positions, wanted))
+    columns = block.as_read(spec, picked)
+    positions = block.positions[picked].tolist()
+    return {row: {cells.name: cells[i] for cells in columns} for i, row in enumerate(positions)}

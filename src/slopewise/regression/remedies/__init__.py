@@ -1,0 +1,1 @@
+"""What to try where a check raises a concern: each remedy is run, and the checks run again."""
