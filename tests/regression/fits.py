@@ -1,6 +1,7 @@
 """Fits of every kind that has to be shown."""
 
 import numpy as np
+import polars as pl
 
 import slopewise as sw
 from tests.support import W, X, Y
@@ -56,3 +57,14 @@ FITS = {
     "robust": lambda: sw.fit(sw.example("cars"), y="dist", x="speed", std_errors="hc3"),
     "robust, undefined": lambda: sw.fit(sw.example("anscombe"), y="y4", x="x4", std_errors="hc3"),
 }
+
+
+def untidy(random):
+    """A small data set with a few faults at once."""
+    n, width = random.choice([8, 15, 40, 120]), random.integers(1, 4)
+    x = random.choice([random.lognormal, random.uniform])(1, 2, (n, width)).round(
+        random.integers(3)
+    )
+    errors = random.standard_t(random.choice([1, 3, 30]), n) * (1 + random.integers(2) * x[:, 0])
+    y = x.sum(axis=1) + random.choice([0, 0.3]) * x[:, 0] ** 2 + errors
+    return pl.DataFrame({**{f"x{j}": column for j, column in enumerate(x.T)}, "y": y})

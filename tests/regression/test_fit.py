@@ -237,3 +237,10 @@ def test_what_was_read_outlasts_saving_and_updating(tmp_path):
         "t         2024-01-01 to 2024-01-08        2",
         "g         2 levels; reference a           4",
     ]
+
+
+def test_an_unseen_combination_is_extrapolated_even_without_the_rows(tmp_path):
+    fit = sw.fit(sw.example("trees"), y="Height", x=["Girth", "Volume"])
+    at = {"Girth": [13, 9, 20], "Volume": [30, 70, 15]}
+    for each in fit, sw.load(fit.save(tmp_path / "fit.json")):
+        assert each.predict(at)["extrapolated"].to_list() == [False, True, True]

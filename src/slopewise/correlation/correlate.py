@@ -191,7 +191,11 @@ class Correlation(Result):
         }
         if (doubts := self._doubts(checks)) is not None:
             jackknife = self.interval(level=level, alternative=alternative, method="jackknife")
-            found |= {"checks": checks_as_data(doubts), "jackknife": jackknife.to_dict()}
+            found |= {
+                "jackknife_low": jackknife.low,
+                "jackknife_high": jackknife.high,
+                "checks": checks_as_data(doubts),
+            }
         return found
 
     @property

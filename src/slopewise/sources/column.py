@@ -21,6 +21,8 @@ class Clock(NamedTuple):
     kind: Literal["date", "datetime", "duration", "time"]
     ticks_per_day: int
     time_zone: str | None = None
+    has_short_years: bool = False
+    """Whether it was text with years of two digits, whose century is a guess."""
 
     @property
     def is_calendar(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, require_count
+from slopewise.numerics.binning import Range
 from slopewise.sources.cells.notation import Notation
 from slopewise.sources.names import folded
 
@@ -43,6 +44,8 @@ class ReadingOptions:
     as_written: tuple[str, ...] = ()
     encoding: str = "utf-8"
     date_format: str | None = None
+    earlier: Mapping[str, Range] = dataclasses.field(default_factory=dict)
+    """By its folded name, each column's range in any rows that these are to be added to."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.sheet, str | None):
@@ -113,7 +116,7 @@ class ReadingOptions:
 
     def given(self) -> list[Option]:
         """The options that differ from their defaults."""
-        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self)[:-1])
         return [Option(field.name, value) for field, value in values if value != field.default]
 
     @property

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.binning import Range
 from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.column import Clock
 from slopewise.sources.engines.progress import with_progress
@@ -50,6 +51,10 @@ class Source(ABC):
         """The names as this source spells them."""
         names = self.column_names()
         return [names[i] for i in find_columns(wanted, names, self.description)]
+
+    def following(self, ranges: Mapping[str, Range]) -> "Source":
+        """The same, as rows to add to others of these ranges, which a file's guards go by."""
+        return self
 
     def require_aligned(self, name: str, values: Any) -> None:
         """Refuse further values for these rows, such as weights, if they are indexed otherwise."""

@@ -35,7 +35,7 @@ def test_json_and_csv_hold_the_librarys_numbers(run, method):
     assert record["conf_low"] == found.interval(level=0.9, alternative="greater").low
     assert record["p_value"] == found.test(0.2, alternative="greater").p_value
     table = pl.read_csv(io.StringIO(run(*PAIR, *options, "--format", "csv").stdout))
-    assert table.to_dicts() == [record]
+    assert table.to_dicts() == [{name: record[name] for name in record if name != "checks"}]
 
 
 @pytest.mark.filterwarnings("default::slopewise.errors.SlopewiseWarning")

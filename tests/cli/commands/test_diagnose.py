@@ -20,7 +20,8 @@ def test_text_has_checks_tests_and_rows(run):
     assert max(map(len, text.splitlines())) <= 80
 
 
-def test_tables_are_the_librarys(run, trees):
+def test_tables_are_the_librarys(run):
+    trees = sw.fit("example:trees", y="Girth", x="Volume")
     assert (
         json.loads(run("diagnose", *TREES, "--format", "json").stdout)
         == trees.diagnostics().to_dicts()

@@ -5,14 +5,16 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.cli.flags import as_flag
 from slopewise.cli.main import COMMANDS
 from tests.support import close
 
 TREES = ("example:trees", "-y", "Girth", "-x", "Volume")
 
 
-def test_text_is_the_printed_fit(run, trees):
-    assert run("fit", *TREES).stdout == f"{trees}\n"
+def test_text_is_the_printed_fit_with_flags_for_options(run):
+    fit = sw.fit("example:trees", y="Girth", x="Volume")
+    assert run("fit", *TREES).stdout == f"{fit.summary().worded(as_flag)}\n"
 
 
 def test_json_is_not_rounded(run, trees):

@@ -174,3 +174,21 @@ def test_refusals(method):
         found.test(method="t")
     with refused("alternative must be"):
         sw.correlate(x=X, y=Y, method=method).test(alternative="both")
+
+
+@pytest.mark.parametrize(("n", "rate", "rho"), [(20, 0.1, 0.5), (20, 0.15, 0.3), (100, 0.05, 0.3)])
+@pytest.mark.parametrize("method", ["spearman", "kendall"])
+def test_rare_binary_columns_get_an_interval_that_covers_or_none(n, rate, rho, method):
+    random, hits = np.random.default_rng(6), []
+    for _ in range(500):
+        x = random.random(n) < rate
+        y = np.where(random.random(n) < rho, x, random.random(n) < rate)
+        if x.any() and y.any():
+            found = sw.correlate(x=x, y=y, method=method)
+            if math.isnan(found.interval().low):
+                reason, columns = str(found), {"x": x, "y": y}
+            else:
+                hits.append(rho in found.interval())
+    assert np.mean(hits) >= 0.9
+    assert "none: each column is mostly one value" in reason
+    assert sw.correlation_matrix(columns, method=method)["conf_low"][0] is None

@@ -45,7 +45,12 @@ def test_equals_scipy(kind, n):
     line = sw.theil_sen(x=x, y=y)
     for level in 0.95, 0.6:
         slope, intercept, low, high = stats.theilslopes(y, x, level, "joint")
-        close([line.slope.estimate, *line.slope.interval(level=level)], [slope, low, high], 5e-16)
+        interval = line.slope.interval(level=level)
+        if "widened" in interval.method:
+            assert (n, line.slope.estimate) == (900, slope)
+            assert interval.low <= low <= high <= interval.high
+        else:
+            close([line.slope.estimate, *interval], [slope, low, high], 5e-16)
     close(line.intercept.estimate, intercept, 0, 1e-15 * (abs(y) + abs(slope * x)).max())
 
 
@@ -137,3 +142,13 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(MemoryTable, "is_local", False)
     with refused("on a cluster"):
         sw.theil_sen(x=X, y=Y)
+
+
+@pytest.mark.parametrize(("n", "slope", "sd"), [(200, 0.05, 0.4), (50, 0.1, 0.5), (500, 0.3, 1)])
+def test_whole_numbers_of_y_are_covered(n, slope, sd):
+    random, hits = np.random.default_rng(3), 0
+    for _ in range(150):
+        x = random.uniform(0, 10, n)
+        line = sw.theil_sen(x=x, y=np.round(slope * x + random.normal(random.random(), sd, n)))
+        hits += slope in line.slope.interval()
+    assert hits / 150 >= 0.9

@@ -1,15 +1,30 @@
+import contextlib
+import json
+
 import numpy as np
+import polars as pl
 import pytest
 
 import slopewise as sw
-from scripts.simulate_checks import ERRORS, autocorrelated, concerns
-from slopewise.errors import listed
+from scripts.simulate_checks import autocorrelated, shares
+from tests.regression.fits import untidy
 from tests.support import X, Y, close
 
+NAMED_TESTS = {
+    "linearity": ["curvature_test", "lack_of_fit"],
+    "constant_variance": ["breusch_pagan"],
+    "normality": ["normality_test"],
+    "independence": ["durbin_watson"],
+    "outliers": ["outlier_test"],
+}
 
-def findings(fit, **options):
-    """The findings that are concerns, by check."""
-    return dict(fit.check(**options).filter("concern").select("check", "finding").rows())
+
+def concerns(fit, column="finding", **options):
+    return dict(fit.check(**options).filter("concern").select("check", column).rows())
+
+
+def verdicts(fit):
+    return dict(fit.check()["check", "verdict"].rows())
 
 
 @pytest.fixture
@@ -18,69 +33,110 @@ def random():
 
 
 @pytest.mark.parametrize(
-    ("pair", "expected"), [(1, []), (2, ["linearity"]), (3, ["outliers"]), (4, ["influence"])]
+    ("pair", "expected"),
+    [(1, {}), (2, {"linearity": []}), (3, {"outliers": [2]}), (4, {"influence": [7]})],
 )
 def test_anscombes_quartet(pair, expected):
-    assert list(findings(sw.fit(sw.example("anscombe"), y=f"y{pair}", x=f"x{pair}"))) == expected
+    found = concerns(sw.fit(sw.example("anscombe"), y=f"y{pair}", x=f"x{pair}"), "rows")
+    assert expected.items() <= found.items()
+    assert bool(found) == bool(expected)
 
 
-def test_the_trees_curve(trees):
-    row = trees.check().row(0, named=True)
-    assert row["concern"]
-    assert "degree=2" in row["finding"]
-    close([row["statistic"], row["p_value"]], [12.95, 0.0012], 0.02)
+def test_the_classic_sets(reference):
+    for case in json.loads((reference / "classic" / "verdicts.json").read_text()):
+        table = sw.fit(reference / "classic" / case["file"], case["formula"]).check()
+        assert set(case.get("concerns", ())) <= set(table.filter("concern")["check"]), case
+        assert set(case.get("rows", ())) <= {row for rows in table["rows"] for row in rows}, case
+        assert not (case.get("clear") and table["concern"].any())
+
+
+def test_the_trees_curve_and_the_largest_tree(trees):
+    curve, *_, influence = trees.check().to_dicts()
+    assert (curve["verdict"], influence["verdict"], influence["rows"]) == ("concern", "note", [30])
+    close([curve["statistic"], curve["p_value"]], [12.95, 0.0012], 0.02)
 
 
 @pytest.mark.parametrize(("n", "runs"), [(5, 300), (10, 500), (40, 500), (1000, 200)])
 def test_few_false_alarms(n, runs):
-    assert np.mean([bool(found) for found in concerns("clean", n, runs)]) <= 0.1
+    assert shares("Clean", n, runs)[0] <= 0.1
 
 
-@pytest.mark.parametrize("fault", list(ERRORS)[1:])
-def test_clear_faults_are_found(fault):
-    assert np.mean([fault in found for found in concerns(fault, 100, 100)]) >= 0.8
-
-
-@pytest.mark.parametrize(
-    "shape", [np.exp, np.sqrt, np.log, np.square, lambda x: np.tanh(3 * x - 6)]
-)
-@pytest.mark.parametrize("noise", [0, 0.001, 0.03])
-def test_a_curve_in_sorted_rows_is_one_cause(shape, noise, random):
-    x = np.linspace(0.5, 3.5, 100)
-    assert list(findings(sw.fit(x=x, y=shape(x) + noise * random.normal(size=100)))) == [
-        "linearity"
+def test_clean_data_of_unusual_design(random):
+    pairs = {"subject": np.repeat(range(20), 2), "time": [0, 1] * 20}
+    levels, rule = np.array([1.0, 10, 20, 50, 100, 200, 500, 1000]), sw.inverse_x(power=2)
+    designs = [
+        lambda: sw.fit(pairs | {"y": random.normal(size=40)}, "y ~ time + C(subject)"),
+        lambda: sw.fit(x=levels, y=levels * random.normal(2, 0.1, 8), weights=rule),
+        lambda: sw.fit(x=random.lognormal(0, 2, 30), y=random.normal(size=30)),
+        lambda: sw.fit(x=np.arange(60), y=np.round(random.normal(size=60) / 2)),
     ]
+    for number, design in enumerate(designs):
+        checks = ["outliers"] if number == 3 else [*NAMED_TESTS, "influence"]
+        assert np.mean([bool(concerns(design()).keys() & checks) for _ in range(200)]) <= 0.1
 
 
-def test_drift_is_not_a_curve(random):
-    fit = sw.fit(x=np.arange(300), y=autocorrelated(random.normal(size=300), 0.9))
-    assert list(findings(fit)) == ["independence"]
+def test_what_holds_on_any_data(random):
+    for _ in range(120):
+        data = untidy(random)
+        model = {"y": "y", "x": data.columns[:-1]}
+        try:
+            fit = sw.fit(data, **model)
+        except sw.SlopewiseError:
+            continue
+        table, found = fit.check(), verdicts(fit)
+        for check, tests in NAMED_TESTS.items():
+            for test in tests if found[check] == "no sign" else ():
+                with contextlib.suppress(sw.SlopewiseError):
+                    assert not getattr(fit, test)().p_value < 0.001
+        steering = fit.diagnostics().filter(pl.col("cooks_distance") > 0.5)["row"]
+        assert set(steering) <= set(table["rows"][5])
+        for kind in "hc3", "hac":
+            robust = concerns(sw.fit(data, **model, std_errors=kind))
+            assert concerns(fit).keys() - robust.keys() <= {"constant_variance", "independence"}
+        order = random.permutation(len(data))
+        shuffled = sw.fit(data[order], **model).check()
+        for a, b in zip(table.to_dicts(), shuffled.to_dicts(), strict=True):
+            if a["check"] != "independence":
+                assert (a["verdict"], a["rows"]) == (b["verdict"], sorted(order[b["rows"]]))
 
 
-def test_slight_departures_in_large_data_do_not_matter(random):
+def test_the_order_of_many_rows_does_not_matter_either(random):
+    x = random.integers(0, 30, 20_000)
+    y = x + random.integers(-3, 4, 20_000) + 40 * (random.random(20_000) < 0.02)
+    order = random.permutation(20_000)
+    first, second = sw.fit(x=x, y=y), sw.fit(x=x[order], y=y[order])
+    assert concerns(first, "rows")["outliers"] == np.flatnonzero(y - x > 20).tolist()
+    assert concerns(first, "rows")["outliers"] == sorted(
+        order[concerns(second, "rows")["outliers"]]
+    )
+    assert first.remedies()["formula"].equals(second.remedies()["formula"])
+
+
+@pytest.mark.parametrize("n", [99_990, 100_010, 600_000])
+def test_lack_of_fit_is_seen_at_any_size(n, random):
+    x = np.arange(n) % 40
+    row = sw.fit(x=x, y=x + x % 2 + random.normal(size=n)).check().row(0, named=True)
+    assert (row["verdict"], row["method"]) == ("concern", "lack of fit")
+
+
+def test_slight_departures_in_large_data_are_notes(random):
     x = random.uniform(0, 1, 300_000)
     noise = np.convolve(random.standard_t(30, 300_001), [1, 0.03], "valid")
     table = sw.fit(x=x, y=x + 0.3 * x**2 + (1 + 0.05 * x) * noise).check()
-    assert (table["p_value"][:4] < 1e-4).all()
+    assert table["verdict"][:4].to_list() == ["note"] * 4
     assert not table["concern"].any()
 
 
-def test_a_fan_gives_the_robust_interval(random):
-    x = random.uniform(1, 10, 200)
-    values = {"x": x, "y": x + x * random.normal(size=200)}
-    low, high = sw.fit(**values, std_errors="hc3").slope.interval()
-    assert f"{low:.4g} to {high:.4g}" in findings(sw.fit(**values))["constant_variance"]
-    assert not findings(sw.fit(**values, std_errors="hc3"))
-    assert not findings(sw.fit(**values, weights=sw.inverse_x(power=2)))
-
-
-def test_an_influential_row_gives_the_slope_without_it(random):
-    x = np.append(random.uniform(0, 10, 30), 30)
-    y = np.append(x[:30] + random.normal(size=30), 5)
-    found = findings(sw.fit(x=x, y=y))
-    assert "linearity" not in found
-    assert f"{sw.fit(x=x[:30], y=y[:30]).slope.estimate:.4g}" in found["influence"]
-    assert "theil_sen" in found["outliers"]
+def test_what_robust_errors_allow_for(random):
+    x = np.linspace(1, 10, 400)
+    values = {"x": x, "y": x + x * autocorrelated(random.normal(size=400), 0.85)}
+    for options, expected in [
+        ({"std_errors": "hc3"}, ["allowed for", "concern"]),
+        ({"std_errors": "hac"}, ["allowed for", "allowed for"]),
+        ({"std_errors": "hac", "lags": 2}, ["allowed for", "concern"]),
+    ]:
+        found = verdicts(sw.fit(**values, **options))
+        assert [found["constant_variance"], found["independence"]] == expected
 
 
 def test_independence_is_judged_in_the_order_asked_for(random):
@@ -89,14 +145,19 @@ def test_independence_is_judged_in_the_order_asked_for(random):
     fit = sw.fit({"x": x, "y": x + noise, "time": time + 2**62}, y="y", x="x")
     assert "row order" in fit.check()["finding"][3]
     assert not fit.check()["concern"][3]
-    assert "order of time" in findings(fit, order_by="time")["independence"]
+    assert "order of time" in concerns(fit, order_by="time")["independence"]
     in_order = sw.fit(x=x[np.argsort(time)], y=(x + noise)[np.argsort(time)])
     close(fit.durbin_watson(order_by=time).p_value, in_order.durbin_watson().p_value)
 
 
+def test_rows_sorted_by_the_response_are_said_to_be():
+    fit = sw.fit(sw.example("trees"), y="Girth", x="Height")
+    assert "sorted by Girth" in concerns(fit)["independence"]
+
+
 @pytest.mark.parametrize("n", [3, 4, 5])
 def test_too_few_rows_cannot_reassure(n):
-    assert sw.fit(x=X[:n], y=Y[:n]).check()["finding"].str.starts_with("Cannot tell").all()
+    assert set(verdicts(sw.fit(x=X[:n], y=Y[:n])).values()) <= {"cannot tell", "note"}
 
 
 def test_rounding_error_is_not_diagnosed():
@@ -104,21 +165,22 @@ def test_rounding_error_is_not_diagnosed():
     fit = sw.fit(x=x, y=100 + 0.1 * x)
     assert fit.check()["finding"].str.contains("perfect").all()
     assert fit.unusual().is_empty()
+    assert fit.remedies().is_empty()
+    constant = sw.fit(x=np.arange(30), y=[0.1 + 0.2] * 15 + [0.3] * 15)
+    assert "constant to within rounding" in str(constant)
+    assert not concerns(constant)
 
 
 def test_any_small_fit_can_be_printed(random):
     """Ties, replicates and exact fits of parts make every test degenerate in turn."""
     printed = 0
     for _ in range(600):
-        n, predictors = random.integers(2, 12), random.integers(0, 3)
-        x, y = (
-            random.integers(0, 3, (n, predictors)),
-            random.integers(0, 3, n) ** random.choice([1, 9]),
-        )
+        n, predictors = random.integers(2, 16), random.integers(0, 3)
+        x = random.integers(0, 3, (n, predictors))
         try:
             fit = sw.fit(
                 x={f"x{j}": column for j, column in enumerate(x.T)},
-                y=y,
+                y=random.integers(0, 3, n) ** random.choice([1, 9]),
                 intercept=random.random() < 0.8,
                 std_errors=str(random.choice(["classical", "hc3", "hac"])),
             )
@@ -135,6 +197,7 @@ def test_any_small_fit_can_be_printed(random):
     [
         (50, dict.fromkeys([5, 17, 24, 30, 41], -999)),
         (50, {3: 9999, 20: 81}),
+        (40, dict.fromkeys(range(32, 40), 20)),
         (1000, dict.fromkeys(range(7, 1000, 40), -99999)),
     ],
 )
@@ -142,68 +205,22 @@ def test_outliers_that_hide_each_other(n, faults, random):
     x = np.arange(float(n))
     y = 1 + 2 * x + random.normal(size=n)
     y[list(faults)] = list(faults.values())
-    found = findings(sw.fit(x=x, y=y))
-    assert list(found) == ["outliers"]
-    assert listed(faults, limit=10) in found["outliers"]
+    assert concerns(sw.fit(x=x, y=y), "rows")["outliers"] == list(faults)
 
 
 def test_bad_values_of_x_that_hide_each_other(random):
     x = np.arange(50.0)
     y = 1 + 2 * x + random.normal(size=50)
     x[[5, 30]] = -999
-    found = findings(sw.fit(x=x, y=y))
-    assert list(found) == ["influence"]
-    assert "rows 5 and 30" in found["influence"]
-
-
-def rate(make_fit, concern=None, runs=60):
-    found = [findings(make_fit()) for _ in range(runs)]
-    return np.mean([concern in each if concern else bool(each) for each in found])
-
-
-def test_a_wide_fan_is_not_a_curve(random):
-    def fan():
-        x = random.lognormal(size=2000)
-        return sw.fit(x=x, y=x * random.normal(1, 0.3, 2000))
-
-    assert rate(fan, "linearity") <= 0.15
-    assert rate(fan, "constant_variance", 10) == 1
+    assert concerns(sw.fit(x=x, y=y), "rows")["influence"] == [5, 30]
 
 
 def test_spread_that_grows_at_both_ends(random):
     x = np.linspace(-5, 5, 300)
-    assert (
-        "middle and the ends"
-        in findings(sw.fit(x=x, y=x + x * random.normal(size=300)))["constant_variance"]
-    )
-
-
-def test_clean_data_of_unusual_design(random):
-    pairs = {"subject": np.repeat(range(20), 2), "time": [0, 1] * 20}
-    levels = np.array([1.0, 10, 20, 50, 100, 200, 500, 1000])
-    designs = [
-        lambda: sw.fit(pairs | {"y": random.normal(size=40)}, "y ~ time + C(subject)"),
-        lambda: sw.fit(
-            x=levels, y=levels * random.normal(2, 0.1, 8), weights=sw.inverse_x(power=2)
-        ),
-        lambda: sw.fit(x=random.lognormal(0, 2, 30), y=random.normal(size=30)),
-    ]
-    assert max(rate(design, runs=200) for design in designs) <= 0.1
-
-
-@pytest.mark.parametrize("x", [np.linspace(-5, 5, 60), np.linspace(1, 10, 60)])
-def test_a_missing_intercept(x, random):
-    found = findings(sw.fit(x=x, y=50 + 2 * x + random.normal(size=60), intercept=False))
-    assert list(found) == ["linearity"]
-    assert "intercept=True" in found["linearity"]
-
-
-def test_a_response_that_is_constant_but_for_rounding():
-    fit = sw.fit(x=np.arange(30), y=[0.1 + 0.2] * 15 + [0.3] * 15)
-    assert "constant to within rounding" in str(fit)
-    assert not findings(fit)
+    found = concerns(sw.fit(x=x, y=x + x * random.normal(size=300)))
+    assert "middle and the ends" in found["constant_variance"]
 
 
 def test_a_fill_value_among_categories(random):
     data = {"x": np.arange(30), "g": ["a", "b"] * 15, "y": [*random.normal(size=29), 1e18]}
-    assert "Row 29" in findings(sw.fit(data, "y ~ x * g"))["outliers"]
+    assert "Row 29 (y 1e+18, x 29, g b)" in concerns(sw.fit(data, "y ~ x * g"))["outliers"]

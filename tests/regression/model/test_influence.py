@@ -27,13 +27,17 @@ def outcome(test):
 
 
 def test_each_row(r):
-    close(fitted(r).diagnostics()[:, 4:], r["rows"])
+    close(fitted(r).diagnostics()[:, 4 : 4 + len(r["rows"][0])], r["rows"])
 
 
 def test_robust_errors(r):
     close(fitted(r, std_errors="hc3").vcov, r["hc3"])
     close(fitted(r, std_errors="hc3").f_test().statistic, r["wald"])
-    close(fitted(r, std_errors="hac").coefficients()["std_error"] ** 2, np.diagonal(r["hac"]))
+    lags = int(4 * (fitted(r).n / 100) ** (2 / 9))
+    close(
+        fitted(r, std_errors="hac", lags=lags).coefficients()["std_error"] ** 2,
+        np.diagonal(r["hac"]),
+    )
 
 
 def test_named_tests(r):

@@ -128,7 +128,7 @@ def test_checks(spread, rows):
 
 def test_what_cannot_merge_is_refused(spread, rows):
     fit = sw.fit(spread(rows), **LINE)
-    for ask in (fit.residuals, fit.diagnostics, fit.lack_of_fit, fit.box_cox):
+    for ask in (fit.residuals, fit.diagnostics, fit.box_cox):
         with refused("leave the cluster"):
             ask()
     stored = pickle.loads(pickle.dumps(fit))

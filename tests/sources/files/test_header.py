@@ -62,6 +62,7 @@ def test_lines_take_the_nearest_header_above(filler, write):
 def test_lines_under_a_description(write):
     path = write("Model: y = B0 + B1*x\n 2 Parameters\n\nData:  y  x\n" + ROWS.replace(",", "   "))
     assert cells(sw.read(path, lines=(5, None)), "12") == CLEAN
+    assert cells(sw.read(path, lines=(5, None)), "yx") == cells(path, "yx") == CLEAN
     with refused("has nothing in lines=.50, 60"):
         cells(sw.read(path, lines=(50, 60)))
     with refused("already says where the data ends"):

@@ -67,3 +67,21 @@ def test_a_long_file_is_judged_whole(tmp_path):
     with refused("-999 in line 290002"):
         sw.fit(path, y="y", x="x")
     close(sw.fit(sw.read(path, missing=-999), y="y", x="x").slope.estimate, 0.01)
+
+
+@pytest.mark.parametrize("code", ["-9.99", "-6666", "9.9E+37", "6553.5", "-99.9000015258789"])
+def test_further_codes_in_a_short_file(code, write):
+    assert advised(write(table([12.1, 130.4, code, 55.2, 4.8])))[0][1][2] is None
+
+
+def test_an_update_is_judged_beside_the_rows_before_it(write):
+    fit = sw.fit(write(table(PPM)), y="y", x="x")
+    with refused("-999 in line 2"):
+        fit.update(write(table([-999]), "more.csv"))
+    night = sw.fit(write("x,y\n22:00:00,1\n23:00:00,2\n23:30:00,4\n"), y="y", x="x")
+    with refused("passes midnight"):
+        night.update(write("x,y\n00:00:00,5\n00:30:00,6\n01:00:00,8\n", "more.csv"))
+
+
+def test_as_written_by_number(write):
+    assert cells(sw.read(write(table([5, 9, 999, 8])), as_written="2"))[1] == [5, 9, 999, 8]

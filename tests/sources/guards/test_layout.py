@@ -47,3 +47,13 @@ def test_a_column_of_text_is_not_to_be_dropped(write):
     with refused("'x' has 'Adelie' .* holds no numbers.*formula=") as refusal:
         cells(write("x,y\nAdelie,1\nGentoo,2\nAdelie,4\n"))
     assert "missing" not in str(refusal.value)
+
+
+def test_a_second_table_of_other_columns(write):
+    with refused("starts another table"):
+        cells(write("x y\n1 2\n2 4.1\n3 5.9\n\n\n# t T\n10 25\n"))
+    with refused("'x' has 'y' in line 5"):
+        cells(sw.read(write("g,x,y\nA,1,2\nA,2,4\n\ng,y,x\nA,10,4\n"), where={"g": "A"}))
+    with refused("may end above") as refusal:
+        cells(write(f"x,y\n{ROWS}\ntime,temp\n7,8\n"))
+    assert "missing" not in str(refusal.value)

@@ -50,3 +50,31 @@ def test_a_grand_total_at_any_size(at, tmp_path):
     frame.write_csv(path := tmp_path / "long.csv")
     with refused(f"Line {at + 2} .* is the sum of the"):
         sw.fit(path, y="y", x="x")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Q1,10,21|Q2,12,26|Q3,15,29|Q4,11,25|Year,48,101",
+        "World,48,25.25|a,10,21|b,12,26|c,15,29|d,11,25",
+        "a,110,2.1|b,120,2.6|c,150,2.9|d,110,2.5|e,90,2|All regions,580,2.47",
+        "A,37,79|p,10,21|q,12,25|r,15,33|B,52,104|p,14,30|q,18,35|r,20,39",
+        "A,36,26|p,10,21|q,12,24|r,14,33|B,52,35|p,14,30|q,18,36|r,20,39",
+        "a,1,2|b,2,4.1|c,4,5.9|,2.33333333333333,4|,1.53,1.95",
+    ],
+)
+def test_figures_of_other_rows_under_any_label(rows, write):
+    with refused("is the (sum|mean) of the rows"):
+        cells(write("k,x,y\n" + rows.replace("|", "\n")))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "5,0.051|10,0.099|15,0.152|20,0.198|50,0.503|100,1.003",
+        "|".join(["1,10|2,20|3,30"] * 4),
+        "-1,2.5|1,7.5|-1,3.5|1,6.5|0,5",
+    ],
+)
+def test_standards_and_centre_points_are_no_totals(rows, write):
+    assert len(cells(write("x,y\n" + rows.replace("|", "\n")))[0]) == rows.count("|") + 1

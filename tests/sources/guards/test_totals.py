@@ -33,3 +33,23 @@ def test_such_words_in_ordinary_labels(labels, write):
 def test_a_footer_that_is_too_short_is_lengthened(write):
     path = write("g,x,y\na,1,2\nb,2,5\nc,4,6\nMean,2.3,4.3\nSD,1.5,2.1\n")
     assert advised(path, footer=1) == ([[1, 2, 4], [2, 5, 6]], {"footer": 2})
+
+
+@pytest.mark.parametrize(
+    "labels", [["Mean", "SD", "CV%"], ["Mean", "n", "Skew"], ["All"], ["slope"]]
+)
+def test_a_block_of_figures_below_the_data(labels, write):
+    rows = "".join(f"{label},3.5,7.5\n" for label in labels)
+    assert advised(write(f"g,x,y\na,1,2\nb,2,5\nc,4,6\n{rows}"))[0][0] == [1, 2, 4]
+
+
+@pytest.mark.parametrize("label", ["SD", "Max", "Total Raisin Bran"])
+def test_an_ordinary_last_label(label, write):
+    assert cells(write(f"g,x,y\na,1,2\nb,2,5\n{label},4,6\n"))[0] == [1, 2, 4]
+
+
+def test_a_footer_is_not_advised_where_it_would_leave_subtotals_in(write):
+    for word in "Total", "Average":
+        rows = f"A,1,2\nA,2,5\nA {word},7,8\nB,4,6\nB,5,3\nB {word},6,1\nGrand {word},8,9\n"
+        with refused(f"labelled 'A {word}'.*Delete such rows"):
+            cells(write(f"g,x,y\n{rows}"))

@@ -49,7 +49,7 @@ def doubts_of(pair: Pair) -> Doubts | None:
     if pair.constant or association.n < _FEWEST_ROWS or (fitted := line_of(pair)).model.is_perfect:
         return None
     assessment, n, z = assess(fitted), association.n, association.z
-    curve, *_, outliers, _ = assessment.checks
+    curve = assessment.checks[0]
     std_error = jackknife_std_error(fitted, z) * math.sqrt(n - 3)
     is_understated = not std_error <= _UNDERSTATED + 3 / math.sqrt(n)
     assert assessment.sample is not None
@@ -59,8 +59,9 @@ def doubts_of(pair: Pair) -> Doubts | None:
         is_heavy = shape.excess_kurtosis >= verdicts.EXCESS_KURTOSIS or abs(shape.skewness) >= 1
         if is_heavy and p_value <= verdicts.ALPHA:
             heavy[name] = p_value
-    far = _far_rows(fitted, assessment.sample)
-    rows, r_without = _deciding_rows(pair, [far, far[:1], [*outliers.rows] * outliers.concern])
+    far, influence = _far_rows(fitted, assessment.sample), assessment.checks[-1]
+    pinned = [influence.rows[0]] if influence.detail == "leverage" else []
+    rows, r_without = _deciding_rows(pair, [far, far[:1], assessment.doubtful_rows, pinned])
     return Doubts(fitted, heavy, is_understated, curve, rows, r_without)
 
 
@@ -111,6 +112,8 @@ def _deciding_rows(pair: Pair, choices: list[list[int]]) -> tuple[list[int], flo
         if not 0 < len(rows) <= min(2 * _MOST_ROWS, association.n // 4):
             continue
         others = measure(replace(pair.dataset, left_out=tuple(sorted(rows))), "pearson").association
+        if math.isnan(others.estimate):  # A column is constant without them.
+            return rows, math.nan
         change = abs(others.estimate - association.estimate)
         if change > least and abs(others.z - association.z) > 1.5 / math.sqrt(association.n - 3):
             least, best = change, (rows, others.estimate)

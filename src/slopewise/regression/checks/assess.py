@@ -38,6 +38,8 @@ class Assessment(NamedTuple):
     """The fit, with classical errors, without the rows that stand apart, if it can be made."""
     strays: int = 0
     """How many stray rows there are, of which the check names only the worst thousand."""
+    drift: float = 0.0
+    """The autocorrelation of the errors, so far as the predictors share it and can mimic it."""
 
     @property
     def concerns(self) -> list[Name]:
@@ -84,7 +86,11 @@ def assess(fitted: FittedRows, order_by: Any = None) -> Assessment:
     if model.df_error < FEWEST_DF:
         checks = list(map(_unproven, checks))
     checks = allowing(checks, model.covariance)
-    return Assessment(fitted, checks, seen.sample, trimmed, max(strays.total, len(outliers.rows)))
+    drift = 0.0
+    if checks[3].verdict in ("concern", "allowed for"):
+        drift = seen.neighbours.autocorrelation * seen.neighbours.smoothness(model)
+    count = max(strays.total, len(outliers.rows))
+    return Assessment(fitted, checks, seen.sample, trimmed, count, drift)
 
 
 def allowing(checks: list[Check], covariance: Covariance) -> list[Check]:
@@ -102,7 +108,7 @@ def allowing(checks: list[Check], covariance: Covariance) -> list[Check]:
 
 def _unproven(check: Check) -> Check:
     """So few rows can raise a concern, but cannot reassure."""
-    is_reassuring = check.verdict == "no sign"
+    is_reassuring = check.verdict == "no sign" or (check.detail == "weak" and check.p_value > ALPHA)
     return check._replace(verdict="cannot tell", detail="few rows") if is_reassuring else check
 
 

@@ -3,6 +3,9 @@
 import functools
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from slopewise.numerics.arrays import Booleans
 from slopewise.numerics.exact.moments import Moments
 from slopewise.regression.checks.independence import Neighbours, neighbours, vectors_of
 from slopewise.regression.checks.normality import Shape
@@ -25,10 +28,12 @@ class Evidence(NamedTuple):
     extremes: Extremes
     replicates: Replicates | None
     sample: Sample
+    ways: Booleans
+    """Whether the response ever rises from a row to the next, and whether it ever falls."""
 
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Evidence":
-        terms = model.df_regression
+        terms, steps = model.df_regression, np.diff(rows.observed)
         return Evidence(
             Spread.summarise(model, rows, terms, squared=terms == 1),
             Shape.of(model, rows),
@@ -36,6 +41,7 @@ class Evidence(NamedTuple):
             Extremes.of(model, rows),
             Replicates.of(rows, MOST_POINTS),
             Sample.of(model, rows),
+            np.array([(steps > 0).any(), (steps < 0).any()]),
         )
 
     def merge(self, later: "Evidence") -> "Evidence":
@@ -46,9 +52,12 @@ class Evidence(NamedTuple):
             self.extremes.merge(later.extremes),
             Replicates.merge(self.replicates, later.replicates, MOST_POINTS),
             self.sample.merge(later.sample),
+            self.ways | later.ways,
         )
 
 
 def gather_evidence(fitted: FittedRows, order_by: Any = None) -> Evidence:
     seen = fitted.reduce(functools.partial(Evidence.of, fitted.model), Evidence.merge)
-    return seen if order_by is None else seen._replace(neighbours=neighbours(fitted, order_by))
+    if order_by is None:
+        return seen
+    return seen._replace(neighbours=neighbours(fitted, order_by), ways=np.ones(2, bool))

@@ -41,6 +41,11 @@ class Neighbours(NamedTuple):
         products = self.lagged.products
         return float(products[1, -1, -1] / products[0, -1, -1])
 
+    def smoothness(self, model: Model) -> float:
+        """The greatest autocorrelation among the predictors: near 1 if the rows are sorted by x."""
+        first = int(model.spec.intercept)
+        return float(np.max(1 - np.diagonal(self._differences())[first:-1] / 2, initial=0.0))
+
     def test(self, model: Model, alternative: Alternative) -> Test:
         """D = Σ(eₜ − eₜ₋₁)²/Σeₜ². Positive autocorrelation, ``"greater"``, makes it small."""
         statistic = float(self._differences()[-1, -1] / self.lagged.products[0, -1, -1])

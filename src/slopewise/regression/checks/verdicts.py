@@ -36,6 +36,7 @@ Detail = Literal[
     "bend",  # the next one or two powers of x, or squares of the terms
     "offset",  # an intercept, in a model that has none
     "replicates",  # means of repeated rows that miss the fit
+    "sorted",  # rows that are in the order of the response
     "leverage",  # a row that is far from all others, whether or not it is off the line
 ]
 
@@ -121,15 +122,18 @@ def normal_errors(model: Model, seen: Evidence) -> Check:
     effect = skewness if is_skewed else math.copysign(math.inf, kurtosis)
     # With many coefficients the residuals are far from independent, which the test supposes.
     alpha = ALPHA ** (model.n / model.df_error) if model.p > 2 else ALPHA
-    is_testable = model.df_error >= normality.FEWEST_ROWS
-    return judged("normality", seen.shape.test(), effect, matters, alpha if is_testable else 0)
+    test = seen.shape.test()
+    if model.df_error < normality.FEWEST_ROWS and not test.p_value <= FALLBACK_ALPHA:
+        return Check("normality", "cannot tell", test.method, detail="few rows")
+    return judged("normality", test, effect, matters, alpha)
 
 
 def independence(fitted: FittedRows, seen: Evidence) -> Check:
     if not fitted.dataset.table.is_ordered:
         return Check("independence", "cannot tell", "Durbin-Watson", detail="no order")
     test, rho = seen.neighbours.test(fitted.model, "two-sided"), seen.neighbours.autocorrelation
-    return judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
+    check = judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
+    return check._replace(detail="sorted") if check.concern and not seen.ways.all() else check
 
 
 def judged(name: Name, test: Test, effect: float, matters: bool, alpha: float = ALPHA) -> Check:

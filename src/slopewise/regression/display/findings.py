@@ -180,9 +180,16 @@ def _shape(context: _Context, check: Check, evidence: str) -> str:
 
 
 def _neighbours(context: _Context, check: Check, evidence: str) -> str:
+    cause = ""
+    if check.detail == "sorted":
+        cause = (
+            f" The rows are sorted by {context.model.spec.response}, which alone would cause this: "
+            "it matters only if they are a series in time."
+        )
     return (
         f"In {context.order}, neighbouring residuals have correlation {check.effect:.2f}"
         f"{evidence}, so intervals are likely too {'narrow' if check.effect > 0 else 'wide'}."
+        f"{cause}"
     )
 
 

@@ -58,8 +58,10 @@ def prediction_section(
     if len(table):
         notes.append(f"The multiplier of the standard error is {number(table['multiplier'][0])}.")
     if table["extrapolated"].any():
+        together = " or far from all its rows" if len(model.spec.variables) > 1 else ""
         notes.append(
-            "An extrapolated point lies beyond the data, where nothing shows that "
+            f"An extrapolated point lies outside the range of the data{together}, where nothing "
+            "shows that "
             "the model still holds."
         )
     return [*document, Paragraph(" ".join(notes))]

@@ -82,9 +82,11 @@ def remedy_elements(findings: Findings, remedies: list[Remedy]) -> Elements:
         _paragraph(findings, remedy, remedies.index(remedy), before)
         for remedy, before in zip(shown, [None, *shown], strict=False)
     ]
-    if not any(set(assessment.concerns) - set(remedy.concerns) for remedy in shown):
+    concerns = set(assessment.concerns)
+    cleared = {name for remedy in shown for name in concerns - set(remedy.concerns)}
+    if not cleared or ("linearity" in concerns - cleared and shown[0].fitted is assessment.fitted):
         nothing = (
-            "No transformation, power or weight that was tried clears a concern. Look at the "
+            f"Nothing that was tried clears {'the curve' if cleared else 'a concern'}. Look at the "
             "plots, and for a variable that the model lacks."
         )
         paragraphs.insert(0, Paragraph(nothing))

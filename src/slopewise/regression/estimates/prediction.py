@@ -18,6 +18,7 @@ from slopewise.regression.model.influence import high_leverage
 from slopewise.regression.model.model import Model
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.frames.convert import to_column
+from slopewise.sources.guards.times import require_near
 from slopewise.spec.matrices import matrix_at
 from slopewise.spec.points import Points, read_points
 from slopewise.spec.weights import InverseX
@@ -28,7 +29,10 @@ GRID_POINTS = 101
 
 def points_at(model: Model, at: Any) -> Points:
     spec = model.spec
-    return read_points(at, spec.variables, spec.clocks, spec.categories)
+    points = read_points(at, spec.variables, spec.clocks, spec.categories)
+    for name in spec.clocks.keys() & spec.variables:
+        require_near(name, points.batch.numbers[name], model.range_of(name))
+    return points
 
 
 def grid(model: Model) -> Points:

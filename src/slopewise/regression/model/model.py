@@ -103,7 +103,9 @@ class Model:
         robust, dfs = self.covariance.robust, self.covariance.dfs
         if robust is None or dfs is None or np.ptp(dfs) == 0:
             return np.full(directions.shape[1], self.df)
-        shares = (directions / np.abs(directions).max(axis=0)) ** 2 * np.diagonal(robust)[:, None]
+        shares = (
+            ratio(directions, np.abs(directions).max(axis=0)) ** 2 * np.diagonal(robust)[:, None]
+        )
         means: Floats = np.fmax(ratio(shares.sum(axis=0), (1 / dfs) @ shares), self.df)
         return means.round(1)
 

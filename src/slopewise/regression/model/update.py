@@ -20,7 +20,9 @@ from slopewise.spec.specify import specify_like
 
 def updated(model: Model, source: Source) -> Model:
     _require_updatable(model)
-    dataset, ranges = specify_like(model.spec, source)
+    names = () if model.is_from_figures else model.spec.numbers
+    known = {name: model.range_of(name) for name in names}
+    dataset, ranges = specify_like(model.spec, source.following(known))
     new, gaps = dataset.first_pass()
     spec, moments = replace(model.spec, ranges=ranges), model.moments.merge(new)
     solution = solved(spec, moments)

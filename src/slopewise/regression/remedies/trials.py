@@ -18,6 +18,7 @@ from slopewise.typing import StdErrors
 
 MOST_TRIALS = 4
 _LEAST_GAIN = 1e-3
+_CHANCE = 4.0  # about the 5% point of χ²(1)
 
 # With the price of a power, this is a fall in BIC of about 10.
 _CLEAR_GAIN = 8.0
@@ -53,10 +54,16 @@ def find_remedies(assessment: Assessment, order_by: Any = None) -> list[Remedy]:
     original = Remedy(assessment.fitted, assessment.checks)
     tried = [remedy for remedy in _trials(assessment, order_by) if _helps(remedy, original)]
     tried.sort(key=lambda remedy: _PRICE_OF_A_CONCERN * len(remedy.concerns) - remedy.gain)
-    # Correlated errors wander, and a curve can follow them by chance.
-    sound = [remedy for remedy in tried if remedy.gain > _inflation(remedy) - 1]
-    robust = [_with_robust_errors(remedy) for remedy in (*sound[:1], original)]
-    return [*sound, *filter(None, robust)]
+    # Rows that a better model explains were no strays, and leaving them out comes after it.
+    cure = next((i + 1 for i, remedy in enumerate(tried) if _explains_the_strays(remedy)), 0)
+    tried[:cure] = sorted(tried[:cure], key=lambda remedy: bool(remedy.without))
+    robust = [_with_robust_errors(remedy) for remedy in (*tried[:1], original)]
+    return [*tried, *filter(None, robust)]
+
+
+def _explains_the_strays(remedy: Remedy) -> bool:
+    has_strays = {"outliers", "influence"} & {*remedy.concerns}
+    return remedy.gain > _CLEAR_GAIN and not (remedy.without or has_strays)
 
 
 def _trials(assessment: Assessment, order_by: Any) -> Iterator[Remedy]:
@@ -72,8 +79,9 @@ def _trials(assessment: Assessment, order_by: Any) -> Iterator[Remedy]:
         except SlopewiseError:  # as when a date's cube is collinear with its square
             continue
         without = assessment.doubtful_rows if change is None else ()
-        checks = assess(changed, order_by).checks
-        yield Remedy(changed, checks, change or Change(), tuple(without), gain=gain)
+        again = assess(changed, order_by)
+        if without or gain > _gain_by_chance(again.drift):
+            yield Remedy(changed, again.checks, change or Change(), tuple(without), gain=gain)
         if (count := count + 1) == MOST_TRIALS:
             return
 
@@ -121,12 +129,10 @@ def _helps(remedy: Remedy, original: Remedy) -> bool:
     )
 
 
-def _inflation(remedy: Remedy) -> float:
-    """How many times a chance gain is magnified by the correlation that a remedy leaves."""
-    (check,) = (check for check in remedy.checks if check.name == "independence")
-    is_correlated = check.verdict in ("concern", "allowed for") and not remedy.without
-    rho = min(max(check.effect, 0.0), 0.9) if is_correlated else 0.0
-    return 1 + 4 * ((1 + rho) / (1 - rho) - 1)
+def _gain_by_chance(drift: float) -> float:
+    """Correlated errors wander, and a curve follows them: χ² is (1 + ρ)/(1 − ρ) times as large."""
+    rho = min(max(drift, 0.0), 0.9)
+    return _CHANCE * ((1 + rho) / (1 - rho) - 1)
 
 
 def _with_robust_errors(remedy: Remedy) -> Remedy | None:

@@ -19,6 +19,10 @@ TICKS_PER_DAY = {"s": DAY, "ms": DAY * 10**3, "us": DAY * 10**6, "ns": DAY * 10*
 DATE = Clock("date", 1)
 TIME = Clock("time", TICKS_PER_DAY["ns"])
 
+ELAPSED = Clock("duration", TICKS_PER_DAY["us"])
+PAST_A_DAY = r"^(?:-\d+|2[4-9]|[3-9]\d|\d{3,}):\d\d:\d\d"
+"""Hours that show a column to be of durations, and not of times of day."""
+
 FIRST_YEAR = 1970
 """Years of two digits are the hundred from this one, unless their column shows otherwise."""
 
@@ -42,6 +46,7 @@ _TIME_ALONE = re.compile(r"\d\d?:\d\d:\d\d(?:\.\d+)?( ?[ap]m)?", re.IGNORECASE |
 _HAS_TIME = re.compile(r"%-?[HIklTRXcs+]")
 _HAS_YEAR = re.compile(r"%-?[YyGDFxcs+]")
 _HAS_DAY = re.compile(r"%-?[dejmbBh]")
+_END_OF_DAY = r"([ T])24(:00(?::00(?:\.0+)?)?(?:$|[ Z+-]))"  # as loggers write midnight
 _PACKED = re.compile(r"(?:%[YymdHMS])+")
 _HAS_ZONE = re.compile(r"%[:#]*z|%\+|(?:Z|UTC|GMT)$", re.IGNORECASE)
 
@@ -91,10 +96,10 @@ def fitting_formats(cells: pl.Series) -> list[str]:
     """Formats that are never assumed, and that all these cells have, to suggest to the user."""
     days = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d"]
     times = [" %H:%M:%S,%f", " %H:%M:%S:%f", " %H:%M:%S %Z", " %H:%M %Z", " %H.%M", "T%H%M%S"]
-    alone = ["%H:%M", "%M:%S", "%M:%S.%f", "%I:%M %p", "%b-%y", "%b %y", "%m/%Y", "%Y/%m", "%c"]
+    alone = ["%H:%M", "%M:%S", "%M:%S.%f", "%I:%M %p", "%b-%y", "%b %y", "%m/%Y", "%Y/%m", "%YM%m"]
     return [
         form
-        for form in [*alone, *(day + time for day in days for time in times)]
+        for form in [*alone, "%c", *(day + time for day in days for time in times)]
         if len([*_by_python(cells, with_zone_name(form, cells[0]), format_clock(form))])
         == len(cells)
     ]
@@ -169,6 +174,16 @@ def _by_python(cells: pl.Series, form: str, clock: Clock) -> Iterator[int]:
         yield ticks
 
 
+def elapsed(cells: pl.Series) -> pl.Series:
+    """The ticks of text such as 36:00:00."""
+    sign, *fields = cells.str.extract_groups(
+        r"^(-?)(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)$"
+    ).struct.unnest()
+    hours, minutes, seconds = (field.cast(pl.Float64) for field in fields)
+    ticks = ((hours * 60 + minutes) * 60 * 1e6 + (seconds * 1e6).round()).cast(pl.Int64)
+    return (-ticks).zip_with(sign == "-", ticks)
+
+
 def years_of(ticks: pl.Series, clock: Clock) -> pl.Series:
     return (ticks // clock.ticks_per_day).cast(pl.Date).dt.year()
 
@@ -192,7 +207,7 @@ def has_short_year(form: str) -> bool:
 def _in_format(cells: pl.Series, form: str, clock: Clock) -> pl.Series:
     if _PACKED.fullmatch(form):  # which would take 123456 for 1234-5-6
         width = len(form) + 2 * form.count("%Y")
-        if form[:2] in ("%d", "%m"):  # As a number, such a date loses a first zero.
+        if form[:2] in ("%d", "%m", "%y"):  # As a number, such a date loses a first zero.
             cells = cells.str.zfill(width)
         cells = cells.set((cells.str.len_bytes() != width).fill_null(False), None)
     if "%B" in form:
@@ -220,6 +235,9 @@ def in_order(
     cells: pl.Series, order: Order | None, clock: Clock, first_year: int = FIRST_YEAR
 ) -> pl.Series:
     """The ticks of the cells. The first cell that is left null is no such date."""
+    if clock.kind == "datetime" and (is_late := cells.str.contains(_END_OF_DAY)).any():
+        early = in_order(cells.str.replace(_END_OF_DAY, "${1}00$2"), order, clock, first_year)
+        return early + is_late.cast(pl.Int64) * clock.ticks_per_day
     ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(cells))
     for _ in range(_MOST_FORMATS):
         unread = (ticks.is_null() & cells.is_not_null()).arg_true()

@@ -80,7 +80,7 @@ class NumberDecoder:
             column = cells
         elif is_text(cells.dtype) or (self.notation.clock and self._are_packed_dates(cells)):
             values = self.notation.read(cells.cast(pl.String).alias(self.name), place)
-            column = from_series(values, self.name)._replace(clock=self.notation.clock)
+            column = from_series(values, self.name)._replace(clock=self.notation.column_clock)
         else:
             column = from_series(cells, self.name)
         return self._without_markers(self._on_clock(column, place))
@@ -214,6 +214,8 @@ def _decimal_mark(cells: pl.Series) -> str | None:
 
 def _with_clock(options: Notation, sample: pl.Series) -> Notation:
     """The options for a column, with a clock if its first cells are dates or times."""
+    if sample.str.contains(dates.PAST_A_DAY).any() and not dates.elapsed(sample[:20]).has_nulls():
+        return replace(options, clock=dates.ELAPSED, date_format=None)
     first = sample[:20].to_list()
     shapes = [forms for cell in first if (forms := dates.formats_of(cell))]
     if form := options.date_format:
@@ -221,7 +223,11 @@ def _with_clock(options: Notation, sample: pl.Series) -> Notation:
         clock = dates.clock_of(sample, form)
         read = dates.as_strptime(sample[:20], form, clock).count()
         # The format is not meant for a column of numbers, nor for one of dates that need none.
-        if 2 * read > len(first) or (shapes and (read or None not in shapes[0])):
+        if (
+            2 * read > len(first)
+            or (read and form != options.date_format)
+            or (shapes and (read or None not in shapes[0]))
+        ):
             return replace(options, clock=clock, date_format=form)
     if len(shapes) <= sum(bool(NUMBER.fullmatch(cell)) for cell in first):
         return options

@@ -66,7 +66,8 @@ class Notation:
     date_format: str | None = None
     currency: str | None = None
     order: dates.Order | None = None
-    first_year: int = dates.FIRST_YEAR
+    first_year: int | None = None
+    """The first of the hundred years that two digits stand for, if the years have only two."""
     clock: Clock | None = None
     has_options: bool = False
     """Whether a refusal may point to the options of ``read``, as it may for a file."""
@@ -75,6 +76,10 @@ class Notation:
     def mark(self) -> str | None:
         """The decimal mark, if it is given or follows from that of thousands."""
         return self.decimal or {",": ".", ".": ","}.get(self.thousands or "")
+
+    @property
+    def column_clock(self) -> Clock | None:
+        return self.clock and self.clock._replace(has_short_years=self.first_year is not None)
 
     @property
     def is_plain(self) -> bool:
@@ -131,10 +136,13 @@ class Notation:
         return plain_numbers(cells.set(unread, None))
 
     def _values(self, cells: pl.Series) -> pl.Series:
+        if self.clock == dates.ELAPSED:
+            return dates.elapsed(cells)
         if self.clock is not None:
+            first_year = self.first_year or dates.FIRST_YEAR
             if self.date_format:
-                return dates.as_strptime(cells, self.date_format, self.clock, self.first_year)
-            return dates.in_order(cells, self.order, self.clock, self.first_year)
+                return dates.as_strptime(cells, self.date_format, self.clock, first_year)
+            return dates.in_order(cells, self.order, self.clock, first_year)
         if (numbers := self._quickly(cells)) is not None:
             return numbers
         digits = cells.str.replace_many(_WIDE_FORMS).to_frame().select(self._as_plain(pl.first()))
@@ -192,7 +200,7 @@ class Notation:
         sample = cells.drop_nulls().unique(maintain_order=True).head(200)
         if self.clock is not None and re.search(r"\d [A-Z]{3,4}\b", cell) and self.date_format:
             return ("Write each zone as its offset, such as -05:00, and give %z in the format.",)
-        if self.has_options and re.search(r"\w[-:/ ]\d", cell):
+        if self.has_options and re.search(r"\w[-:/ MT]\d", cell):
             forms = [Option("date_format", form) for form in dates.fitting_formats(sample)]
             if forms:
                 return "Give its format: ", *joined(forms, " or "), "."

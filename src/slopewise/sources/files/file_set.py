@@ -1,14 +1,17 @@
 """One file, or several with the same columns."""
 
+import copy
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.binning import Range
 from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.files.arrow_files import ArrowReader
 from slopewise.sources.files.file import File
@@ -20,6 +23,7 @@ from slopewise.sources.files.text.json_lines import JsonReader
 from slopewise.sources.files.workbooks.workbook import WorkbookReader
 from slopewise.sources.frames.convert import kind_of
 from slopewise.sources.guards.guarded import GuardedTable
+from slopewise.sources.names import folded
 from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import SAMPLE_CELLS, Kind, Source, Table
 from slopewise.sources.streams.stream import StreamTable, pieces_of
@@ -93,6 +97,11 @@ class FileSource(Source):
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         return self.settled(self.stream(numbers, labels))
 
+    def following(self, ranges: Mapping[str, Range]) -> Source:
+        source = copy.copy(self)
+        source.options = replace(self.options, earlier={folded(n): r for n, r in ranges.items()})
+        return source
+
     def stream(self, numbers: Sequence[str], labels: Sequence[str]) -> StreamTable:
         """Find the columns in every file."""
         reader = self._first
@@ -102,10 +111,13 @@ class FileSource(Source):
         rows = first.expected_rows()
         if rows is not None:
             rows = rows * sum(file.size for file in self.files) // max(self.files[0].size, 1)
+        options = self.options
+        if numbered := [name for name in options.as_written if name.isdigit()]:
+            options = replace(
+                options, as_written=(*options.as_written, *reader.part(numbered).names)
+            )
         kind = GuardedTable if self._is_guarded else StreamTable
-        return kind(
-            parts, len(numbers), self.options, expected_rows=rows, is_portable=self.is_portable
-        )
+        return kind(parts, len(numbers), options, expected_rows=rows, is_portable=self.is_portable)
 
     def settled(self, stream: StreamTable) -> Table:
         """Learn how the columns are written, and refuse a table that has no rows."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from slopewise.advice import Words
+from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
 from slopewise.sources.cells.notation import is_value
 from slopewise.sources.files.rows import Row, is_filler
@@ -19,7 +19,12 @@ def end_of_data(
     if footer == 0:
         return None, {}
     if footer is not None and footer > len(rows):
-        raise SlopewiseError(f"footer is {footer:,}, which is more rows than can be left out.")
+        raise SlopewiseError(
+            f"footer is {footer:,}, which is more rows than can be left out. "
+            "Say which are data with ",
+            Option("lines"),
+            ".",
+        )
     count = _rows_before_notes(rows) if footer is None else len(rows) - footer
     totals = totals_at_end(rows[:count], 0 if footer else len(rows) - count, options)
     return rows[count].offset if count < len(rows) else None, totals

@@ -137,6 +137,8 @@ def _are_numbered_names(top: Row, body: Sequence[Row]) -> bool:
     steps = {after - before for before, after in itertools.pairwise(numbers)}
     if steps == {1} and (numbers[0] == 0 or len(numbers) > 2):
         return True
+    if steps <= {1, -1} and all(1900 <= number <= 2100 for number in numbers):
+        return True
     if min(steps) <= 0 or len(below) < 2:
         return False
     for number, i in zip(numbers, range(not top.cells[0], len(top.cells)), strict=True):

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.binning import Range
 from slopewise.sources.batch import Batch
 from slopewise.sources.cells.notation import Notation
 
 _CODE = re.compile(
-    r"-9+(?:\.9+)?|9+\.99+|99+(?:\.9)?|-?(?:7777+|8888+|[67]999|32767)|-999\.25"
-    r"|-32768|65535|-?2147483647|-2147483648|4294967295"
+    r"-9+(?:\.9+)?|9+\.99+|99+(?:\.9)?|-?(?:([5-8])\1{3,}|888\.8+|[67]999|999[78]|3276\.?[78])"
+    r"|-999\.25|6553\.?5|-?2147483647|-2147483648|4294967295"
 )
-# The fill values of netCDF, of the climate models, of GrADS and of rasters.
-_FILLS = (9.96921e36, 1e20, 1e30, 1e34, 1e35, 1e36, 9.99e20, 1.70141e38, 3.402823e38)
+# The fill values of climate models, and the range of those of netCDF, rasters and instruments.
+_FILLS, _HUGE = (1e20, 9.99e20, 1e30), (9e32, 3.5e38)
 
 # One value between these is more often an outlier than a code, unless it is very far out.
 _SMALL = (-99, 100)
@@ -27,10 +28,12 @@ _ENOUGH_FOR_A_SIGN = 20
 class CodeWatch:
     """Looks for codes at the ends of one column's range. Any within the range is among its like."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, earlier: Range | None = None) -> None:
+        """``earlier`` is the range of any rows that these are added to."""
         self.name = name
         self._codes: dict[str, tuple[str, int]] = {}  # the first place of each, and its count
-        self._least, self._greatest, self._count = math.inf, -math.inf, 0
+        self._least, self._greatest = earlier or (math.inf, -math.inf)
+        self._count = _ENOUGH_FOR_A_SIGN if earlier else 0
         self._nines_are_usual = False
 
     def see(self, batch: Batch) -> None:
@@ -69,7 +72,9 @@ class CodeWatch:
         gap, spread = max(least - code, code - greatest), greatest - least
         if self._count < 2 or gap <= 0 or (code > 0 and self._nines_are_usual):
             return False
-        if code <= _SMALL[0] and least >= 0 and self._count >= _ENOUGH_FOR_A_SIGN:
+        if abs(code) > _HUGE[0]:  # as the mass of a star in grams is
+            return gap > 1e10 * spread
+        if code < 0 <= least and self._count >= (_ENOUGH_FOR_A_SIGN if code == -9 else 4):
             return True
         return gap > spread * (5 if _SMALL[0] < code < _SMALL[1] and count == 1 else 1)
 
@@ -80,9 +85,13 @@ def _text(value: Any) -> str:
 
 
 def _is_code(value: Any) -> bool:
-    if abs(float(value)) > 1e19:
-        return any(math.isclose(abs(float(value)), fill, rel_tol=1e-5) for fill in _FILLS)
-    return bool(_CODE.fullmatch(_text(value)))
+    if (size := abs(float(value))) > 1e19:
+        return _HUGE[0] < size < _HUGE[1] or any(
+            math.isclose(size, f, rel_tol=1e-5) for f in _FILLS
+        )
+    # A value that was once a float32 may have gained digits since.
+    single = np.float32(value)
+    return any(_CODE.fullmatch(_text(each)) for each in (value, single) if float(each) == value)
 
 
 def _mostly_end_in_nine(values: NDArray[Any]) -> bool:

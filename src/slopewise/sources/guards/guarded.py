@@ -13,9 +13,14 @@ from slopewise.sources.cells.dates import TIME
 from slopewise.sources.cells.notation import BadCell
 from slopewise.sources.guards.codes import CodeWatch
 from slopewise.sources.guards.layout import way_around
-from slopewise.sources.guards.sums import GrandTotalWatch, columns_of, summed_row
-from slopewise.sources.guards.times import refuse_packed_dates, refuse_passing_midnight
+from slopewise.sources.guards.sums import MEAN, GrandTotalWatch, columns_of, summed_row
+from slopewise.sources.guards.times import (
+    refuse_packed_dates,
+    refuse_passing_midnight,
+    require_near,
+)
 from slopewise.sources.guards.totals import leaving_out_last, no_observation
+from slopewise.sources.names import folded
 from slopewise.sources.places import Place, opening_words
 from slopewise.sources.source import Table
 from slopewise.sources.streams.pieces import Piece
@@ -62,8 +67,13 @@ class GuardedTable(StreamTable):
         options, names = self.options, list(dict.fromkeys(self.numbers))
         plain = [name for name in names if name not in self.clocks]
         watched = [name for name in names if not options.is_as_written(name)]
-        codes = [CodeWatch(name) for name in watched if name in plain]
-        last_times = {name: math.nan for name in watched if self.clocks.get(name) == TIME}
+        known = self.options.earlier
+        codes = [CodeWatch(name, known.get(folded(name))) for name in watched if name in plain]
+        last_times = {
+            name: known.get(folded(name), (math.nan,))[-1]
+            for name in watched
+            if self.clocks.get(name) == TIME
+        }
         seeks_totals = len(plain) > 1 and options.footer != 0
         totals, rows = GrandTotalWatch(plain), 0
         for batch in batches:
@@ -71,6 +81,9 @@ class GuardedTable(StreamTable):
                 watch.see(batch)
                 if not rows:
                     refuse_packed_dates(batch, watch.name)
+            for name in watched:
+                if name in self.clocks and folded(name) in known:
+                    require_near(name, batch.numbers[name], known[folded(name)])
             for name, time in last_times.items():
                 last_times[name] = refuse_passing_midnight(batch, name, time)
             if seeks_totals and batch.size:
@@ -92,8 +105,8 @@ class GuardedTable(StreamTable):
         if line is not None and len(self._parts) == 1 and not options.where:
             if position == 0:
                 remedy = Option("lines", (line + 1, options.last_line))
-            elif position == rows - 1:
-                remedy = leaving_out_last(1, line, options)
+            elif position == rows - 1 or summed == MEAN:
+                remedy = leaving_out_last(rows - position, line, options)
         place = opening_words(batch.place_of(row))
-        found, *advice = no_observation(f"the sum of the {summed}", remedy)
+        found, *advice = no_observation(f"the {summed}", remedy)
         return SlopewiseError(f"{place} {found} ", *advice)

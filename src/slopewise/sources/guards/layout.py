@@ -47,7 +47,9 @@ def way_around(
     if not (repeats_header or (len(names) > 1 and (is_at_top or is_apart or stop == piece.size))):
         return ()
     drop: Words = ()
-    if words and stop == start + 1 and not repeats_header and row not in piece.complaints:
+    # Below the data, different words may name the columns of another table.
+    is_droppable = (is_at_top or len(set(words)) == 1) and not repeats_header
+    if words and stop == start + 1 and is_droppable and row not in piece.complaints:
         drop = " Or drop the row with ", options.notation.also_missing(*words), "."
     if is_at_top:
         if stop == piece.size:

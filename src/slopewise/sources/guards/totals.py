@@ -1,5 +1,6 @@
 """Rows whose label says that they are totals, or other figures of the rows around them."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,15 +10,37 @@ from slopewise.sources.cells.notation import MISSING, is_value
 from slopewise.sources.files.rows import Row
 from slopewise.sources.options import ReadingOptions
 
-TOTAL_WORDS = ("total", "gesamt", "того", "合計", "合计", "总计")
+TOTAL_WORDS = (
+    "total",
+    "totaal",
+    "gesamt",
+    " average",
+    " count",
+    " mean",
+    "того",
+    "合計",
+    "合计",
+    "总计",
+)
 """Text in lower case, of which each label of a total has some."""
 
-_WORD = r"(?:grand |sub[- ]?)?total(?:s|e|es|t)?(?: ?\(.*\))?|gesamt|итого|合計|合计|总计"
+_WORD = (
+    r"(?:grand |sub[- ]?)?total(?:s|e|es|t)?(?: ?\(.*\))?"
+    r"|totaal|(?:ins)?gesamt(?:ergebnis)?|итого|合計|合计|总计"
+)
 _TOTAL = re.compile(rf"(?:{_WORD}):?", re.IGNORECASE)
-_OF_A_GROUP = re.compile(rf"(.+?),? (?:{_WORD}):?|(?:{_WORD})(?::| for| of)? (.+)", re.IGNORECASE)
+_OF_A_GROUP = re.compile(
+    rf"(.+?),? (?:{_WORD}|average|count|mean):?|(?:{_WORD})(?::| for| of)? (.+)", re.IGNORECASE
+)
 _SUMMARY = re.compile(
-    r"(?:.* total|total .*|(?:grand )?(?:sum|summe|somme|suma|mean|average|avg|median|count"
-    r"|min(?:imum)?|max(?:imum)?)|sd|st(?:an)?d(?:ard)?\.? ?(?:dev(?:iation)?)?|overall|Σ)\.?:?",
+    r"(?:grand \w+|.* total|sum|summ[ae]|somme|suma|mean|average|avg|median|overall|all|Σ"
+    r"|slope|intercept)\.?:?",
+    re.IGNORECASE,
+)
+# These may be a state or a name, and so count only beside another.
+_FIGURE = re.compile(
+    r"(?:total .*|count|n|min(?:imum)?|max(?:imum)?|range|var(?:iance)?|sem?|r[²2]?"
+    r"|%? ?(?:cv|r?sd) ?(?:%|\(%\))?|st(?:an)?d(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)?)\.?:?",
     re.IGNORECASE,
 )
 
@@ -25,15 +48,29 @@ _SUMMARY = re.compile(
 def totals_at_end(rows: Sequence[Row], notes: int, options: ReadingOptions) -> dict[int, Words]:
     """By its offset, the first of the last rows that sum up a table. ``notes`` rows follow them."""
     labels = [next(filter(_TOTAL.fullmatch, row.cells), row.label) for row in rows]
-    first = len(rows)
-    while first and (_TOTAL.fullmatch(labels[first - 1]) or _SUMMARY.fullmatch(labels[first - 1])):
-        first -= 1
+    is_sure = [bool(_TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label)) for label in labels]
+    is_known = [
+        sure or bool(_FIGURE.fullmatch(label)) for sure, label in zip(is_sure, labels, strict=True)
+    ]
+    # Two known words may be followed by one that is not.
+    stop = len(rows) - (is_known[-3:] == [True, True, False])
+    first = stop - len(list(itertools.takewhile(bool, is_known[:stop][::-1])))
     # Such words are a column's ordinary labels if every row has one, or they come again.
-    if first in (0, len(rows)) or labels[first] in labels[:first]:
+    if (
+        first in (0, stop)
+        or labels[first] in labels[:first]
+        or not (is_sure[first] or first + 1 < stop)
+    ):
         return {}
     if not any(any(map(is_value, row.cells)) for row in rows[first:]):
         return {}
-    remedy = leaving_out_last(len(rows) - first + notes, None, options)
+    remedy: Option | None = leaving_out_last(len(rows) - first + notes, None, options)
+    if (
+        first + 1 < stop
+        and _OF_A_GROUP.fullmatch(labels[first])
+        and not _TOTAL.fullmatch(labels[first])
+    ):
+        remedy = None  # The last group's total has its like further up.
     return {rows[first].offset: no_observation(f"a row labelled {labels[first]!r}", remedy)}
 
 

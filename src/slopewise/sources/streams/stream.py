@@ -137,7 +137,7 @@ def settle(
 
 
 def clocks_of(decoders: Iterable[NumberDecoder]) -> dict[str, Clock]:
-    return {each.name: each.notation.clock for each in decoders if each.notation.clock}
+    return {each.name: clock for each in decoders if (clock := each.notation.column_clock)}
 
 
 def pieces_of(
@@ -147,7 +147,9 @@ def pieces_of(
     require_unforked("read rows")
     with closing(_in_turn(parts, numbers)) as pieces:
         yield from (
-            chosen_rows(pieces, options.where, is_whole=is_whole) if options.where else pieces
+            chosen_rows(pieces, parts[0].names, numbers, options.where, is_whole=is_whole)
+            if options.where
+            else pieces
         )
 
 

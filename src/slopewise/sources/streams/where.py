@@ -16,7 +16,12 @@ _VALUES_SHOWN = 12
 
 
 def chosen_rows(
-    pieces: Iterable[Piece[Place]], where: Mapping[str, Sequence[str]], *, is_whole: bool = True
+    pieces: Iterable[Piece[Place]],
+    names: Sequence[str],
+    numbers: int,
+    where: Mapping[str, Sequence[str]],
+    *,
+    is_whole: bool = True,
 ) -> Pieces:
     """The pieces end with a column for each name in ``where``, which the result is without.
 
@@ -26,6 +31,10 @@ def chosen_rows(
     for piece in pieces:
         columns, keys = piece.columns[: -len(where)], piece.columns[-len(where) :]
         is_kept = np.logical_and.reduce(list(map(_Condition.test, conditions, keys)))
+        for name, cells in zip(names[-len(where) :], keys, strict=True):
+            # A header that comes again is left for the guards, since its columns may be others.
+            if cells.dtype == pl.String and any(c.dtype == pl.String for c in columns[:numbers]):
+                is_kept |= (cells == name).fill_null(False).to_numpy()
         if is_kept.any():
             yield piece._replace(columns=columns).take(np.flatnonzero(is_kept))
     if is_whole:

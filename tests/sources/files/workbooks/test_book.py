@@ -106,3 +106,13 @@ def test_rows_around_the_table(book):
     rows = [["g", "x", "y"], ["a", 1, 2], ["a Total", 1, 2], *[["b", 2, 3]] * 1200]
     with refused("Row 3 .* labelled 'a Total'"):
         cells(book(rows))
+
+
+def test_merged_headings_and_lines_that_start_within_a_merge(book):
+    def merge(sheet):
+        for cells_merged in "A1:A2", "A3:A4":
+            sheet.merge_cells(cells_merged)
+
+    path = book([["x", "Signal"], [None, "y"], [1, 2.5], [None, 3], [2, 4]], merge)
+    assert cells(path) == [[1, 1, 2], [2.5, 3, 4]]
+    assert cells(sw.read(path, lines=(4, 5)), "12") == [[1, 2], [3, 4]]

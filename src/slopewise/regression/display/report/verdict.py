@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from slopewise.regression.checks.verdicts import Verdict
+from slopewise.regression.checks.verdicts import FEWEST_DF, Verdict
 from slopewise.regression.display.findings import TITLES, Findings
 from slopewise.regression.display.summary import meaning
 from slopewise.regression.estimates.anova import overall_f_test
@@ -151,7 +151,7 @@ def _trust(model: Model, checks: list[CardLine]) -> list[str]:
         return ["The assumptions cannot be checked without the rows."]
     if model.is_perfect:
         return []
-    if all(mark.status == "unknown" for mark in checks):
+    if not {"clear", "concern"} & {mark.status for mark in checks} and model.df_error < FEWEST_DF:
         return ["There are too few rows to check the assumptions behind this."]
     concerns = [mark.title.lower() for mark in checks if mark.status == "concern"]
     if not concerns:

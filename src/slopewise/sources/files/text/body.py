@@ -221,17 +221,18 @@ class Body(Part):
         found = f"has {len(cells)} fields, and the table has {self._width} columns."
         is_spaced = self._separator == WHITESPACE
         if is_spaced and len(cells) < self._width:
-            return found, "Between spaces, write NA for a missing value."
-        if not any(cells[self._width :]) or (is_spaced and self._surroundings.has_remark(cells)):
+            if not self._surroundings.has_misfit_header:
+                return found, "Between spaces, write NA for a missing value."
+        elif not any(cells[self._width :]) or (is_spaced and self._surroundings.has_remark(cells)):
             return ()
-        if self._surroundings.are_all_wider:
-            first = Option("lines", (self._skip + 1, self._options.last_line))
-            if self._separator == "," and self._width == 1:
-                return found, "Say what the commas are, such as ", Option("decimal", ","), "."
+        if self._separator == "," and self._width == 1:
+            return found, "Say what the commas are, such as ", Option("decimal", ","), "."
+        if self._surroundings.has_misfit_header:
             return (
                 found,
-                "Name every column in the header, or choose them by number with ",
-                first,
+                "Give the header one name for each column. Or choose the columns by number, "
+                "counting any row names as the first, with ",
+                Option("lines", (self._skip + 1, self._options.last_line)),
                 ".",
             )
         return found, "Put quotes around any cell that holds the separator."

@@ -176,7 +176,9 @@ class DelimitedReader(Reader):
 
 
 def _unmarked(row: Row, separator: str = WHITESPACE) -> Row:
-    """A header that is written as a remark, as NumPy writes it, without the mark."""
+    """A header without the mark before it: NumPy's #, or NIST's ``Data:``."""
+    if separator == WHITESPACE and row.cells[:1] == ["Data:"]:
+        return Row(row.offset, row.cells[1:])
     if not row.cells or not re.match(r"#\s*[^\s#]|% +\S", row.cells[0]):
         return row
     first = row.cells[0][1:].strip()

@@ -12,7 +12,7 @@ from slopewise.sources.files.header import SEARCHED_ROWS, Header
 from slopewise.sources.files.rows import Row, is_filler, lines_of, rows_of, split
 from slopewise.sources.files.text.blocks import TAIL_BYTES, Text, line_count
 from slopewise.sources.guards.totals import TOTAL_WORDS, totals_among
-from slopewise.sources.options import ReadingOptions
+from slopewise.sources.options import WHITESPACE, ReadingOptions
 
 _FOOTER_LINES = 12
 _TOTAL_WORDS = [word.encode() for word in TOTAL_WORDS]
@@ -24,7 +24,7 @@ _CUT_OFF = (
     ".",
 )
 _NEW_TABLE = (
-    "starts another table, under the same header.",
+    "starts another table, under a header of its own.",
     "Choose the rows of one with ",
     Option("lines"),
     ".",
@@ -39,7 +39,9 @@ class Surroundings:
         self._separator, self._width, self._options = separator, len(header.names), options
         self._is_short = (text.expected_rows or 0) <= 2 * SMALL_ROWS
         self._sample = sample = [row for row in sample if not is_filler(row.cells)]
-        self.are_all_wider = all(any(row.cells[self._width :]) for row in sample)
+        self.has_misfit_header = len(sample) > 1 and all(
+            len(row.cells) < self._width or any(row.cells[self._width :]) for row in sample
+        )
         line = next(itertools.islice(lines_of(text.head), header.row.offset, None), "").rstrip()
         self.quotes_its_text = line.startswith('"') and not header.is_data
         # Any other header that comes again is refused as the text that it is.
@@ -66,6 +68,10 @@ class Surroundings:
         if self._header is not None and self._header in block:
             below_a_gap = rb"\n[ \t,;\r]*\n(?:.*\n){0,3}?%b\s*\n" % re.escape(self._header)
             if again := re.search(below_a_gap, block):
+                faults[line_count(block[: again.end()])] = _NEW_TABLE
+        if self._separator == WHITESPACE and b"#" in block:  # as gnuplot's data sets are headed
+            names = rb"\n[ \t\r]*\n[ \t\r]*\n(?:#.*\n)*?#(?:[ \t]*[^\s\d]\S*(?!\S)){%d}[ \t\r]*\n"
+            if again := re.search(names % self._width, block):
                 faults[line_count(block[: again.end()])] = _NEW_TABLE
         return block, faults
 

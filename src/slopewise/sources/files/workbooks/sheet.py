@@ -1,5 +1,6 @@
 """The cells of one sheet, as text that loses nothing, to be read as any other text is."""
 
+import itertools
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -31,7 +32,6 @@ _NO_RESULT = (
     "has a formula that was never calculated.",
     "Open the workbook in a spreadsheet, and save it from there.",
 )
-_HOURS = r"^(-?)(\d+):(\d\d):(\d\d(?:\.\d+)?)$"
 
 
 class Sheet:
@@ -44,6 +44,15 @@ class Sheet:
         cells, errors = sheet.to_arrow_with_errors() if self._columns else ({}, None)
         self._cells = _with_errors(pl.DataFrame(cells), errors.errors if errors else [])
         self.head = self.rows(0, SEARCHED_ROWS)
+
+    def unmerged_head(self) -> list[Row]:
+        """The first rows, in which a heading that is merged downwards stands in its last too."""
+        rows = {row.offset: list(row.cells) for row in self.head}
+        for column, top, bottom in self._merges:
+            if top in rows and bottom in rows and column in self._columns:
+                position = self._columns.index(column)
+                rows[bottom][position] = rows[top][position]
+        return list(itertools.starmap(Row, rows.items()))
 
     def first_rows(self, options: ReadingOptions) -> list[Row]:
         """The first rows of those that may be data."""
@@ -80,7 +89,7 @@ class Sheet:
         if options.footer != 0:
             faults = self._totals(offsets) | faults
         with self._file.reading():
-            columns = self._exact(positions, offsets, options)
+            columns = self._exact(positions, offsets, header.end, options)
         place = Lines("row", self.where, 1, offsets.to_numpy())
         complaints: dict[int, Words] = {
             row: _NO_RESULT for cells in columns for row in (cells == UNCALCULATED).arg_true()
@@ -101,13 +110,13 @@ class Sheet:
     def _merges(self) -> list[Merge]:
         return self._book.merges(self.name)
 
-    def _unmerged(self, position: int, offsets: pl.Series) -> pl.Series:
+    def _unmerged(self, position: int, offsets: pl.Series, start: int) -> pl.Series:
         """The row in which each of these rows' cell is stored: its own, or the top of its merge."""
         if not self.text(position).gather(offsets).has_nulls():
             return offsets
         sources = np.arange(len(self._cells))
         for column, top, bottom in self._merges:
-            if column == self._columns[position] and top >= offsets[0]:
+            if column == self._columns[position] and top >= start:
                 sources[top : bottom + 1] = top
         return pl.Series(sources).gather(offsets)
 
@@ -117,7 +126,7 @@ class Sheet:
             False
         )
         if not is_moment.any():
-            return _hours_as_days(text)
+            return text
         moments = text.filter(is_moment).sort()
         first, last = moments[0][:10], moments[-1][:10]
         # A time of day or a duration is shown as a moment so long after the workbook's day 0.
@@ -150,13 +159,13 @@ class Sheet:
         return [row for row in rows if not is_filler(row.cells)]
 
     def _exact(
-        self, positions: list[int], offsets: pl.Series, options: ReadingOptions
+        self, positions: list[int], offsets: pl.Series, start: int, options: ReadingOptions
     ) -> list[pl.Series]:
         """The library writes a number with nine decimals at most, so numbers are loaded apart."""
         numbers = pl.DataFrame(self._load("float"))
         columns = []
         for i in positions:
-            sources = self._unmerged(i, offsets)
+            sources = self._unmerged(i, offsets, start)
             text, number = self.text(i).gather(sources), numbers.to_series(i).gather(sources)
             is_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
             text = number.cast(pl.String).zip_with(is_rounded, text)
@@ -189,13 +198,3 @@ def _without_points(text: pl.Series, is_number: pl.Series) -> pl.Series:
     forms = (Decimal(cell).as_tuple() for cell in text.gather(rows))
     plain = [f"{'-' * sign}{''.join(map(str, digits))}e{power}" for sign, digits, power in forms]
     return text.scatter(rows, plain)
-
-
-def _hours_as_days(text: pl.Series) -> pl.Series:
-    """Text such as 36:00:00 in days, if some cell shows that these are not times of day."""
-    if not text.str.contains(r"^(?:-\d+|2[4-9]|[3-9]\d|\d{3,}):\d\d:\d\d").any():
-        return text
-    sign, *fields = text.str.extract_groups(_HOURS).struct.unnest()
-    hours, minutes, seconds = (field.cast(pl.Float64) for field in fields)
-    days = ((hours * 60 + minutes) * 60 + seconds) / 86_400
-    return (sign + days.cast(pl.String)).fill_null(text)

@@ -66,6 +66,8 @@ class WorkbookReader(Reader):
             fitting = [pair for pair in found if named_header([pair[1].row], wanted)]
         else:
             named = [(s, named_header(s.head, wanted)) for s in sheets] if line != 0 else []
+            if wanted and named and not any(header for _, header in named):
+                named = [(s, named_header(s.unmerged_head(), wanted)) for s in sheets]
             fitting = found = [(sheet, header) for sheet, header in named if header]
             if not found:
                 found = [
