@@ -23,7 +23,7 @@ _FEWEST_ROWS = 8
 _MOST_ROWS = 5
 # Rows make r if they are so many robust standard deviations out, and move r at least so far.
 _FAR, _LEAST_CHANGE = 4.0, 0.15
-# The jackknife's standard error must be so many times Fisher's to speak against it, beside chance.
+# Without a heavy tail, the jackknife's error must be so many times Fisher's, beside chance.
 _UNDERSTATED = 1.15
 
 
@@ -31,16 +31,12 @@ class Doubts(NamedTuple):
     fitted: FittedRows
     heavy: dict[str, float]
     """The p-value of normality of each column whose tails are too heavy."""
-    is_understated: bool
-    """Whether r varies more than it would for normal pairs, whatever each column's own shape."""
+    needs_jackknife: bool
+    """Whether r varies more than it would for normal pairs."""
     curve: Check
     rows: list[int]
     """The few rows that make r, if there are such."""
     r_without: float
-
-    @property
-    def needs_jackknife(self) -> bool:
-        return bool(self.heavy) or self.is_understated
 
 
 def doubts_of(pair: Pair) -> Doubts | None:
@@ -50,8 +46,6 @@ def doubts_of(pair: Pair) -> Doubts | None:
         return None
     assessment, n, z = assess(fitted), association.n, association.z
     curve = assessment.checks[0]
-    std_error = jackknife_std_error(fitted, z) * math.sqrt(n - 3)
-    is_understated = not std_error <= _UNDERSTATED + 3 / math.sqrt(n)
     assert assessment.sample is not None
     heavy = {}
     for name, shape in zip(pair.names, _shapes(fitted), strict=True):
@@ -59,10 +53,12 @@ def doubts_of(pair: Pair) -> Doubts | None:
         is_heavy = shape.excess_kurtosis >= verdicts.EXCESS_KURTOSIS or abs(shape.skewness) >= 1
         if is_heavy and p_value <= verdicts.ALPHA:
             heavy[name] = p_value
+    widening = jackknife_std_error(fitted, z) * math.sqrt(n - 3)
+    needs_jackknife = not widening <= (1 if heavy else _UNDERSTATED + 3 / math.sqrt(n))
     far, influence = _far_rows(fitted, assessment.sample), assessment.checks[-1]
     pinned = [influence.rows[0]] if influence.detail == "leverage" else []
     rows, r_without = _deciding_rows(pair, [far, far[:1], assessment.doubtful_rows, pinned])
-    return Doubts(fitted, heavy, is_understated, curve, rows, r_without)
+    return Doubts(fitted, heavy, needs_jackknife, curve, rows, r_without)
 
 
 def line_of(pair: Pair) -> FittedRows:

@@ -38,13 +38,15 @@ def checks_elements(doubts: Doubts) -> Elements:
 
 
 def _tails(doubts: Doubts) -> tuple[bool, str]:
-    if not doubts.needs_jackknife:
-        return False, "No sign of tails heavier than a normal curve's."
     seen = "r varies more from row to row than it would for normal pairs"
     if names := list(doubts.heavy):
         evidence = p_equals(float(f"{min(doubts.heavy.values()):.2g}"))
         seen = f"{in_a_list(names)} {'have' if names[1:] else 'has'} a heavy tail ({evidence})"
-    return True, f"{seen}, so Fisher's interval and the test are in doubt. Use the jackknife's."
+    if doubts.needs_jackknife:
+        return True, f"{seen}, so Fisher's interval and the test are in doubt. Use the jackknife's."
+    if names:
+        return False, f"{seen}, but the jackknife's standard error is no larger than Fisher's."
+    return False, "No sign of tails heavier than a normal curve's."
 
 
 def _curve(doubts: Doubts) -> tuple[bool, str]:

@@ -25,7 +25,7 @@ _FEWEST_DF = 5
 _GAP = 1.6
 _MOST_STARTS, _FINALISTS, _PRODUCTS = 200, 5, 1e8
 
-# The level of Bonferroni's cutoff. Trimming makes false alarms more frequent than that: about 2.5%
+# The level of Bonferroni's cutoff. Trimming makes false alarms more frequent than that: 1 to 2%
 # of clean samples, by simulation.
 _ALPHA = 0.008
 
