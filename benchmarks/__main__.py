@@ -23,7 +23,7 @@ parser.add_argument("-k", default="", help="run only the jobs whose names hold t
 arguments = parser.parse_args()
 
 compileall.compile_dir(Path(slopewise.__file__).parent, quiet=1)  # as installing does
-runner.PRICE_OF_COMPILING = 0.0  # as in a process that has been at work for a while
+runner.PATIENCE = 0.0  # as in a process that has been at work for a while
 print("| Job | Slopewise | Peer | Peer's time | Ratio | Target |\n|:--|--:|:--|--:|--:|--:|")
 for name in arguments.suites or names:
     with tempfile.TemporaryDirectory() as folder:

@@ -53,9 +53,9 @@ def case_values(case, axis):
 def at_both_speeds(monkeypatch, compute):
     """The results of ``compute`` with interpreted kernels and with compiled ones."""
     results = []
-    for price in (math.inf, 0.0):
+    for patience in (math.inf, 0.0):
         with monkeypatch.context() as patch:
-            patch.setattr(runner, "PRICE_OF_COMPILING", price)
+            patch.setattr(runner, "PATIENCE", patience)
             results.append(compute())
     return results
 

@@ -14,7 +14,7 @@ import slopewise as sw
 import matplotlib
 
 FIT = "import slopewise as sw; fit = sw.fit('example:cars', y='dist', x='speed')\n"
-COMPILED = "from slopewise.numerics.kernels import runner; runner.PRICE_OF_COMPILING = 0\n"
+COMPILED = "from slopewise.numerics.kernels import runner; runner.PATIENCE = 0\n"
 ONE_KERNEL = COMPILED + (
     "import numpy as np; from slopewise.numerics.ranks.inversions import inversions\n"
     "print(inversions(np.array([2, 0, 1]), 3))"

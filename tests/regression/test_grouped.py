@@ -7,9 +7,8 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import slopewise as sw
-from slopewise.numerics.groups import partition
 from slopewise.sources import batch, labels
-from slopewise.spec import by_key as groups
+from slopewise.spec import group_sums
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("diagnostics")
@@ -27,10 +26,11 @@ def alone(fit):
 @pytest.mark.parametrize("weights", [None, "w", sw.inverse_x()])
 @pytest.mark.parametrize("offset", [1e3, 1.75e9, 1_750_000_000_000_000_000])
 @pytest.mark.parametrize("noise", [10, 0])
-def test_each_group_equals_its_own_fit(weights, offset, noise, monkeypatch):
-    monkeypatch.setattr(partition, "FEWEST_ROWS", 1)  # so the last batch, which is clean, is sorted
+@pytest.mark.parametrize("rows_for_a_group", [32, 150])  # summed at once, or held for a batch
+def test_each_group_equals_its_own_fit(weights, offset, noise, rows_for_a_group, monkeypatch):
+    monkeypatch.setattr(group_sums, "_ROWS_FOR_A_GROUP", rows_for_a_group)
+    monkeypatch.setattr(group_sums, "_BLOCK", 16)
     monkeypatch.setattr(batch, "BATCH_VALUES", 1)
-    monkeypatch.setattr(groups, "_WORTH_A_THREAD", 1)
     random, n = np.random.default_rng(10), 12_000
     u = random.integers(0, 1000, n)
     y = np.where(

@@ -11,15 +11,12 @@ from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.groups.codes import Codes
-from slopewise.numerics.groups.partition import moments_by_sorting
-from slopewise.numerics.groups.scatter import GroupSums
+from slopewise.numerics.groups.sums import CodedRows
 from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.engines.threads import cores, in_threads
+from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.labels import GroupIndex, by_position, tidied, warn_of_case
 from slopewise.spec.dataset import Block, Dataset
-
-_MOST_SHARDS = 8  # each reads every row's code, so more gain nothing
-_WORTH_A_THREAD = 10_000  # groups
+from slopewise.spec.group_sums import GroupSums, Share, share_of
 
 
 class Groups(NamedTuple):
@@ -62,64 +59,34 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
     return found.to_series(-1).fill_null(-1).to_numpy()
 
 
-class _Staged(NamedTuple):
-    """A batch on its way through the stages of ``_fold``."""
-
-    batch: Batch
-    codes: Codes
-    groups: int
-    """How many have been seen so far."""
-
-    summed: tuple[Integers, Moments] | None = None
-    unsummed: Block | None = None
+def coded_rows(block: Block, keys: pl.DataFrame | None) -> CodedRows:
+    """Those of the rows that are in the groups of ``keys``, or all of them as one group."""
+    if keys is None:
+        return CodedRows(np.zeros(block.size, np.int32), *block.arrays)
+    codes = block.of_rows(group_of_rows(keys, block.batch)).astype(np.int32)
+    return CodedRows(codes, *block.arrays).take(np.flatnonzero(codes >= 0))
 
 
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
-    """A pipeline: number the groups, sum a batch of large ones, or else add it to each shard."""
+    """A pipeline: one thread numbers the groups, and all of them read and sum."""
     names = dataset.spec.by
-    index, bits = GroupIndex(len(names)), min(cores(), _MOST_SHARDS).bit_length() - 1
-    shards = [GroupSums(shard, bits) for shard in range(2**bits)]
+    index, sums = GroupIndex(len(names)), GroupSums(len(dataset.spec.columns) + 1)
 
-    def number(batch: Batch) -> _Staged:
-        return _Staged(batch, index.encode([batch.labels[name] for name in names]), index.size)
+    def number(batch: Batch) -> tuple[Batch, Codes]:
+        return batch, index.encode([batch.labels[name] for name in names])
 
-    def read(rows: _Staged) -> _Staged:
-        block = dataset.unchecked(rows.batch)
-        summed = moments_by_sorting(rows.codes, *block.arrays)
-        return rows._replace(summed=summed, unsummed=block if summed is None else None)
+    def read(numbered: tuple[Batch, Codes]) -> tuple[Share, list[float]]:
+        batch, codes = numbered
+        rows = CodedRows(codes, *dataset.unchecked(batch).arrays)
+        return share_of(rows), dataset.precision(batch)
 
-    def scatter(shard: GroupSums, rows: _Staged) -> _Staged:
-        if rows.unsummed is not None:
-            shard.add(rows.codes, rows.groups, *rows.unsummed.arrays)
-        return rows
-
-    stages = in_threads(read, in_threads(number, batches, threads=1))
-    for shard in shards:
-        stages = in_threads(functools.partial(scatter, shard), stages, threads=1)
-
-    precision, summed = [0.0, 0.0], Moments.empty(2, 0)
-    for rows in stages:
-        precision = list(map(max, precision, dataset.precision(rows.batch)))
-        if rows.summed is not None:
-            if rows.groups > len(summed.n):
-                summed = summed.regroup(np.arange(len(summed.n)), 2 * rows.groups)
-            summed.take_in(rows.summed[1], rows.summed[0])
+    precision = np.zeros(len(dataset.spec.columns) + 1)
+    for share, stored in in_threads(read, in_threads(number, batches, threads=1)):
+        sums.add(share)
+        precision = np.maximum(precision, stored)
     labels = dict(zip(names, map(tidied, index.labels()), strict=True))
     keys, targets = _sorted(pl.DataFrame(labels))
-    total = summed.take(slice(len(targets))).regroup(targets[: len(summed.n)], len(keys))
-    _finish(shards, targets, total)
-    return Groups(keys, total.with_precision(precision))
-
-
-def _finish(shards: list[GroupSums], targets: Integers, total: Moments) -> None:
-    """Each thread fills a range of the result."""
-
-    def fill(start: int) -> None:
-        for shard in shards:
-            shard.finish(targets, total, range(start, start + step))
-
-    step = max(-(-len(total.n) // cores()), _WORTH_A_THREAD)
-    list(in_threads(fill, range(0, len(total.n), step)))
+    return Groups(keys, sums.finish(targets, len(keys))._replace(precision=precision))
 
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:

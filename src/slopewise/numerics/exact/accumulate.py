@@ -18,14 +18,23 @@ from slopewise.numerics.exact.moments import (
     absorb,
     centre,
 )
-from slopewise.numerics.kernels.primitives import from_bits, product_plus, to_bits
+from slopewise.numerics.kernels.primitives import (
+    cost_of_each,
+    each,
+    from_bits,
+    highest,
+    lowest,
+    product_plus,
+    to_bits,
+    total,
+)
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # Rows summed at a time: 2^11 integers below 2^51 cannot overflow, and they stay in the cache.
 PIECE = 2048
 
 _MAGNITUDE = 0x7FFFFFFFFFFFFFFF
-_EXPONENT = 0x7FF0000000000000
+_EXPONENT, _FRACTION = 0x7FF0000000000000, 0x000FFFFFFFFFFFFF
 _SMALLEST_GRID = 2.0**-900
 
 
@@ -42,11 +51,18 @@ def moments_of(
 
 def moments_of_runs(high: Floats, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
     """The same for groups of consecutive rows, of which group g ends before row ``ends[g]``."""
-    total = Moments.empty(len(high), len(ends))
-    return total if _accumulate(high, low, weights, ends, *total) else None
+    moments = Moments.empty(len(high), len(ends))
+    return moments if _accumulate(high, low, weights, ends, *moments) else None
 
 
-@kernel(lambda high, low, weights, ends, *_: 2 * (len(high) + 2) * (high.size + 40 * len(ends)))
+def _cost(high: Floats, low: Floats, weights: Floats, ends: Integers, *_: Floats) -> float:
+    columns, pieces = len(high), high.shape[1] // PIECE + len(ends)
+    products, is_plain = columns * (columns + 3) / 2, not (weights.size or low.size)
+    operations = 30 * products + (12 if is_plain else 60) * columns + 60 * bool(weights.size)
+    return pieces * (30 * products + operations * cost_of_each(high.shape[1] / max(pieces, 1)))
+
+
+@kernel(_cost, compiling=5.0)
 def _accumulate(
     high: Floats,
     low: Floats,
@@ -57,10 +73,10 @@ def _accumulate(
     tallies: Floats,
     precision: Floats,
 ) -> bool:
-    total = Moments(sums, limits, tallies, precision)
+    moments = Moments(sums, limits, tallies, precision)
     piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy(), precision)
     work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
-    for row in range(work.shape[2]):
+    for row in each(0, work.shape[2]):
         work[0, 0, row], work[1, 0, row] = dd.ONE
     peaks = np.ones(len(high) + 1)
     for g in range(len(ends)):
@@ -70,7 +86,7 @@ def _accumulate(
                 return False
             _multiply(work, stop - start, peaks, weights.size > 0, low.size > 0, piece.sums)
             centre(piece.sums, 0)
-            absorb(total, g, piece, 0)
+            absorb(moments, g, piece, 0)
     return True
 
 
@@ -93,7 +109,8 @@ def _prepare(
         if not 0 < least <= greatest < math.inf:
             return False
         # The heaviest row is the one nearest to the weighted mean, in the worst case.
-        anchor += _weigh(weights[start:stop], greatest, work, piece.tallies)
+        anchor += int(weights[start:stop].argmax())
+        _weigh(weights[start:stop], work, piece.tallies)
         peaks[0] = math.sqrt(greatest)
     for j in range(len(high)):
         values = high[j, start:stop]
@@ -129,9 +146,9 @@ def _multiply(
 def _extremes(values: Floats) -> tuple[float, float]:
     """The least and the greatest value, one of which is NaN if any value is."""
     least, greatest = _MAGNITUDE, -_MAGNITUDE
-    for row in range(len(values)):
+    for row in each(0, len(values)):
         key = _in_order(to_bits(values[row]))
-        least, greatest = min(least, key), max(greatest, key)
+        least, greatest = min(least, lowest(key)), max(greatest, highest(key))
     return from_bits(_in_order(least)), from_bits(_in_order(greatest))
 
 
@@ -153,27 +170,34 @@ def _exact_origin(least: float, greatest: float) -> float:
 
 @helper
 def _shift(values: Floats, origin: float, shifted: Floats) -> None:
-    for row in range(len(values)):
+    for row in each(0, len(values)):
         shifted[row] = values[row] - origin
 
 
 @helper
-def _weigh(weights: Floats, greatest: float, work: Floats, tallies: Floats) -> int:
-    """Make √w the constant column, tally the weights, and find the heaviest row."""
-    root_high, root_low = work[0, 0], work[1, 0]
-    for row in range(len(weights)):
+def _weigh(weights: Floats, work: Floats, tallies: Floats) -> None:
+    """Make √w the constant column, and tally the weights. The next column serves as scratch."""
+    root_high, root_low, squares, fractions = work[0, 0], work[1, 0], work[0, 1], work[1, 1]
+    size, exponents = len(weights), 0
+    for row in each(0, size):
         root_high[row], root_low[row] = dd.square_root((weights[row], 0.0))
-    heaviest, squares, logs, product = 0, 0.0, 0.0, 1.0
-    for row in range(len(weights)):
-        weight = weights[row]
-        heaviest = row if weight == greatest else heaviest
-        squares += weight * weight
-        if not 1e-50 < product < 1e50:  # one logarithm serves many rows
-            logs, product = logs + math.log(max(product, 5e-324)), 1.0
-        product *= weight
-    tallies[0, SQUARED_WEIGHTS] = squares
-    tallies[0, LOG_WEIGHTS] = logs + math.log(max(product, 5e-324))
-    return heaviest
+    for row in each(0, size):
+        bits = to_bits(root_high[row])
+        exponents += total((bits >> 52) - 1023)
+        fractions[row] = from_bits(bits & _FRACTION | to_bits(1.0))
+        squares[row] = weights[row] * weights[row]
+    # Folding in half fixes the order. It stops while a product of fractions cannot yet overflow.
+    while size > 4:
+        half, size = size // 2, size - size // 2
+        later_squares, later_fractions = squares[size:], fractions[size:]
+        for row in each(0, half):
+            squares[row] += later_squares[row]
+            fractions[row] *= later_fractions[row]
+    sum_of_squares, log_roots = 0.0, exponents * math.log(2.0)
+    for row in range(size):
+        sum_of_squares += squares[row]
+        log_roots += math.log(fractions[row])
+    tallies[0, SQUARED_WEIGHTS], tallies[0, LOG_WEIGHTS] = sum_of_squares, 2 * log_roots
 
 
 @helper
@@ -181,11 +205,11 @@ def _shift_and_weigh(high: Floats, low: Floats, origin: dd.Pair, work: Floats, j
     """Store √w·(value − origin) as column j of ``work``, and give its largest magnitude."""
     root_high, root_low, out_high, out_low = work[0, 0], work[1, 0], work[0, j], work[1, j]
     has_low, peak = len(low) > 0, 0
-    for row in range(len(high)):
+    for row in each(0, len(high)):
         shifted = dd.subtract((high[row], low[row] if has_low else 0.0), origin)
         value = dd.multiply(shifted, (root_high[row], root_low[row]))
         out_high[row], out_low[row] = value
-        peak = max(peak, to_bits(value[0]) & _MAGNITUDE)
+        peak = max(peak, highest(to_bits(value[0]) & _MAGNITUDE))
     return from_bits(peak)
 
 
@@ -199,16 +223,15 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
     bound = max(2.0 * from_bits(to_bits(peak) & _EXPONENT), _SMALLEST_GRID)
     coarse_grid = 3.0 * bound
     fine_grid = coarse_grid * 2.0**-51
-    coarse_zero, fine_zero = to_bits(coarse_grid), to_bits(fine_grid)
     a, b, a_low, b_low = work[0, i], work[0, j], work[1, i], work[1, j]
-    coarse_sum = fine_sum = 0
-    for row in range(size):
+    coarse_sum, fine_sum = -size * to_bits(coarse_grid), -size * to_bits(fine_grid)
+    for row in each(0, size):
         coarse = coarse_grid + a[row] * b[row]
         rest = product_plus(a[row], b[row], coarse_grid - coarse)
         if not plain:
             rest += a[row] * b_low[row] + a_low[row] * b[row]
-        coarse_sum += to_bits(coarse) - coarse_zero
-        fine_sum += to_bits(fine_grid + rest) - fine_zero
+        coarse_sum += total(to_bits(coarse))
+        fine_sum += total(to_bits(fine_grid + rest))
     steps = dd.add(
         dd.multiply(dd.from_integer(coarse_sum), (2.0**51, 0.0)), dd.from_integer(fine_sum)
     )

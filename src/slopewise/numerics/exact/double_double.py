@@ -73,7 +73,7 @@ def square_root(a: Pair) -> Pair:
 @helper
 def from_integer(value: int) -> Pair:
     """A 64-bit integer, exactly."""
-    return two_sum(float(value >> 32) * 2.0**32, float(value & 0xFFFFFFFF))
+    return two_sum((value >> 32) * 2.0**32, (value & 0xFFFFFFFF) * 1.0)
 
 
 @helper

@@ -8,6 +8,7 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.exact import double_double as dd
+from slopewise.numerics.kernels.primitives import cost_of_each, each
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # The columns of `Moments.tallies`.
@@ -151,6 +152,12 @@ class Moments(NamedTuple):
         """Say how many rows of the first group were left out of the sums."""
         self.tallies[0, DROPPED] = rows
 
+    def count_unsummed(self, dropped: Integers, impossible: Integers) -> None:
+        """The same for each group. One that has an impossible row gets a total weight of NaN."""
+        self.tallies[:, DROPPED] = dropped
+        self.tallies[:, ROWS] += impossible
+        self.sums[impossible > 0, 0, 0, 0] = np.nan
+
     def with_precision(self, precision: float | Sequence[float]) -> "Moments":
         return self._replace(precision=np.full(self.columns, precision))
 
@@ -193,7 +200,9 @@ class Moments(NamedTuple):
         return merged
 
 
-@kernel(lambda total, targets, part: 10 * part.sums.size)
+@kernel(
+    lambda total, targets, part: 300 * part.limits.size * cost_of_each(part.columns), compiling=1.5
+)
 def _merge_groups(total: Moments, targets: Integers, part: Moments) -> None:
     for group in range(len(targets)):
         absorb(total, targets[group], part, group)
@@ -216,7 +225,7 @@ def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
             total.limits[g, 1, j] = greatest
     if was_empty:
         for i in range(size):
-            for j in range(size):
+            for j in each(0, size):
                 dd.put(sums, g, i, j, dd.get(extra, h, i, j))
         return
 
@@ -227,7 +236,7 @@ def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
     for i in range(1, size):
         gap = _gap(sums, g, extra, h, i)
         pull = dd.multiply(harmonic, gap)
-        for j in range(i, size):
+        for j in each(i, size):
             within = dd.add(dd.get(sums, g, i, j), dd.get(extra, h, i, j))
             between = dd.multiply(pull, _gap(sums, g, extra, h, j))
             dd.put(sums, g, i, j, dd.add(within, between))
@@ -247,7 +256,7 @@ def centre(sums: Floats, g: int) -> None:
     size = sums.shape[2]
     for i in range(1, size):
         mean = dd.divide(dd.get(sums, g, 0, i), dd.get(sums, g, 0, 0))
-        for j in range(i, size):
+        for j in each(i, size):
             correction = dd.multiply(mean, dd.get(sums, g, 0, j))
             dd.put(sums, g, i, j, dd.subtract(dd.get(sums, g, i, j), correction))
         dd.put(sums, g, 0, i, mean)

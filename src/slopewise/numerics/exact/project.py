@@ -12,9 +12,10 @@ import numpy as np
 from slopewise.numerics.arrays import NO_VECTOR, Floats
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.solve import NOISE_FLOOR, Solution
+from slopewise.numerics.kernels.primitives import choose, cost_of_each, each
 from slopewise.numerics.kernels.runner import helper, kernel
 
-_PIECE = 1024
+_PIECE = 4096
 
 
 def project(solution: Solution, high: Floats, low: Floats, constant: Floats = NO_VECTOR) -> Floats:
@@ -39,7 +40,12 @@ def read_off(solution: Solution, images: Floats) -> tuple[Floats, Floats]:
     return estimates, unit_errors
 
 
-@kernel(lambda transform, constant, high, *_: 2 * (len(high) + 3) * high.size)
+def _cost(transform: Floats, constant: Floats, high: Floats, *_: Floats) -> float:
+    columns, pieces = len(high), high.shape[1] // _PIECE + 1
+    return 18 * columns * (columns + 1) * pieces * cost_of_each(high.shape[1] / pieces)
+
+
+@kernel(_cost, compiling=2.0)
 def _project(
     transform: Floats, constant: Floats, high: Floats, low: Floats, images: Floats
 ) -> None:
@@ -49,7 +55,7 @@ def _project(
         for i in range(len(high) + 1):
             out_high, out_low = images[0, 0, i, start:stop], images[0, 1, i, start:stop]
             offset = dd.get(transform, 0, i, 0)
-            for row in range(stop - start):
+            for row in each(0, stop - start):
                 out_high[row], out_low[row] = dd.ZERO if constant.size else offset
             if constant.size:
                 _add_multiple(offset, constant[start:stop], absent, out_high, out_low)
@@ -64,22 +70,24 @@ def _add_multiple(
     multiple: dd.Pair, high: Floats, low: Floats, out_high: Floats, out_low: Floats
 ) -> None:
     has_low = len(low) > 0
-    for row in range(len(high)):
+    for row in each(0, len(high)):
         term = dd.multiply(multiple, (high[row], low[row] if has_low else 0.0))
         out_high[row], out_low[row] = dd.add((out_high[row], out_low[row]), term)
 
 
-@kernel(lambda images, *_: images.size)
+@kernel(lambda images, *_: 4 * len(images) * (images.shape[2] + 4) * cost_of_each(images.shape[3]))
 def _read_off(images: Floats, figures: Floats, estimates: Floats, unit_errors: Floats) -> None:
     groups, _, size, vectors = images.shape
     for g in range(groups):
-        for vector in range(vectors):
+        for vector in each(0, vectors):
             squares = 0.0
             for i in range(size - 1):
                 squares += images[g, 0, i, vector] * images[g, 0, i, vector]
             estimate, unit_error = -images[g, 0, size - 1, vector], np.sqrt(squares)
-            is_noise = abs(estimate) <= figures[g, NOISE_FLOOR] * unit_error < np.inf
-            estimates[g, vector] = 0.0 if is_noise else estimate
+            noise = figures[g, NOISE_FLOOR] * unit_error
+            estimates[g, vector] = choose(
+                (abs(estimate) <= noise) & (noise < np.inf), 0.0, estimate
+            )
             unit_errors[g, vector] = unit_error
 
 

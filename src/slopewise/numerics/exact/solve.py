@@ -7,6 +7,7 @@ import numpy as np
 from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
+from slopewise.numerics.kernels.primitives import cost_of_each, each
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # The relative error of sums of products, with a margin.
@@ -132,7 +133,7 @@ def solve_independent(moments: Moments, *, intercept: bool = True) -> tuple[Solu
         del kept[solution.dependent[0] - 1]
 
 
-@kernel(lambda sums, *_: 3 * sums.size * sums.shape[2])
+@kernel(lambda sums, *_: sums.size * (4 + 25 * cost_of_each(sums.shape[2] / 2)), compiling=2.5)
 def _solve(
     sums: Floats,
     precision: Floats,
@@ -193,7 +194,7 @@ def _start(
         transform[g, 0, i, i] = 1.0
         if intercept:
             dd.put(transform, g, i, 0, dd.subtract(dd.ZERO, mean))
-        for j in range(i, size):
+        for j in each(i, size):
             product = dd.get(sums, g, i, j)
             if not intercept:
                 other = dd.add(dd.get(sums, g, j, 0), dd.get(sums, g, 0, j))
@@ -213,13 +214,13 @@ def _eliminate(gram: Floats, j: int, transform: Floats, g: int, spread: Floats) 
             product = dd.ZERO
         multiple = dd.divide(product, pivot)
         explained = dd.multiply(multiple, product)
-        for k in range(i, size):
+        for k in each(i, size):
             part = dd.multiply(multiple, dd.get(gram, 0, j, k))
             dd.put(gram, 0, i, k, dd.subtract(dd.get(gram, 0, i, k), part))
-        for k in range(j + 1):
+        for k in each(0, j + 1):
             part = dd.multiply(multiple, dd.get(transform, g, j, k))
             dd.put(transform, g, i, k, dd.subtract(dd.get(transform, g, i, k), part))
     root = dd.square_root(pivot)
-    for k in range(j + 1):
+    for k in each(0, j + 1):
         dd.put(transform, g, j, k, dd.divide(dd.get(transform, g, j, k), root))
     return explained

@@ -23,6 +23,15 @@ class Codebook:
 
     def encode(self, keys: Integers) -> tuple[Codes, Integers]:
         """The code of each key, and the positions of the keys that had none before."""
+        if len(keys) < _FIRST_SLOTS or _encode.is_worth_compiling(0.08 * len(keys)):
+            return self._look_up(keys)
+        # Uncompiled, a sort finds the distinct keys sooner, and only they need be looked up.
+        distinct, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        order, codes = firsts.argsort(), np.empty(len(distinct), np.int32)
+        codes[order], new = self._look_up(distinct[order])
+        return codes[places], firsts[order[new]]
+
+    def _look_up(self, keys: Integers) -> tuple[Codes, Integers]:
         codes, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         done, known = 0, self.size
         while True:

@@ -3,43 +3,78 @@
 import functools
 import inspect
 import sys
+import threading
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from types import CodeType
-from typing import Any, cast
+from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import extending
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 
 from slopewise.numerics.kernels import primitives
 
 Function = Callable[..., Any]
 
+_NOTICE = "Compiling faster code, which later runs will reuse..."
+_FIRST_RUNS = threading.Lock()
 
-def compile_kernel(function: Function, helpers: Iterable[Function]) -> Function:
-    for helper in helpers:
-        _register(helper)
-    # Numba's cache notices edits to the kernel's own file only. Naming the cached code after the
-    # files of all that it calls makes it notice theirs too.
-    modules = sorted({called.__module__ for called in _reachable(function, set())})
-    digest = zlib.crc32(b"".join(map(_contents, modules)))
-    function.__qualname__ = f"{function.__name__}_{digest:08x}"
-    # No fastmath: it would simplify the error terms of double-double arithmetic away.
-    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
+
+class Compiled:
+    """A kernel's machine code, which is loaded or compiled when it is first run."""
+
+    def __init__(self, function: Function, helpers: Iterable[Function]) -> None:
+        for helper in helpers:
+            _register(helper)
+        # Numba's cache notices edits to the kernel's own file only. Naming the cached code after
+        # the files of all that it calls makes it notice theirs too.
+        modules = sorted({called.__module__ for called in _reachable(function, set())})
+        digest = zlib.crc32(b"".join(map(_contents, [*modules, __name__])))
+        function.__qualname__ = f"{function.__name__}_{digest:08x}"
+        # No fastmath: it would simplify the error terms of double-double arithmetic away.
+        self._code = numba.njit(function, nogil=True, error_model="numpy")
+        self.run: Function = self._first_run
+        self.is_cached = False
+        with suppress(RuntimeError, OSError):  # no folder is writable
+            self._code._cache = cache = _ForgivingCache(function)
+            self.is_cached = cache.has_entry()
+
+    def _first_run(self, *arguments: Any) -> Any:
+        with _FIRST_RUNS:
+            if not self._code.signatures:
+                with nullcontext() if self.is_cached else _announced():
+                    self._code.compile(tuple(map(numba.typeof, arguments)))
+        self.run = self._code
+        return self._code(*arguments)
+
+
+@contextmanager
+def _announced() -> Iterator[None]:
+    """Tell a terminal why it waits, and leave no trace."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    print(_NOTICE, end="\r", file=sys.stderr, flush=True)
     try:
-        compiled = jit(cache=True)
-        compiled._cache = _ForgivingCache(function)
-    except (RuntimeError, OSError):  # no folder is writable
-        compiled = jit()
-    return cast(Function, compiled)
+        yield
+    finally:
+        print(" " * len(_NOTICE), end="\r", file=sys.stderr, flush=True)
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, but a damaged entry is compiled anew, and a failure to save is no error."""
+
+    def has_entry(self) -> bool:
+        """Whether this processor's code is there. Loading it to see would take a quarter second."""
+        with suppress(Exception):
+            processor = cpu_target.target_context.codegen().magic_tuple()
+            return any(key[1] == processor for key in self._cache_file._load_index())
+        return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -112,9 +147,23 @@ _fused = extending.intrinsic(_fma)
 _to_bits = _bit_cast(numba.float64, numba.int64)
 _from_bits = _bit_cast(numba.int64, numba.float64)
 
-extending.overload(primitives.product_plus)(lambda a, b, c: lambda a, b, c: _fused(a, b, c))
-extending.overload(primitives.to_bits)(lambda value: lambda value: _to_bits(value))
-extending.overload(primitives.from_bits)(lambda bits: lambda bits: _from_bits(bits))
-extending.overload(primitives.prefetch, jit_options={"_nrt": False})(
-    lambda matrix, row, column: lambda matrix, row, column: _fetch(matrix, row, column)
-)
+_COMPILED_FORMS: dict[Function, Function] = {
+    primitives.each: lambda start, stop: range(start, stop),
+    primitives.total: lambda values: values,
+    primitives.lowest: lambda values: values,
+    primitives.highest: lambda values: values,
+    primitives.choose: lambda condition, if_true, if_false: if_true if condition else if_false,
+    primitives.product_plus: lambda a, b, c: _fused(a, b, c),
+    primitives.to_bits: lambda value: _to_bits(value),
+    primitives.from_bits: lambda bits: _from_bits(bits),
+    primitives.prefetch: lambda matrix, row, column: _fetch(matrix, row, column),
+}
+
+
+def _stand_in(primitive: Function, form: Function) -> None:
+    options = {"_nrt": False, "forceinline": True}
+    extending.overload(primitive, jit_options=options, strict=False)(lambda *_: form)
+
+
+for _primitive, _form in _COMPILED_FORMS.items():
+    _stand_in(_primitive, _form)

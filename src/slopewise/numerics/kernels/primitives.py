@@ -1,14 +1,48 @@
-"""Operations that are one machine instruction in a compiled kernel and spelled out here."""
+"""What a kernel needs to serve one value when compiled, and a whole slice of them when not.
 
-import struct
+``compiler`` gives each of these its compiled form, which is at most one machine instruction.
+"""
+
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_DOUBLE = struct.Struct("d")
-_INTEGER = struct.Struct("q")
 _SPLITTER = 2.0**27 + 1
+# Fewer values than this are quicker to take one at a time than to hand to NumPy.
+_FEWEST_IN_A_SLICE = 8
+
+
+def each(start: int, stop: int) -> Iterable[Any]:
+    """``range``, for a loop whose turns are independent. Uncompiled, it is one turn and a slice.
+
+    The loop's body must not branch on what it indexes, and gathers its results with ``total``,
+    ``lowest`` and ``highest``.
+    """
+    return range(start, stop) if stop - start < _FEWEST_IN_A_SLICE else (slice(start, stop),)
+
+
+def cost_of_each(values: float) -> float:
+    """The uncompiled microseconds of one arithmetic operation in a loop over ``each``."""
+    return min(0.08 * values, 0.6 + 0.0004 * values)
+
+
+def total(values: Any) -> Any:
+    """The sum of one turn's integers. It wraps around, so their order cannot matter."""
+    return values.sum()
+
+
+def lowest(values: Any) -> Any:
+    return values.min()
+
+
+def highest(values: Any) -> Any:
+    return values.max()
+
+
+def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
+    return np.where(condition, if_true, if_false)
 
 
 def product_plus(a: float, b: float, c: float) -> float:
@@ -25,15 +59,13 @@ def product_plus(a: float, b: float, c: float) -> float:
     return (product + c) + error
 
 
-def to_bits(value: float) -> int:
+def to_bits(value: float) -> Any:
     """The 64 bits of a double, as a signed integer."""
-    bits: int = _INTEGER.unpack(_DOUBLE.pack(value))[0]
-    return bits
+    return np.float64(value).view(np.int64)
 
 
-def from_bits(bits: int) -> float:
-    value: float = _DOUBLE.unpack(_INTEGER.pack(bits))[0]
-    return value
+def from_bits(bits: Any) -> Any:
+    return np.int64(bits).view(np.float64)
 
 
 def prefetch(matrix: NDArray[Any], row: int | np.integer, column: int) -> None:

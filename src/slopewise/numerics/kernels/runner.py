@@ -1,26 +1,32 @@
 """One kernel, two speeds.
 
-A kernel is a plain Python loop over arrays. It runs as written until the work done so far would
-have paid for loading Numba, and compiled from then on. Both ways give the same bits, so textbook
-data never waits for a compiler and large data never waits for the interpreter.
+A kernel is a plain Python loop over arrays. It runs as written, with NumPy doing each inner loop
+at a stroke, until the time so spent would have paid for compiled code. Both ways give the same
+bits, so a single job never waits for the compiler and a long one never waits for the interpreter.
 """
 
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from slopewise.numerics.kernels.compiler import Compiled
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# What loading Numba and its cache costs, in microseconds of interpreted work.
-PRICE_OF_COMPILING = 300_000.0
+# Multiplies every price. At 0 all kernels are compiled at once, and at infinity none ever is.
+PATIENCE = 1.0
+# The seconds that it takes to load Numba, after which a kernel in its cache is all but free.
+_LOADING = 0.45
 
 _helpers: list[Callable[..., Any]] = []
-_work_done = 0.0
-_lock = threading.Lock()
+_seconds_in_all = 0.0
+# Threads that take turns at the interpreter between short NumPy calls are slower than one alone.
+_lock = threading.RLock()
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
@@ -30,43 +36,58 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def kernel(
-    cost: Callable[..., float], *, borrows: bool = False
-) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Mark a hot loop. ``cost`` takes its arguments and guesses its interpreted microseconds.
+    cost: Callable[..., float], *, compiling: float = 1.0, borrows: bool = False
+) -> Callable[[Callable[P, R]], "Kernel[P, R]"]:
+    """Mark a hot loop, which takes about ``compiling`` seconds to compile.
 
-    Kernels take positional arguments. An array that a kernel writes to must be contiguous. If it
-    ``borrows`` its first argument, that is a user's array, which is only read and is not copied.
+    ``cost`` takes its arguments and guesses its uncompiled microseconds. Kernels take positional
+    arguments. An array that a kernel writes to must be contiguous. If it ``borrows`` its first
+    argument, that is a user's array, which is only read and is not copied.
     """
+    return functools.partial(Kernel, cost=cost, compiling=compiling, borrows=borrows)
 
-    def decorate(function: Callable[P, R]) -> Callable[P, R]:
-        compiled: Callable[..., R] | None = None
 
-        @functools.wraps(function)
-        def run(*args: P.args, **kwargs: P.kwargs) -> R:
-            global _work_done
-            nonlocal compiled
-            if _work_done < PRICE_OF_COMPILING:
-                _work_done += cost(*args)
-                if _work_done < PRICE_OF_COMPILING:
-                    with np.errstate(all="ignore"):
-                        return function(*args, **kwargs)
-            if compiled is None:
-                with _lock:
-                    from slopewise.numerics.kernels.compiler import compile_kernel
+class Kernel(Generic[P, R]):
+    def __init__(
+        self, function: Callable[P, R], cost: Callable[..., float], compiling: float, borrows: bool
+    ) -> None:
+        self._function, self._cost = function, cost
+        self._compiling, self._borrows = compiling, borrows
+        self._seconds = 0.0
+        self._compiled: Compiled | None = None
+        self._earned_at = -1.0  # the greatest patience that has run out
 
-                    compiled = compiled or compile_kernel(function, _helpers)
-            # For a read-only or a strided array, Numba would compile all over again.
-            plain: list[Any] = [*args]
-            for position in range(borrows, len(plain)):
-                if isinstance(given := plain[position], np.ndarray) and not given.flags.carray:
-                    plain[position] = given.copy()
-            if borrows:
-                plain[0] = _read_only(plain[0])
-            return compiled(*plain)
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._earned_at < PATIENCE and not self.is_worth_compiling(self._cost(*args)):
+            with _lock, np.errstate(all="ignore"):
+                return self._function(*args, **kwargs)
+        # For a read-only or a strided array, Numba would compile all over again.
+        plain: list[Any] = [*args]
+        for position in range(self._borrows, len(plain)):
+            if isinstance(given := plain[position], np.ndarray) and not given.flags.carray:
+                plain[position] = given.copy()
+        if self._borrows:
+            plain[0] = _read_only(plain[0])
+        result: R = self._compiled.run(*plain)  # type: ignore[union-attr]
+        return result
 
-        return run
+    def is_worth_compiling(self, microseconds: float) -> bool:
+        """Whether it has earned compiled code, counting this much more work without it."""
+        global _seconds_in_all
+        if self._earned_at >= PATIENCE:
+            return True
+        self._seconds += microseconds / 1e6
+        _seconds_in_all += microseconds / 1e6
+        if _seconds_in_all < PATIENCE * _LOADING:
+            return False
+        if self._compiled is None:
+            with _lock:
+                from slopewise.numerics.kernels.compiler import Compiled
 
-    return decorate
+                self._compiled = self._compiled or Compiled(self._function, _helpers)
+        if self._compiled.is_cached or self._seconds >= PATIENCE * self._compiling:
+            self._earned_at = PATIENCE
+        return self._earned_at >= PATIENCE
 
 
 def _read_only(values: Any) -> Any:

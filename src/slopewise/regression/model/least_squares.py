@@ -9,7 +9,7 @@ import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.exact.limits import (
     LARGEST,
     LARGEST_WEIGHT,
@@ -19,14 +19,15 @@ from slopewise.numerics.exact.limits import (
     is_extreme_weight,
 )
 from slopewise.numerics.exact.moments import Moments
-from slopewise.numerics.exact.refine import squared_residuals
+from slopewise.numerics.exact.refine import residuals_in_groups
 from slopewise.numerics.exact.solve import Solution, solve
+from slopewise.numerics.groups.sums import moments_by_group
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.small_rows import with_real_errors
 from slopewise.sources.batch import Batch, Reducer
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.column import DOUBLE_PRECISION
-from slopewise.spec.by_key import group_of_rows
+from slopewise.spec.by_key import coded_rows
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.spec import Spec
 
@@ -95,8 +96,11 @@ def residual_squares(
     """Σwe² over the dataset's rows in each group, about that group's solution."""
 
     def squares(batch: Batch) -> Floats:
-        group = np.zeros(batch.size, np.int64) if keys is None else group_of_rows(keys, batch)
-        return squared_residuals(moments, solution, group, *dataset.unchecked(batch).arrays)
+        rows = coded_rows(dataset.unchecked(batch), keys)
+        residuals = residuals_in_groups(moments, solution, rows.codes, rows.high, rows.low)
+        rows = rows._replace(high=residuals[None], low=NO_MATRIX)
+        found = moments_by_group(rows, range(moments.groups))
+        return found.ss_y + found.total_weight * found.mean_y**2
 
     sums: Floats = dataset.table.reduce(Reducer(squares, operator.add))
     return sums

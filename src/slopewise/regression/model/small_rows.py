@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from slopewise.numerics.arrays import Booleans, Floats
-from slopewise.numerics.exact.accumulate import moments_of_runs
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import Solution
-from slopewise.spec.by_key import group_of_rows
+from slopewise.numerics.groups.sums import moments_by_group
+from slopewise.spec.by_key import coded_rows
 from slopewise.spec.dataset import Block, Dataset
 
 # Rows whose response is so far below the greatest are judged by their own size.
@@ -39,13 +39,6 @@ def with_real_errors(
 
 def _small_rows(keys: pl.DataFrame | None, bounds: Floats, block: Block) -> Moments:
     """The Moments, in each group, of the rows whose response is within its bound."""
-    group = np.zeros(block.size, np.int64)
-    if keys is not None:
-        group = block.of_rows(group_of_rows(keys, block.batch))
-    rows = np.flatnonzero((group >= 0) & (np.abs(block.high[-1]) < bounds[group]))
-    rows = rows[np.argsort(group[rows], kind="stable")]
-    ends = np.cumsum(np.bincount(group[rows], minlength=len(bounds)))
-    high, low, weights = (part.take(rows, axis=-1) if part.size else part for part in block.arrays)
-    moments = moments_of_runs(high, low, weights, ends)
-    assert moments is not None
-    return moments
+    rows = coded_rows(block, keys)
+    small = np.flatnonzero(np.abs(rows.high[-1]) < bounds[rows.codes])
+    return moments_by_group(rows.take(small), range(len(bounds)))
