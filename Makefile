@@ -11,11 +11,12 @@ test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 # The tests again, with the oldest release of each dependency that pyproject.toml allows.
+# The warning is from the newest pandas, about a call that the oldest PyArrow makes.
 floors: .venv/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip install --quiet --python .venv/floors --resolution lowest-direct --editable .
 	$(BIN)/uv pip install --quiet --python .venv/floors --editable ".[test]"
-	.venv/floors/bin/pytest -q -n 2 --dist loadfile tests
+	.venv/floors/bin/pytest -q -n 2 --dist loadfile tests -W "ignore:Series.values returning"
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

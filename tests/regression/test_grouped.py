@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 
 import slopewise as sw
 from slopewise.sources import batch, labels
-from slopewise.spec import group_sums
+from slopewise.spec.groups import running_sums
 from tests.support import X, Y, at_both_speeds, close, oracle, refused
 
 R = oracle("diagnostics")
@@ -28,8 +28,8 @@ def alone(fit):
 @pytest.mark.parametrize("noise", [10, 0])
 @pytest.mark.parametrize("rows_for_a_group", [32, 150])  # summed at once, or held for a batch
 def test_each_group_equals_its_own_fit(weights, offset, noise, rows_for_a_group, monkeypatch):
-    monkeypatch.setattr(group_sums, "_ROWS_FOR_A_GROUP", rows_for_a_group)
-    monkeypatch.setattr(group_sums, "_BLOCK", 16)
+    monkeypatch.setattr(running_sums, "_ROWS_FOR_A_GROUP", rows_for_a_group)
+    monkeypatch.setattr(running_sums, "_BLOCK", 16)
     monkeypatch.setattr(batch, "BATCH_VALUES", 1)
     random, n = np.random.default_rng(10), 12_000
     u = random.integers(0, 1000, n)

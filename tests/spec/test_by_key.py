@@ -6,8 +6,8 @@ import pytest
 
 import slopewise as sw
 from slopewise.sources.opening import open_source
-from slopewise.spec.by_key import summarise_groups
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.by_key import summarise_groups
 from tests.support import close, exact_fit, oracle
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseWarning, listed
-from slopewise.numerics.arrays import Integers
-from slopewise.numerics.groups.codes import Codebook, Codes
+from slopewise.numerics.arrays import Codes, Integers
+from slopewise.numerics.groups.codes import Codebook
 
 _NULL_KEY = np.iinfo(np.int64).min + 0x5107E
 

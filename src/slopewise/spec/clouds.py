@@ -14,7 +14,8 @@ import numpy as np
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, widened
 from slopewise.numerics.exact.moments import Moments
-from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.block import Block
+from slopewise.spec.dataset import Dataset
 
 Measures = Callable[[Block], Callable[[str], Floats]]
 """From some rows to the function that gives each of their measures by its name."""
@@ -41,6 +42,7 @@ def clouds(
     pairs: Sequence[tuple[str, str]],
     singled_out: Sequence[int] = (),
     expected: Moments | None = None,
+    width: int = 0,
 ) -> list[Cloud]:
     """One pass for the points and the ranges, and for many rows a second for the counts."""
     names = list(dict.fromkeys(name for pair in pairs for name in pair))
@@ -57,12 +59,12 @@ def clouds(
         limits = [np.minimum(left[1][0], right[1][0]), np.maximum(left[1][1], right[1][1])]
         return np.hstack([left[0], right[0]]), np.array(limits)
 
-    (*values, weights, rows), limits = dataset.reduce(summarise, merge, expected)
+    (*values, weights, rows), limits = dataset.reduce(summarise, merge, expected, width)
     ranges = {name: widened(*limits[:, j].tolist()) for j, name in enumerate(names)}
     counts: Sequence[Integers | None] = [None] * len(pairs)
     if is_dense:
         count = functools.partial(_counts, measures, pairs, ranges)
-        counts = list(dataset.reduce(count, operator.add, expected))
+        counts = list(dataset.reduce(count, operator.add, expected, width))
     found = []
     for pair, cells in zip(pairs, counts, strict=True):
         x, y = (values[names.index(name)] for name in pair)

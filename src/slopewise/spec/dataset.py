@@ -6,17 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers, first_true
-from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
+from slopewise.numerics.groups.sparse import Matrix, moments_of_matrix
 from slopewise.sources.batch import Batch, Reducer
 from slopewise.sources.cells.series import as_series
 from slopewise.sources.column import Column
@@ -25,64 +24,12 @@ from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.labels import tidied
 from slopewise.sources.source import Table
-from slopewise.spec.formulas.expressions import columns_in
+from slopewise.spec.block import Block
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.selection import Selection, data_has_changed
 from slopewise.spec.spec import Spec
 
 Output = TypeVar("Output")
-
-LINE = ""
-"""The name that a file's lines have among its columns, and that no column can have."""
-
-
-class Block(NamedTuple):
-    """Rows of a batch, as kernels take them: see ``model_matrix``."""
-
-    high: Floats
-    low: Floats
-    weights: Floats
-    """Empty without weights."""
-
-    batch: Batch
-    kept: Integers | None = None
-    """The positions of these rows in the batch, or None if they are all of it."""
-
-    @property
-    def arrays(self) -> tuple[Floats, Floats, Floats]:
-        return self.high, self.low, self.weights
-
-    @property
-    def size(self) -> int:
-        return int(self.high.shape[1])
-
-    @property
-    def positions(self) -> Integers:
-        """Where these rows stand among all the data rows of the source."""
-        return self.batch.first_row + (np.arange(self.size) if self.kept is None else self.kept)
-
-    @property
-    def row_weights(self) -> Floats:
-        """The weight of each row, which is 1 if the model has none."""
-        return self.weights if self.weights.size else np.ones(self.size)
-
-    def as_read(self, spec: Spec, picked: slice | Integers = slice(None)) -> list[pl.Series]:
-        """Some of these rows as their user knows them: the model's variables, and a file's line."""
-        batch, rows = self.batch, self.positions[picked] - self.batch.first_row
-        columns = [
-            batch.labels[name].gather(rows)
-            if name in spec.levels
-            else as_series(name, batch.numbers[name].take(rows))
-            for name in dict.fromkeys(
-                [*columns_in(spec.outcome), *spec.variables, *spec.categories]
-            )
-        ]
-        lines = batch.place.lines(rows + batch.first_row)
-        return columns if lines is None else [pl.Series(LINE, lines), *columns]
-
-    def of_rows(self, values: NDArray[Any]) -> NDArray[Any]:
-        """The values, of one for each row of the batch, that belong to these rows."""
-        return values if self.kept is None else values[self.kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +55,7 @@ class Dataset:
         """The files that it reads, which no output may replace."""
         return () if self.selection is None else self.selection.source.paths
 
-    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
+    def matrix(self, batch: Batch) -> Matrix:
         return model_matrix(self.spec, batch)
 
     def precision(self, batch: Batch) -> list[float]:
@@ -126,18 +73,23 @@ class Dataset:
         summarise: Callable[[Block], Output],
         merge: Callable[[Output, Output], Output],
         expected: Moments | None = None,
+        width: int = 0,
     ) -> Output:
         """Summarise the complete rows wherever they are: in memory, in files or on a cluster.
 
         Rows that may have changed since an earlier pass must still have the ``expected`` Moments.
+        A summary that makes ``width`` values of each row gets few enough rows at a time.
         """
+
+        def in_pieces(block: Block) -> Output:
+            return functools.reduce(merge, map(summarise, block.pieces(width)))
 
         def merge_both(
             left: tuple[Output, Moments | None], right: tuple[Output, Moments | None]
         ) -> tuple[Output, Moments | None]:
             return merge(left[0], right[0]), _merged(left[1], right[1])
 
-        visit = functools.partial(self._visit, summarise, expected is not None)
+        visit = functools.partial(self._visit, in_pieces, expected is not None)
         summary, moments = self.table.reduce(Reducer(visit, merge_both))
         _require_unchanged(expected, moments)
         return summary
@@ -160,12 +112,12 @@ class Dataset:
     def unchecked(self, batch: Batch) -> Block:
         """Every row of a batch, with NaN where a value is missing."""
         weights = self._weights(batch)
-        high, low = self.matrix(batch)
+        matrix = self.matrix(batch)
         if self.left_out:
-            high[:, batch.among(self.left_out)] = np.nan
+            matrix.high[:, batch.among(self.left_out)] = np.nan
         if self.spec.cluster is not None:
-            high[-1, tidied(batch.labels[self.spec.cluster]).is_null().to_numpy()] = np.nan
-        return Block(high, low, weights, batch)
+            matrix.high[-1, tidied(batch.labels[self.spec.cluster]).is_null().to_numpy()] = np.nan
+        return Block(matrix, weights, batch)
 
     def column_beside(self, role: str, given: Any) -> Column:
         """A further column for these rows, such as an order: one of the source's, or values."""
@@ -224,11 +176,11 @@ class Dataset:
 
     def _read(self, batch: Batch) -> tuple[Block, Moments]:
         """The complete rows of a batch, and their Moments. Clean rows are looked at only once."""
-        block = self.unchecked(batch)
-        moments = moments_of(block.high, block.low, block.weights)
+        block, columns = self.unchecked(batch), len(self.spec.columns) + 1
+        moments = moments_of_matrix(block.matrix, block.weights, columns)
         if moments is None:
             block = self._complete(block)
-            moments = moments_of(*block.arrays)
+            moments = moments_of_matrix(block.matrix, block.weights, columns)
             assert moments is not None
             moments.count_dropped(batch.size - block.size)
         moments.precision[:] = self.precision(batch)
@@ -245,21 +197,13 @@ class Dataset:
 
     def _complete(self, block: Block) -> Block:
         """Drop rows with a missing value or no weight. Refuse infinity and negative weights."""
-        high, low, weights = block.arrays
-        usable = np.isfinite(high).all(axis=0)
-        if weights.size:
-            usable = is_usable(usable, weights)
+        usable = np.isfinite(block.high).all(axis=0)
+        if block.weights.size:
+            usable = is_usable(usable, block.weights)
         if usable.all():
             return block
         self._refuse_impossible(block, np.flatnonzero(~usable))
-        kept = np.flatnonzero(usable)
-        return Block(
-            high.take(kept, axis=1),
-            low.take(kept, axis=1) if low.size else low,
-            weights[kept] if weights.size else weights,
-            block.batch,
-            kept,
-        )
+        return block.take(np.flatnonzero(usable))
 
     def _refuse_impossible(self, block: Block, rows: Integers) -> None:
         """Name the first of these unusable rows that is a mistake, and not merely incomplete."""
@@ -278,9 +222,10 @@ class Dataset:
                 f"{self.spec.weights!r} has the negative weight {weights[i]:g} in {place}. "
                 "A weight is 1/variance; give 0 to leave a row out."
             )
+        labels = [*(term.label for term in self.spec.terms), self.spec.response]
         values = ", ".join(f"{n} = {v:g}" for n, v in zip(names, given[:, i], strict=True))
         raise SlopewiseError(
-            f"{(*self.spec.columns, self.spec.response)[j]!r} is undefined or infinite in {place}, "
+            f"{labels[j]!r} is undefined or infinite in {place}, "
             f"where {values}. Correct that row, or use another transformation."
         )
 

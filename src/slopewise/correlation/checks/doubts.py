@@ -17,7 +17,7 @@ from slopewise.regression.checks.sample import Sample
 from slopewise.regression.checks.verdicts import Check
 from slopewise.regression.model.influence import worst_first
 from slopewise.regression.model.residuals import FittedRows, Residuals
-from slopewise.spec.dataset import Block
+from slopewise.spec.block import Block
 
 _FEWEST_ROWS = 8
 _MOST_ROWS = 5

@@ -24,8 +24,9 @@ from slopewise.numerics.ranks.ranking import Ranking
 from slopewise.regression.model.least_squares import refine, require_magnitudes
 from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.column import Clock
+from slopewise.spec.block import Block
 from slopewise.spec.clouds import Cloud, clouds
-from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
 from slopewise.typing import Method
 

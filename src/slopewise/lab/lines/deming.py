@@ -171,7 +171,6 @@ def _changes_without(
 def _moments_without(line: ScaledLine, row: tuple[float, float], rows: Residuals) -> Moments:
     dx, r = _deviations(line, rows)
     others = (dx != row[0]) | (r != row[1])
-    high, low, *_ = rows.block
-    moments = moments_of(high[:, others], low[:, others] if low.size else low)
+    moments = moments_of(*rows.block.matrix.take(np.flatnonzero(others))[:2])
     assert moments is not None
     return moments

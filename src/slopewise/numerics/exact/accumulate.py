@@ -59,7 +59,7 @@ def _cost(high: Floats, low: Floats, weights: Floats, ends: Integers, *_: Floats
     columns, pieces = len(high), high.shape[1] // PIECE + len(ends)
     products, is_plain = columns * (columns + 3) / 2, not (weights.size or low.size)
     operations = 30 * products + (12 if is_plain else 60) * columns + 60 * bool(weights.size)
-    return pieces * (30 * products + operations * cost_of_each(high.shape[1] / max(pieces, 1)))
+    return float(pieces * (30 * products + operations * cost_of_each(high.shape[1] / pieces)))
 
 
 @kernel(_cost, compiling=5.0)

@@ -5,6 +5,7 @@ double-double matrices is one array indexed by ``[group, part, row, column]``, p
 """
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.kernels.primitives import product_plus
 from slopewise.numerics.kernels.runner import helper
 
-Pair = tuple[float, float]
+Pair = tuple[Any, Any]
+"""Of doubles, or of arrays of them."""
 
 ZERO: Pair = (0.0, 0.0)
 ONE: Pair = (1.0, 0.0)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.groups.vectors import Vectors
 
 
 class LagProducts(NamedTuple):
@@ -17,20 +18,21 @@ class LagProducts(NamedTuple):
     tail: Floats
 
     @staticmethod
-    def of(vectors: Floats, lags: int) -> "LagProducts":
-        """``vectors`` has a column for each row of the data."""
-        n = vectors.shape[1]
+    def of(vectors: Vectors, lags: int) -> "LagProducts":
+        def all_but_last(count: int) -> int:
+            return max(vectors.size - count, 0)
+
         products = [
-            inner_products(vectors[:, : max(n - lag, 0)], vectors[:, lag:])
+            vectors.take(slice(all_but_last(lag))).products(vectors.take(slice(lag, None)))
             for lag in range(lags + 1)
         ]
-        head, tail = vectors[:, :lags], vectors[:, max(n - lags, 0) :]
-        return LagProducts(np.array(products), head.copy(), tail.copy())
+        head, tail = vectors.take(slice(lags)), vectors.take(slice(all_but_last(lags), None))
+        return LagProducts(np.array(products), head.dense().copy(), tail.dense().copy())
 
     def merge(self, later: "LagProducts") -> "LagProducts":
         lags = len(self.products) - 1
         seam, before, after = (
-            LagProducts.of(vectors, lags).products
+            LagProducts.of(Vectors(vectors), lags).products
             for vectors in (np.hstack([self.tail, later.head]), self.tail, later.head)
         )
         tail = np.hstack([self.tail, later.tail])
@@ -39,9 +41,3 @@ class LagProducts(NamedTuple):
             np.hstack([self.head, later.head])[:, :lags],
             tail[:, max(tail.shape[1] - lags, 0) :],
         )
-
-
-def inner_products(a: Floats, b: Floats) -> Floats:
-    """a·b'. For a few long rows BLAS gains nothing, and its threads would compete with ours."""
-    products: Floats = np.einsum("in,jn->ij", a, b) if len(a) <= 4 else a @ b.T
-    return products

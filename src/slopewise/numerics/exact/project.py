@@ -9,23 +9,28 @@ from fractions import Fraction
 
 import numpy as np
 
-from slopewise.numerics.arrays import NO_VECTOR, Floats
+from slopewise.numerics.arrays import NO_VECTOR, Codes, Floats
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.solve import NOISE_FLOOR, Solution
+from slopewise.numerics.groups.sparse import Matrix
 from slopewise.numerics.kernels.primitives import choose, cost_of_each, each
 from slopewise.numerics.kernels.runner import helper, kernel
 
 _PIECE = 4096
+_Parts = tuple[Floats, Floats]  # high and low
 
 
-def project(solution: Solution, high: Floats, low: Floats, constant: Floats = NO_VECTOR) -> Floats:
-    """Apply one model's transform to the vectors (constant, x₁, …, y) in ``high + low``.
+def project(
+    solution: Solution, matrix: Matrix, constant: Floats = NO_VECTOR, *, first: int = 0
+) -> Floats:
+    """Apply one model's transform to the vectors (constant, x₁, …, y) that are a matrix's columns.
 
-    The constant is 1 unless given. The result is double-double ``[0, part, i, vector]``, where the
-    last i is the residual. With y = 0, that is the negated estimate at the vector.
+    The constant is 1 unless given. The result is double-double ``[0, part, i, vector]``, from
+    the ``first`` i to the last, which is the residual. With y = 0, that is the negated estimate.
     """
-    images = np.empty((1, 2, len(high) + 1, high.shape[1]))
-    _project(solution.transform, constant, high, low, images)
+    size = solution.transform.shape[2]
+    images = np.empty((1, 2, len(range(size)[first:]), matrix.high.shape[1]))
+    _project(solution.transform, constant, *matrix, images)
     return images
 
 
@@ -40,39 +45,57 @@ def read_off(solution: Solution, images: Floats) -> tuple[Floats, Floats]:
     return estimates, unit_errors
 
 
-def _cost(transform: Floats, constant: Floats, high: Floats, *_: Floats) -> float:
-    columns, pieces = len(high), high.shape[1] // _PIECE + 1
-    return 18 * columns * (columns + 1) * pieces * cost_of_each(high.shape[1] / pieces)
+def _cost(
+    transform: Floats, constant: Floats, high: Floats, low: Floats, places: Codes, images: Floats
+) -> float:
+    terms, pieces = (
+        len(high) * images.shape[2] / (1 if places.size else 2),
+        high.shape[1] // _PIECE + 1,
+    )
+    return float(36 * terms * pieces * cost_of_each(high.shape[1] / pieces))
 
 
-@kernel(_cost, compiling=2.0)
+@kernel(_cost, compiling=2.5)
 def _project(
-    transform: Floats, constant: Floats, high: Floats, low: Floats, images: Floats
+    transform: Floats, constant: Floats, high: Floats, low: Floats, places: Codes, images: Floats
 ) -> None:
+    size, absent = transform.shape[2], constant[:0]
+    first = size - images.shape[2]
     for start in range(0, high.shape[1], _PIECE):
         stop = min(start + _PIECE, high.shape[1])
-        absent = constant[:0]
-        for i in range(len(high) + 1):
-            out_high, out_low = images[0, 0, i, start:stop], images[0, 1, i, start:stop]
+        for i in range(first, size):
+            out = images[0, 0, i - first, start:stop], images[0, 1, i - first, start:stop]
             offset = dd.get(transform, 0, i, 0)
             for row in each(0, stop - start):
-                out_high[row], out_low[row] = dd.ZERO if constant.size else offset
+                out[0][row], out[1][row] = dd.ZERO if constant.size else offset
             if constant.size:
-                _add_multiple(offset, constant[start:stop], absent, out_high, out_low)
-            for j in range(i):
-                lows = low[j, start:stop] if low.size else absent
-                multiple = dd.get(transform, 0, i, j + 1)
-                _add_multiple(multiple, high[j, start:stop], lows, out_high, out_low)
+                _add_multiple(offset, (constant[start:stop], absent), out)
+            for j in range(len(high) if places.size else i):
+                values = high[j, start:stop], low[j, start:stop] if low.size else absent
+                if places.size:
+                    multiples = transform[0, 0, i, 1:], transform[0, 1, i, 1:]
+                    _add_placed(multiples, places[j, start:stop], values, out)
+                else:
+                    _add_multiple(dd.get(transform, 0, i, j + 1), values, out)
 
 
 @helper
-def _add_multiple(
-    multiple: dd.Pair, high: Floats, low: Floats, out_high: Floats, out_low: Floats
-) -> None:
-    has_low = len(low) > 0
-    for row in each(0, len(high)):
-        term = dd.multiply(multiple, (high[row], low[row] if has_low else 0.0))
-        out_high[row], out_low[row] = dd.add((out_high[row], out_low[row]), term)
+def _add_multiple(multiple: dd.Pair, values: _Parts, out: _Parts) -> None:
+    for row in each(0, len(values[0])):
+        _add_at(row, multiple, values, out)
+
+
+@helper
+def _add_placed(multiples: _Parts, places: Codes, values: _Parts, out: _Parts) -> None:
+    for row in each(0, len(places)):
+        place = np.uint32(places[row])
+        _add_at(row, (multiples[0][place], multiples[1][place]), values, out)
+
+
+@helper
+def _add_at(row: int, multiple: dd.Pair, values: _Parts, out: _Parts) -> None:
+    term = dd.multiply(multiple, (values[0][row], values[1][row] if len(values[1]) else 0.0))
+    out[0][row], out[1][row] = dd.add((out[0][row], out[1][row]), term)
 
 
 @kernel(lambda images, *_: 4 * len(images) * (images.shape[2] + 4) * cost_of_each(images.shape[3]))
@@ -91,7 +114,7 @@ def _read_off(images: Floats, figures: Floats, estimates: Floats, unit_errors: F
             unit_errors[g, vector] = unit_error
 
 
-def as_vectors(rows: Sequence[Sequence[Fraction]]) -> tuple[Floats, Floats, Floats]:
-    """Exact vectors (constant, x₁, …, y) as the high, low and constant arguments of ``project``."""
+def as_vectors(rows: Sequence[Sequence[Fraction]]) -> tuple[Matrix, Floats]:
+    """Exact vectors (constant, x₁, …, y) as the matrix and the constant of ``project``."""
     pairs = np.array([[dd.from_fraction(value) for value in row] for row in rows]).T
-    return pairs[0, 1:], pairs[1, 1:], pairs[0, 0]
+    return Matrix(pairs[0, 1:], pairs[1, 1:]), pairs[0, 0]

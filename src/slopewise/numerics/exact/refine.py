@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Codes, Floats
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import Solution
-from slopewise.numerics.groups.codes import Codes
 from slopewise.numerics.kernels.primitives import cost_of_each, each
 from slopewise.numerics.kernels.runner import kernel
 

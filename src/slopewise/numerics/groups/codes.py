@@ -1,13 +1,10 @@
 """Number distinct 64-bit keys in order of first appearance, across any number of batches."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from slopewise.numerics.arrays import Integers
+from slopewise.numerics.arrays import Codes, Integers
 from slopewise.numerics.kernels.primitives import prefetch
 from slopewise.numerics.kernels.runner import helper, kernel
-
-Codes = NDArray[np.int32]
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_SLOTS = 2**12

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Codes, Floats, Integers, of_rows
 from slopewise.numerics.exact.accumulate import moments_of_runs
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
-from slopewise.numerics.groups.codes import Codes
 from slopewise.numerics.kernels.runner import kernel
 
 
@@ -21,7 +20,7 @@ class CodedRows(NamedTuple):
     weights: Floats
 
     def take(self, rows: slice | Integers) -> "CodedRows":
-        return CodedRows._make(_taken(field, rows) for field in self)
+        return CodedRows._make(of_rows(field, rows) for field in self)
 
     @staticmethod
     def joined(parts: "list[CodedRows]") -> "CodedRows":
@@ -37,7 +36,7 @@ def moments_by_group(rows: CodedRows, groups: range) -> Moments:
     total weight of NaN.
     """
     order, ends = in_groups(rows.codes, groups)
-    high, low, weights = (_taken(field, order) for field in rows[1:])
+    high, low, weights = (of_rows(field, order) for field in rows[1:])
     if (moments := moments_of_runs(high, low, weights, ends)) is not None:
         return moments
     weight = rows.weights if weights.size else 1.0
@@ -76,9 +75,3 @@ def _counting_sort(codes: Codes, first: int, order: Integers, ends: Integers) ->
         group = np.uint64(codes[row] - first)
         order[np.uint64(ends[group])] = row
         ends[group] += 1
-
-
-def _taken(field: Floats, rows: slice | Integers) -> Floats:
-    if isinstance(rows, slice) or not field.size:
-        return field[..., rows] if field.size else field
-    return field.take(rows, axis=-1, mode="clip")  # which is the mode that checks least

@@ -148,7 +148,8 @@ _to_bits = _bit_cast(numba.float64, numba.int64)
 _from_bits = _bit_cast(numba.int64, numba.float64)
 
 _COMPILED_FORMS: dict[Function, Function] = {
-    primitives.each: lambda start, stop: range(start, stop),
+    # An index that cannot be negative needs no test, which would hinder vectorising.
+    primitives.each: lambda start, stop: range(numba.uint64(start), numba.uint64(stop)),
     primitives.total: lambda values: values,
     primitives.lowest: lambda values: values,
     primitives.highest: lambda values: values,

@@ -64,7 +64,7 @@ def to_bits(value: float) -> Any:
     return np.float64(value).view(np.int64)
 
 
-def from_bits(bits: Any) -> Any:
+def from_bits(bits: Any) -> float:
     return np.int64(bits).view(np.float64)
 
 

@@ -33,9 +33,9 @@ class Evidence(NamedTuple):
 
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Evidence":
-        terms, steps = model.df_regression, np.diff(rows.observed)
+        steps = np.diff(rows.observed)
         return Evidence(
-            Spread.summarise(model, rows, terms, squared=terms == 1),
+            Spread.summarise(model, rows, squared=model.df_regression == 1),
             Shape.of(model, rows),
             Neighbours.of(model, vectors_of(model, rows)),
             Extremes.of(model, rows),

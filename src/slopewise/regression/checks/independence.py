@@ -13,6 +13,7 @@ from slopewise.inference.quadratic_forms import probability_negative
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats, Integers, first_true
 from slopewise.numerics.exact.lags import LagProducts
+from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.typing import Alternative
@@ -28,8 +29,8 @@ class Neighbours(NamedTuple):
     vectors: Floats
 
     @staticmethod
-    def of(model: Model, vectors: Floats) -> "Neighbours":
-        kept = vectors if model.n < EXACT_BELOW else vectors[:, :0].copy()
+    def of(model: Model, vectors: Vectors) -> "Neighbours":
+        kept = vectors.dense() if model.n < EXACT_BELOW else np.empty((vectors.components, 0))
         return Neighbours(LagProducts.of(vectors, 2), kept)
 
     def merge(self, later: "Neighbours") -> "Neighbours":
@@ -95,8 +96,8 @@ class Neighbours(NamedTuple):
         return functools.partial(_normal_tails, float(first / df), math.sqrt(max(variance, 0)))
 
 
-def vectors_of(model: Model, rows: Residuals) -> Floats:
-    return np.vstack([rows.scaled(rows.coordinates), rows.weighted / model.sigma])
+def vectors_of(model: Model, rows: Residuals) -> Vectors:
+    return rows.basis.followed_by(rows.weighted / model.sigma)
 
 
 def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:
@@ -109,8 +110,9 @@ def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:
             Neighbours.merge,
         )
     parts = fitted.map("order_by", lambda rows: (rows.positions, vectors_of(model, rows)))
-    positions, vectors = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
-    return Neighbours.of(model, vectors[:, _order(fitted, order_by, positions)])
+    positions, vectors = zip(*parts, strict=True)
+    order = _order(fitted, order_by, np.concatenate(positions))
+    return Neighbours.of(model, Vectors.joined(vectors).take(order))
 
 
 def durbin_watson(fitted: FittedRows, alternative: Alternative, order_by: Any) -> Test:

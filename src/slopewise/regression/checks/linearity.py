@@ -13,6 +13,7 @@ from slopewise.inference.records import Test, general_linear_test
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.project import project
 from slopewise.numerics.exact.solve import solve, solve_independent
+from slopewise.numerics.groups.sparse import Matrix
 from slopewise.regression.estimates.hypotheses import test_coefficients
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
@@ -66,24 +67,31 @@ class BentDataset(Dataset):
             spec, dataset.table, dataset.selection, dataset.left_out, straight=model, bends=bends
         )
 
-    def matrix(self, batch: Batch) -> tuple[Floats, Floats]:
-        high, low = model_matrix(self.straight.spec, batch)
+    def matrix(self, batch: Batch) -> Matrix:
+        matrix = model_matrix(self.straight.spec, batch)
         if not self.bends:
-            return high, low
+            return matrix
         with np.errstate(all="ignore"):
-            added = self._added(high, low)[list(self.bends)]
+            added = self._added(matrix)[list(self.bends)]
+        high, low, places = matrix
         if low.size:
             low = np.vstack([low[:-1], np.zeros_like(added), low[-1:]])
-        return np.vstack([high[:-1], added, high[-1:]]), low
+        if places.size:
+            places = np.vstack(
+                [places, places[-1] + np.arange(1, len(added) + 1, dtype=np.int32)[:, None]]
+            )
+        return Matrix(np.vstack([high[:-1], added, high[-1:]]), low, places)
 
     def precision(self, batch: Batch) -> list[float]:
         *terms, response = stored_precision(self.straight.spec, batch)
         return [*terms, *[max([*terms, 2.0**-40])] * len(self.bends), response]
 
-    def _added(self, high: Floats, low: Floats) -> Floats:
+    def _added(self, matrix: Matrix) -> Floats:
         model, moments = self.straight, self.straight.moments
         unit = math.sqrt(moments.total_weight[0])
-        z = project(model.solution, high, low)[0, 0, 1:-1] * unit
+        if not (_has_one_variable(model) or _squares(model)):
+            return (_centred_fit(model, matrix) * (unit / (math.sqrt(model.ssr) or 1.0))) ** 2
+        z = project(model.solution, matrix)[0, 0, 1:-1] * unit
         if _has_one_variable(model):
             powers = [z[-1] * z[0]]
             for _ in range(self.bends[-1]):
@@ -167,6 +175,14 @@ def explained_share(test: Test) -> float:
     assert test.sse_full is not None
     assert test.sse_reduced is not None
     return 1 - test.sse_full / test.sse_reduced
+
+
+def _centred_fit(model: Model, matrix: Matrix) -> Floats:
+    """Ȳ − Ŷ, or −Ŷ without an intercept, as the residual of a response that is its mean."""
+    high, low = matrix.high.copy(), matrix.low.copy() if matrix.low.size else matrix.low
+    high[-1], low[-1:] = model.moments.mean_y.item() * model.spec.intercept, 0.0
+    residuals: Floats = project(model.solution, Matrix(high, low, matrix.places), first=-1)[0, 0]
+    return residuals
 
 
 def _has_one_variable(model: Model) -> bool:

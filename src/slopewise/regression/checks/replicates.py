@@ -27,10 +27,12 @@ class Replicates(NamedTuple):
     @staticmethod
     def of(rows: Residuals, most: float = math.inf) -> "Replicates | None":
         """None if there are more than ``most`` distinct points."""
-        high, low, zeros = rows.block.high[:-1], rows.block.low[:-1], np.zeros(rows.size)
+        high, zeros = rows.block.high[:-1], np.zeros(rows.size)
         if rows.size > 2 * most and _levels(high[:, : int(2 * most)]).max(initial=0) >= most:
             return None
-        keys = np.vstack([high, low if low.size else np.zeros(high.shape)])
+        keys = np.vstack(
+            [p[:-1] if p.size else np.zeros_like(high) for p in rows.block.matrix], dtype=np.float64
+        )
         return Replicates(keys, rows.weights, rows.raw, zeros, zeros)._pooled(most)
 
     @staticmethod

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Codes, Floats, Integers
+from slopewise.regression.model.absorbed import Widest
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import Residuals
 
@@ -20,7 +21,9 @@ class Sample(NamedTuple):
     """Rows are in the order of this, which looks random."""
     positions: Integers
     matrix: Floats
-    """The model's columns, and then its response."""
+    """The model's columns but those of an absorbed category, and then its response."""
+    levels: Codes
+    """The level of that category, or else 0."""
     variables: Floats
     """The data's columns that the model's terms are made of."""
     residuals: Floats
@@ -29,18 +32,30 @@ class Sample(NamedTuple):
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Sample":
         block = rows.block
-        priority = _priorities(np.vstack([block.high, rows.weights]))
+        priority = _priorities(np.vstack([block.high, *block.matrix.places, rows.weights]))
         picked = np.arange(rows.size)
         if (share := size_for(model) / model.n) < 1:
             picked = np.flatnonzero(priority < np.uint64(share * 2.0**64))
         names = model.spec.variables
         variables = np.array([rows.column(name) for name in names]).reshape(len(names), rows.size)
-        every = Sample(priority, rows.positions, block.high, variables, rows.raw, rows.weights)
-        return every.take(picked)._in_order()
+        levels, matrix = np.zeros(len(picked), np.int32), block.matrix.take(picked)
+        if (widest := Widest.of(model.spec)) is None:
+            matrix = matrix.dense(model.moments.columns)
+        else:
+            levels, matrix = widest.split(matrix)
+        return Sample(
+            priority[picked],
+            rows.positions[picked],
+            matrix.high,
+            levels,
+            variables[:, picked],
+            rows.raw[picked],
+            rows.weights[picked],
+        )._in_order()
 
     def merge(self, other: "Sample") -> "Sample":
-        both = (np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True))
-        return Sample._make(both)._in_order()
+        pairs: list[Any] = [*zip(self, other, strict=True)]
+        return Sample._make(np.concatenate(pair, axis=-1) for pair in pairs)._in_order()
 
     @property
     def size(self) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Estimate, Test, chi_squared_test, ratio
-from slopewise.numerics.arrays import Floats
-from slopewise.numerics.exact.accumulate import moments_of
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve_independent
+from slopewise.numerics.groups.sums import CodedRows, moments_by_group
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.sources.column import DOUBLE_PRECISION
@@ -28,21 +28,30 @@ class Spread(NamedTuple):
     """A number with the sign of its slope on the first term."""
 
     @staticmethod
-    def summarise(model: Model, rows: Residuals, terms: int, *, squared: bool = False) -> Moments:
-        """Against the first ``terms`` terms and, if ``squared``, the square of the one there is."""
+    def summarise(model: Model, rows: Residuals, *, squared: bool = False) -> Moments:
+        """Against the terms and, if ``squared``, the square of the one there is.
+
+        The levels of an absorbed category are the groups.
+        """
         squares = (rows.weighted / math.sqrt(model.sse / model.n)) ** 2
-        columns = [*rows.coordinates[model.spec.intercept :][:terms]]
+        columns = [*rows.vectors.rest[model.spec.intercept and rows.levels is None :]]
         if squared:
             columns.append(columns[0] ** 2 * model.moments.total_weight[0])
-        moments = moments_of(np.array([*columns, squares]))
-        assert moments is not None
-        return moments
+        codes = np.zeros(rows.size, np.int32) if rows.levels is None else rows.levels
+        coded = CodedRows(codes, np.array([*columns, squares]), NO_MATRIX, NO_VECTOR)
+        return moments_by_group(coded, range(max(rows.level_count, 1)))
 
     @staticmethod
-    def of(moments: Moments) -> "Spread":
-        solution, kept = solve_independent(moments.with_precision(DOUBLE_PRECISION))
-        ssr, ssto, trend = solution.ssr[0], solution.ssto[0], moments.scp_xy[0]
-        return Spread(int(moments.n[0]), len(kept) - 1, float(ssr), float(ssto), float(trend))
+    def of(groups: Moments) -> "Spread":
+        whole, within = (
+            (groups.pooled(), groups.centred().pooled()) if groups.groups > 1 else [groups] * 2
+        )
+        solution, kept = solve_independent(within.with_precision(DOUBLE_PRECISION))
+        ssto = whole.ss_y.item()
+        ssr = solution.ssr.item() + max(ssto - within.ss_y.item(), 0.0)
+        return Spread(
+            int(whole.n[0]), len(kept) + groups.groups - 2, ssr, ssto, whole.scp_xy.item()
+        )
 
     @property
     def variation(self) -> float:
@@ -61,10 +70,7 @@ def breusch_pagan(fitted: FittedRows, *, studentized: bool) -> Test:
     model = fitted.model
     purpose = "the Breusch-Pagan test"
     _require_predictor(model, purpose)
-    moments = fitted.reduce(
-        lambda rows: Spread.summarise(model, rows, model.df_regression),
-        Moments.merge,
-    )
+    moments = fitted.reduce(lambda rows: Spread.summarise(model, rows), Moments.merge)
     return Spread.of(moments).test(studentized=studentized)
 
 

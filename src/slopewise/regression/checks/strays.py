@@ -201,5 +201,6 @@ def _cutoff(n: int, df: int) -> float:
 
 
 def _beyond(scales: _Scales, majority: _Majority, n: int, rows: Residuals) -> Strays:
-    distances = majority.distances(*scales.applied(rows.block.high, rows.raw, rows.weights))
+    matrix = rows.block.matrix.dense(len(scales.centres)).high
+    distances = majority.distances(*scales.applied(matrix, rows.raw, rows.weights))
     return Strays.of(rows.positions, distances, np.abs(distances) > _cutoff(n, majority.df))

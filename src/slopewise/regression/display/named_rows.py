@@ -9,7 +9,7 @@ import numpy as np
 
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.numbers import in_a_list, number
-from slopewise.spec.dataset import LINE, Block
+from slopewise.spec.block import LINE, Block
 from slopewise.spec.spec import Spec
 
 MOST_NAMED = 10

@@ -13,7 +13,7 @@ from slopewise.numerics.exact.solve import Solution
 from slopewise.regression.estimates.coefficients import t_inference
 from slopewise.regression.model.group_lines import STATUSES, GroupLines, line_figures, shares_of
 from slopewise.sources.engines.threads import in_threads
-from slopewise.spec.by_key import Groups
+from slopewise.spec.groups.by_key import Groups
 from slopewise.typing import Adjustment
 
 

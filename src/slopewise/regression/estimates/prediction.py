@@ -52,12 +52,12 @@ def grid(model: Model) -> Points:
 
 def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
     """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
-    high, low = matrix_at(model.spec, points.batch)
-    if (np.abs(high) > LARGEST).any():
+    matrix = matrix_at(model.spec, points.batch)
+    if (np.abs(matrix.high) > LARGEST).any():
         raise SlopewiseError(
             f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
         )
-    return model.evaluate(project(model.solution, high, low))
+    return model.evaluate(project(model.solution, matrix))
 
 
 def mean_response(
@@ -157,7 +157,7 @@ def extrapolated(model: Model, values: Floats) -> pl.Series:
 
 def _is_far_from_the_rows(model: Model, points: Points) -> pl.Series:
     """Whether each point would be a row of high leverage, as an unseen combination of values is."""
-    coordinates = model.coordinates(project(model.solution, *matrix_at(model.spec, points.batch)))
+    coordinates = model.coordinates(project(model.solution, matrix_at(model.spec, points.batch)))
     leverage = (coordinates**2).sum(axis=0) * model.moments.total_weight.item() / model.n
     return pl.Series(leverage > high_leverage(model))
 

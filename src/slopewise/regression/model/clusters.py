@@ -33,16 +33,10 @@ class _ClusterSums(NamedTuple):
         keys, codes = _numbered(
             labels if rows.block.kept is None else labels.gather(rows.block.kept)
         )
-        basis, count = rows.scaled(rows.coordinates), len(keys)
-        scores: Floats = np.array(
-            [np.bincount(codes, z * rows.weighted, count) for z in basis], float
-        ).T
-        size = len(basis) if has_squares else 0
-        _require_room(count, size)
-        squares = np.empty((count, size, size))
-        for i, j in zip(*np.triu_indices(size), strict=True):
-            squares[:, i, j] = squares[:, j, i] = np.bincount(codes, basis[i] * basis[j], count)
-        return _ClusterSums(keys, scores, squares)
+        basis, count = rows.basis, len(keys)
+        _require_room(count, basis.components * has_squares)
+        squares = basis.squares_by(codes, count) if has_squares else np.empty((count, 0, 0))
+        return _ClusterSums(keys, basis.times(rows.weighted).sums_by(codes, count), squares)
 
     def merge(self, other: "_ClusterSums") -> "_ClusterSums":
         if self.keys.is_empty() or other.keys.is_empty():
@@ -78,6 +72,7 @@ def clustered(fitted: FittedRows, kind: StdErrors) -> Covariance:
     dfs = np.full(model.p, count - 1.0)
     if not is_jackknife:
         factor = count / (count - 1) * (model.n - 1) / model.df_error
+        scores = scores @ fitted.axes.T
         return Covariance("hc1", factor * scores.T @ scores, None, dfs, count)
     shares, axes = np.linalg.eigh(np.eye(model.p) - squares)
     if (needed := np.flatnonzero(shares[:, 0] < _NOTHING)).size:
@@ -88,6 +83,7 @@ def clustered(fitted: FittedRows, kind: StdErrors) -> Covariance:
             " as well.",
         )
     moves = np.einsum("gij,gj->gi", axes, np.einsum("gij,gi->gj", axes, scores) / shares)
+    moves = moves @ fitted.axes.T
     return Covariance("hc3", (count - 1) / count * moves.T @ moves, None, dfs, count)
 
 

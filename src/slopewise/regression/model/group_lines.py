@@ -12,8 +12,8 @@ from slopewise.numerics.exact.project import read_off
 from slopewise.numerics.exact.solve import Solution, solve
 from slopewise.regression.model.least_squares import refine
 from slopewise.sources.engines.threads import in_threads
-from slopewise.spec.by_key import Groups, summarise_groups
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.by_key import Groups, summarise_groups
 
 # What can keep a group from having a result. A group's status is a position among these.
 STATUSES = (

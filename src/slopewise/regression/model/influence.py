@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +14,11 @@ from slopewise.inference.distributions import chi_squared_critical, t_multiplier
 from slopewise.inference.result_table import result_table, unused_name
 from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
+from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.sources.labels import by_position
-from slopewise.spec.dataset import LINE
+from slopewise.spec.block import LINE
 
 Columns = dict[str, NDArray[Any]]
 
@@ -30,7 +30,7 @@ _EXPECTED_ROWS = 0.5
 class Influence(NamedTuple):
     """Measures of the rows of one batch. Those that need a row deleted are NaN at leverage 1."""
 
-    basis: Floats
+    basis: Vectors
     """The weighted orthonormal coordinates, whose squared length is the leverage."""
 
     leverage: Floats
@@ -42,18 +42,20 @@ class Influence(NamedTuple):
     cooks_distance: Floats
 
 
-def leverages(model: Model, rows: Residuals) -> tuple[Floats, Floats, Floats]:
+def leverages(model: Model, rows: Residuals) -> tuple[Vectors, Floats, Floats]:
     """The weighted coordinates, the leverage h, and 1 − h, which is NaN where h is 1."""
-    basis = rows.scaled(rows.coordinates)
-    leverage = np.einsum("in,in->n", basis, basis)
+    basis = rows.basis
+    leverage = basis.squared_lengths()
     slack = 1 - leverage
-    for row in np.flatnonzero(slack < 1e-3):  # at most p rows, where doubles would lose digits
-        weight = Fraction(rows.block.weights[row]) if rows.block.weights.size else 1
-        exact = 1 - weight * sum(dd.to_fraction(z) ** 2 for z in rows.images[:, :-1, row].T)
-        is_pinned = exact < 1e-9 and abs(rows.raw[row]) * math.sqrt(weight) <= model.noise_floor
-        leverage[row], slack[row] = (
-            (1.0, math.nan) if is_pinned or exact <= 0 else (1 - exact, exact)
-        )
+    if (near := np.flatnonzero(slack < 1e-3)).size:  # at most p rows, where doubles lose digits
+        weights, squares = rows.weights[near], dd.ZERO
+        for z in rows.images[:, :-1, near].swapaxes(0, 1):
+            squares = dd.add(squares, dd.multiply(z, z))
+        exact = dd.subtract(dd.ONE, dd.multiply(squares, (weights, 0.0)))[0]
+        is_exact_fit = np.abs(rows.raw[near]) * np.sqrt(weights) <= model.noise_floor
+        is_pinned = (exact <= 0) | (exact < 1e-9) & is_exact_fit
+        leverage[near] = np.where(is_pinned, 1.0, 1 - exact)
+        slack[near] = np.where(is_pinned, math.nan, exact)
     return basis, leverage, slack
 
 
@@ -73,10 +75,10 @@ def influence_of(model: Model, rows: Residuals) -> Influence:
 
 def diagnostics_batches(fitted: FittedRows, keep: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
     """The table of diagnostics, a batch at a time."""
-    model = fitted.model
+    model, axes = fitted.model, _coefficient_axes(fitted)
 
     def table(rows: Residuals) -> pl.DataFrame:
-        columns = _columns(model, rows, influence_of(model, rows), slice(None))
+        columns = _columns(model, axes, rows, influence_of(model, rows), slice(None))
         return _with_data(result_table(columns), rows.block.as_read(model.spec), further)
 
     fitted.require_positions("diagnostics")
@@ -86,7 +88,7 @@ def diagnostics_batches(fitted: FittedRows, keep: Sequence[str] = ()) -> Iterato
 
 def unusual_table(fitted: FittedRows, limit: int = 20, keep: Sequence[str] = ()) -> pl.DataFrame:
     """The flagged rows in order of Cook's distance, after any of leverage 1."""
-    model = fitted.model
+    model, axes = fitted.model, _coefficient_axes(fitted)
     require_count("limit", limit)
 
     def summarise(rows: Residuals) -> _Flagged:
@@ -95,8 +97,10 @@ def unusual_table(fitted: FittedRows, limit: int = 20, keep: Sequence[str] = ())
         picked = np.flatnonzero(functools.reduce(np.logical_or, flags.values()))
         pinned, distance = np.isnan(measures.slack[picked]), measures.cooks_distance[picked]
         severity = np.where(pinned, math.inf, np.nan_to_num(distance))
+        worst = np.sort(worst_first(severity, limit))
+        picked, severity = picked[worst], severity[worst]
         reasons = {reason: flag[picked] for reason, flag in flags.items()}
-        columns = _columns(model, rows, measures, picked) | reasons | {"severity": severity}
+        columns = _columns(model, axes, rows, measures, picked) | reasons | {"severity": severity}
         return _Flagged(columns, rows.block.as_read(model.spec, picked)).worst(limit)
 
     columns, data = fitted.reduce(summarise, lambda a, b: a.joined(b).worst(limit))
@@ -173,15 +177,20 @@ def _flags(model: Model, measures: Influence) -> dict[str, Booleans]:
     return dict(zip(_REASONS, flags, strict=True))
 
 
+def _coefficient_axes(fitted: FittedRows) -> Floats:
+    """Each coefficient's direction among the rows' coordinates, as a column of length 1."""
+    axes = fitted.model.coordinates(fitted.model.coefficient_images())
+    directions: Floats = fitted.axes.T @ (axes / np.linalg.norm(axes, axis=0))
+    return directions
+
+
 def _columns(
-    model: Model, rows: Residuals, measures: Influence, picked: slice | Integers
+    model: Model, axes: Floats, rows: Residuals, measures: Influence, picked: slice | Integers
 ) -> Columns:
-    basis, leverage, slack, internal, deleted, distance = (m[..., picked] for m in measures)
-    axes = model.coordinates(model.coefficient_images())
-    axes = axes / np.linalg.norm(axes, axis=0)
+    leverage, slack, internal, deleted, distance = (m[picked] for m in measures[1:])
     with np.errstate(all="ignore"):
         pull = deleted / np.sqrt(slack)
-        dfbetas = np.einsum("ij,in->jn", axes, basis) * pull
+        dfbetas = measures.basis.take(picked).along(axes) * pull
         names = (f"dfbetas_{name}" for name in model.spec.coefficient_names)
         return {
             "row": rows.positions[picked],

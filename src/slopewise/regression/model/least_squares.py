@@ -21,14 +21,13 @@ from slopewise.numerics.exact.limits import (
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.refine import residuals_in_groups
 from slopewise.numerics.exact.solve import Solution, solve
-from slopewise.numerics.groups.sums import moments_by_group
+from slopewise.numerics.groups.sums import CodedRows, moments_by_group
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.small_rows import with_real_errors
-from slopewise.sources.batch import Batch, Reducer
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.column import DOUBLE_PRECISION
-from slopewise.spec.by_key import coded_rows
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.by_key import reduce_in_groups
 from slopewise.spec.spec import Spec
 
 
@@ -95,14 +94,13 @@ def residual_squares(
 ) -> Floats:
     """Σwe² over the dataset's rows in each group, about that group's solution."""
 
-    def squares(batch: Batch) -> Floats:
-        rows = coded_rows(dataset.unchecked(batch), keys)
+    def squares(rows: CodedRows) -> Floats:
         residuals = residuals_in_groups(moments, solution, rows.codes, rows.high, rows.low)
         rows = rows._replace(high=residuals[None], low=NO_MATRIX)
         found = moments_by_group(rows, range(moments.groups))
         return found.ss_y + found.total_weight * found.mean_y**2
 
-    sums: Floats = dataset.table.reduce(Reducer(squares, operator.add))
+    sums: Floats = reduce_in_groups(dataset, keys, squares, operator.add)
     return sums
 
 

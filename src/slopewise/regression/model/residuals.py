@@ -1,6 +1,7 @@
 """The second pass: each row's residual, and where it lies in the model's orthonormal basis."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -8,11 +9,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Codes, Floats, Integers
 from slopewise.numerics.exact.project import project
+from slopewise.numerics.groups.vectors import Vectors
+from slopewise.regression.model.absorbed import Absorbed, Widest, dense_width
 from slopewise.regression.model.least_squares import least_squares
 from slopewise.regression.model.model import Model
-from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.block import Block
+from slopewise.spec.dataset import Dataset
 
 Output = TypeVar("Output")
 
@@ -26,12 +30,9 @@ class Residuals(NamedTuple):
     images: Floats
     """Double-double ``[part, i, row]``: the coordinates, and then the residual."""
 
-    @staticmethod
-    def of(model: Model, block: Block) -> "Residuals":
-        images = project(model.solution, block.high, block.low)[0]
-        if model.sse == 0:
-            images[:, -1] = 0.0
-        return Residuals(block, images[:, not model.spec.intercept :])
+    levels: Codes | None = None
+    """Each row's level, if a category is absorbed. Coordinate 0 is then that level's own."""
+    level_count: int = 0
 
     @property
     def raw(self) -> Floats:
@@ -42,7 +43,23 @@ class Residuals(NamedTuple):
     @property
     def coordinates(self) -> Floats:
         """``[i, row]``: the model's p columns, made orthonormal under the weights."""
-        return self.images[0, :-1]
+        return self.vectors.dense()
+
+    @property
+    def vectors(self) -> Vectors:
+        """The same, without the zeros of an absorbed category."""
+        coordinates = self.images[0, :-1]
+        if self.levels is None:
+            return Vectors(coordinates)
+        return Vectors(
+            coordinates[1:], coordinates[0], self.levels.astype(np.int64), self.level_count
+        )
+
+    @property
+    def basis(self) -> Vectors:
+        """√w times those, which are orthonormal."""
+        weights = self.block.weights
+        return self.vectors.times(np.sqrt(weights)) if weights.size else self.vectors
 
     @property
     def size(self) -> int:
@@ -95,16 +112,35 @@ class FittedRows:
         return FittedRows(least_squares(dataset), dataset)
 
     @property
+    def width(self) -> int:
+        return dense_width(self.model.spec)
+
+    @property
     def is_at_hand(self) -> bool:
         """Whether another pass costs next to nothing."""
-        return self.dataset.table.is_small and self.model.n * self.model.p**2 <= _CHEAP_PASS
+        products = self.model.n * self.width**2 + self.model.p**3
+        return self.dataset.table.is_small and products <= _CHEAP_PASS
+
+    @functools.cached_property
+    def absorbed(self) -> Absorbed | None:
+        widest = Widest.of(self.model.spec)
+        return None if widest is None else Absorbed.of(widest, self.dataset)
+
+    @functools.cached_property
+    def axes(self) -> Floats:
+        """The axes of the rows' coordinates, as columns, in those of the model."""
+        return np.eye(self.model.p) if self.absorbed is None else self.absorbed.axes(self.model)
+
+    def residuals(self) -> Callable[[Block], Residuals]:
+        """A function that holds no rows, and so can go to a cluster."""
+        return functools.partial(_residuals, self.model, self.absorbed)
 
     def reduce(
         self, summarise: Callable[[Residuals], Output], merge: Callable[[Output, Output], Output]
     ) -> Output:
         """Summarise the residuals wherever the rows are: in memory, in files or on a cluster."""
-        visit = functools.partial(_visit, self.model, summarise)
-        return self.dataset.reduce(visit, merge, self.model.moments)
+        residuals, moments = self.residuals(), self.model.moments
+        return self.dataset.reduce(lambda b: summarise(residuals(b)), merge, moments, self.width)
 
     def map(self, purpose: str, function: Callable[[Residuals], Output]) -> Iterator[Output]:
         """A result for each batch, in order. This brings every row here, so a cluster refuses."""
@@ -113,7 +149,12 @@ class FittedRows:
                 f"Every row would have to leave the cluster for {purpose}. "
                 "Use check() or unusual(), or fit a sample on this machine."
             )
-        return self.dataset.map(functools.partial(_visit, self.model, function), self.model.moments)
+        residuals = self.residuals()
+
+        def in_pieces(block: Block) -> list[Output]:
+            return [function(residuals(piece)) for piece in block.pieces(self.model.p)]
+
+        return itertools.chain.from_iterable(self.dataset.map(in_pieces, self.model.moments))
 
     def gather(self, purpose: str, function: Callable[[Residuals], Floats]) -> Floats:
         """``function`` of all rows together, joined along its last axis."""
@@ -133,5 +174,13 @@ def five_numbers(fitted: FittedRows) -> list[float]:
     return numbers
 
 
-def _visit(model: Model, function: Callable[[Residuals], Output], block: Block) -> Output:
-    return function(Residuals.of(model, block))
+def _residuals(model: Model, absorbed: Absorbed | None, block: Block) -> Residuals:
+    if absorbed is None:
+        first = int(not model.spec.intercept)
+        rows = Residuals(block, project(model.solution, block.matrix, first=first)[0])
+    else:
+        levels, images = absorbed.images(block.matrix)
+        rows = Residuals(block, images, levels, absorbed.widest.levels)
+    if model.sse == 0:
+        rows.images[:, -1] = 0.0
+    return rows

@@ -51,11 +51,16 @@ def with_errors_of(fitted: FittedRows, other: Covariance) -> FittedRows:
 def _score_products(fitted: FittedRows, lags: int, *, are_deleted: bool = False) -> Floats:
     """Σv(t)v(t + k)' for each lag k, where v is z·e, or z·e/(1 − h) with deleted residuals."""
 
-    def scores(rows: Residuals) -> LagProducts:
-        basis, _, slack = leverages(fitted.model, rows)
-        return LagProducts.of(basis * (rows.weighted / (slack if are_deleted else 1)), lags)
+    model = fitted.model
 
-    return fitted.reduce(scores, LagProducts.merge).products
+    def scores(rows: Residuals) -> LagProducts:
+        basis, _, slack = leverages(model, rows)
+        return LagProducts.of(basis.times(rows.weighted / (slack if are_deleted else 1)), lags)
+
+    products: Floats = (
+        fitted.axes @ fitted.reduce(scores, LagProducts.merge).products @ fitted.axes.T
+    )
+    return products
 
 
 def _newey_west(fitted: FittedRows, lags: int) -> Covariance:

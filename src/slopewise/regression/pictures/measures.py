@@ -1,7 +1,7 @@
 """The measures of a fit's rows that its plots set against each other."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,8 +10,8 @@ from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.influence import Influence, influence_of
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.spec.block import Block
 from slopewise.spec.clouds import Cloud, clouds
-from slopewise.spec.dataset import Block
 
 Measure = Literal["row", "x", "observed", "fitted", "residual", "studentized", "spread", "leverage"]
 MeasurePair = tuple[Measure, Measure]
@@ -21,8 +21,10 @@ def row_clouds(
     fitted: FittedRows, pairs: Sequence[MeasurePair], singled_out: Sequence[int] = ()
 ) -> dict[MeasurePair, Cloud]:
     model = fitted.model
-    measures = functools.partial(_RowMeasures, model)
-    found = clouds(fitted.dataset, model.n, measures, pairs, singled_out, model.moments)
+    measures = functools.partial(_RowMeasures, model, fitted.residuals())
+    found = clouds(
+        fitted.dataset, model.n, measures, pairs, singled_out, model.moments, fitted.width
+    )
     return dict(zip(pairs, found, strict=True))
 
 
@@ -34,8 +36,8 @@ def cooks_contour(model: Model, distance: float, leverages: Floats) -> Floats:
 class _RowMeasures:
     """The measures of one block of rows, each computed when it is first asked for."""
 
-    def __init__(self, model: Model, block: Block) -> None:
-        self._model, self._rows = model, Residuals.of(model, block)
+    def __init__(self, model: Model, residuals: Callable[[Block], Residuals], block: Block) -> None:
+        self._model, self._rows = model, residuals(block)
 
     @functools.cached_property
     def _influence(self) -> Influence:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
+from slopewise.regression.model.absorbed import dense_width
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.spec.changes import transforming
@@ -51,7 +52,7 @@ class Change(NamedTuple):
 def candidates(model: Model) -> Iterator[Change]:
     """One change at a time; and the few pairs that are a usual model of their own."""
     spec = model.spec
-    bends = list(_bends(spec)) if model.p <= _MOST_COEFFICIENTS else []
+    bends = list(_bends(spec)) if dense_width(spec) <= _MOST_COEFFICIENTS else []
     yield from bends
     if not spec.intercept and not spec.levels:
         yield Change(adds_intercept=True)

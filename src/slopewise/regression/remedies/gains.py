@@ -9,8 +9,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Codes, Floats
 from slopewise.regression.checks.sample import Sample
+from slopewise.regression.model.absorbed import Widest
 from slopewise.regression.model.model import Model
 from slopewise.regression.remedies.candidates import Change
 from slopewise.spec.changes.transforming import Transformation
@@ -52,11 +53,11 @@ def deviance(change: Change, spec: Spec, sample: Sample) -> float:
         log_slopes = (_POWERS[how] - 1) * np.log(np.maximum(response, floor)).sum()
         log_slopes += sample.size * math.log(abs(_POWERS[how]) or 1)
         response = _FUNCTIONS[how](response)
-    if spec.intercept or change.adds_intercept:
-        columns = columns - np.average(columns, axis=1, weights=weights)[:, None]
-        response = response - np.average(response, weights=weights)
+    if spec.intercept or change.adds_intercept or sample.levels.any():
+        centred = _centred(np.vstack([columns, response]), sample.levels, weights)
+        columns, response = centred[:-1], centred[-1]
     columns, response = columns * np.sqrt(weights), response * np.sqrt(weights)
-    if sample.size - len(columns) < 4 or not np.isfinite(columns).all():
+    if sample.size - len(columns) - sample.levels.max() < 4 or not np.isfinite(columns).all():
         return math.nan
     columns /= np.maximum(np.abs(columns).max(axis=1, keepdims=True), 1e-300)
     unit = max(np.abs(response).max(), 1e-300)
@@ -77,9 +78,16 @@ def gain_without(model: Model, trimmed: Model) -> float:
     return float(fall - 2 * log_choices - math.log(n))
 
 
+def _centred(rows: Floats, levels: Codes, weights: Floats) -> Floats:
+    totals = np.bincount(levels, weights)[levels]
+    return np.array([row - np.bincount(levels, weights * row)[levels] / totals for row in rows])
+
+
 def _columns(change: Change, spec: Spec, sample: Sample) -> Floats:
     columns = sample.matrix[:-1].copy()
     owners = [term for term in spec.terms for _ in term.columns]
+    if (widest := Widest.of(spec)) is not None:
+        del owners[widest.span.start : widest.span.stop]
     for name, how in change.variables:
         values = sample.variables[spec.variables.index(name)]
         factor = _FUNCTIONS[how](values) / np.where(values > 0, values, 1.0)

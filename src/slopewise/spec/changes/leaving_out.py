@@ -15,7 +15,8 @@ from slopewise.errors import OptionError, SlopewiseError
 from slopewise.numerics.arrays import Integers
 from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.source import Table
-from slopewise.spec.dataset import Block, Dataset
+from slopewise.spec.block import Block
+from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.expressions import STATEFUL, Expression, Operation
 from slopewise.spec.learning import coverage, require_comparable, with_centres
 from slopewise.spec.spec import Category, Powers, Term

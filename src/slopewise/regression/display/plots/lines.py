@@ -7,8 +7,8 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import MOST_POINTS
 from slopewise.regression.model.group_lines import OK, line_figures, solve_groups
 from slopewise.show.plots import canvas
-from slopewise.spec.by_key import Groups, group_of_rows
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.by_key import Groups, group_of_rows
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes

@@ -88,7 +88,8 @@ class _Point:
         spec = self.f.model.spec
         if spec.powers is not None or len(spec.columns) > _MOST_TERMS:
             return []
-        values = matrix_at(spec, self.points.batch)[0][:-1, self.h].tolist()
+        matrix = matrix_at(spec, self.points.batch).dense(len(spec.columns) + 1)
+        values = matrix.high[:-1, self.h].tolist()
         indexes = self.f.indexes[spec.intercept :] if len(values) != 1 else [""]
         return [Quantity(f"Xₕ{index}", value) for index, value in zip(indexes, values, strict=True)]
 

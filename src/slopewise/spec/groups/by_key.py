@@ -1,22 +1,22 @@
 """The reducer that gives Moments by key: one group of them for each combination of labels."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Integers
+from slopewise.numerics.arrays import Codes, Integers
 from slopewise.numerics.exact.moments import Moments
-from slopewise.numerics.groups.codes import Codes
 from slopewise.numerics.groups.sums import CodedRows
-from slopewise.sources.batch import Batch, Reducer
+from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.labels import GroupIndex, by_position, tidied, warn_of_case
-from slopewise.spec.dataset import Block, Dataset
-from slopewise.spec.group_sums import GroupSums, Share, share_of
+from slopewise.spec.block import Block
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.running_sums import GroupSums, Share, share_of
 
 
 class Groups(NamedTuple):
@@ -59,12 +59,26 @@ def group_of_rows(keys: pl.DataFrame, batch: Batch) -> Integers:
     return found.to_series(-1).fill_null(-1).to_numpy()
 
 
-def coded_rows(block: Block, keys: pl.DataFrame | None) -> CodedRows:
-    """Those of the rows that are in the groups of ``keys``, or all of them as one group."""
-    if keys is None:
-        return CodedRows(np.zeros(block.size, np.int32), *block.arrays)
-    codes = block.of_rows(group_of_rows(keys, block.batch)).astype(np.int32)
-    return CodedRows(codes, *block.arrays).take(np.flatnonzero(codes >= 0))
+def reduce_in_groups(
+    dataset: Dataset,
+    keys: pl.DataFrame | None,
+    summarise: Callable[[CodedRows], Summary],
+    merge: Callable[[Summary, Summary], Summary],
+) -> Summary:
+    """Summarise the rows, complete or not, of the groups in ``keys``, or all of them as one."""
+    columns = len(dataset.spec.columns) + 1
+
+    def of_piece(block: Block) -> Summary:
+        codes = np.zeros(block.size, np.int32)
+        if keys is not None:
+            codes[:] = block.of_rows(group_of_rows(keys, block.batch))
+        rows = CodedRows(codes, *block.matrix.dense(columns)[:2], block.weights)
+        return summarise(rows.take(np.flatnonzero(codes >= 0)))
+
+    def of_batch(batch: Batch) -> Summary:
+        return functools.reduce(merge, map(of_piece, dataset.unchecked(batch).pieces(columns)))
+
+    return dataset.table.reduce(Reducer(of_batch, merge))
 
 
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
@@ -77,7 +91,8 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
 
     def read(numbered: tuple[Batch, Codes]) -> tuple[Share, list[float]]:
         batch, codes = numbered
-        rows = CodedRows(codes, *dataset.unchecked(batch).arrays)
+        block = dataset.unchecked(batch)
+        rows = CodedRows(codes, block.high, block.low, block.weights)
         return share_of(rows), dataset.precision(batch)
 
     precision = np.zeros(len(dataset.spec.columns) + 1)

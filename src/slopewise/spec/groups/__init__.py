@@ -1,0 +1,1 @@
+"""Moments by key: a group of them for each combination of labels."""
