@@ -29,7 +29,8 @@ def alone(fit):
 @pytest.mark.parametrize("rows_for_a_group", [32, 150])  # summed at once, or held for a batch
 def test_each_group_equals_its_own_fit(weights, offset, noise, rows_for_a_group, monkeypatch):
     monkeypatch.setattr(running_sums, "_ROWS_FOR_A_GROUP", rows_for_a_group)
-    monkeypatch.setattr(running_sums, "_BLOCK", 16)
+    monkeypatch.setattr(running_sums, "_BUNDLE_BITS", 4)
+    monkeypatch.setattr(running_sums, "_MOST_HELD_FOR_A_GROUP", 150)
     monkeypatch.setattr(batch, "BATCH_VALUES", 1)
     random, n = np.random.default_rng(10), 12_000
     u = random.integers(0, 1000, n)

@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Booleans = NDArray[np.bool_]
 Codes = NDArray[np.int32]
+Columns = Floats | list[Floats]
+"""A matrix with a row for each of the data's columns, or those columns where they lie."""
 
 # Kernels take an empty array for an argument that is absent, so that each compiles only once.
 NO_VECTOR: Floats = np.empty(0)

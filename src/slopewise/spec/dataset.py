@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers, first_true
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers, first_true
+from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.groups.sparse import Matrix, moments_of_matrix
@@ -30,6 +31,8 @@ from slopewise.spec.selection import Selection, data_has_changed
 from slopewise.spec.spec import Spec
 
 Output = TypeVar("Output")
+
+_WORTH_NOT_COPYING = 2000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,14 @@ class Dataset:
 
     def matrix(self, batch: Batch) -> Matrix:
         return model_matrix(self.spec, batch)
+
+    def weights(self, batch: Batch) -> Floats:
+        weights = self.spec.weights
+        if weights is None:
+            return NO_VECTOR
+        if isinstance(weights, str):
+            return batch.numbers[weights].floats()
+        return weights.at(batch, self.spec.variables[0])
 
     def precision(self, batch: Batch) -> list[float]:
         return stored_precision(self.spec, batch)
@@ -109,9 +120,19 @@ class Dataset:
         """All the complete rows, in memory."""
         return self._complete(self.unchecked(self.table.whole()))
 
+    def in_place(self, batch: Batch) -> list[Floats] | None:
+        """The batch's own columns, if they are the matrix as they stand, and are long."""
+        spec = self.spec
+        if batch.size < _WORTH_NOT_COPYING or spec.plain_terms is None or spec.is_transformed:
+            return None
+        columns = [batch.numbers[name] for name in (*spec.plain_terms, str(spec.outcome))]
+        is_plain = all(c.values.dtype == np.float64 and c.missing is None for c in columns)
+        is_whole = not self.left_out and spec.cluster is None
+        return [column.values for column in columns] if is_plain and is_whole else None
+
     def unchecked(self, batch: Batch) -> Block:
         """Every row of a batch, with NaN where a value is missing."""
-        weights = self._weights(batch)
+        weights = self.weights(batch)
         matrix = self.matrix(batch)
         if self.left_out:
             matrix.high[:, batch.among(self.left_out)] = np.nan
@@ -152,15 +173,10 @@ class Dataset:
             )
         return self.selection
 
-    def _weights(self, batch: Batch) -> Floats:
-        weights = self.spec.weights
-        if weights is None:
-            return NO_VECTOR
-        if isinstance(weights, str):
-            return batch.numbers[weights].floats()
-        return weights.at(batch, self.spec.variables[0])
-
     def _summary_of(self, batch: Batch) -> tuple[Moments, Mapping[str, int]]:
+        columns = self.in_place(batch)
+        if columns and (moments := moments_of(columns, NO_MATRIX, self.weights(batch))):
+            return moments.with_precision(self.precision(batch)), {}
         block, moments = self._read(batch)
         if block.kept is None:
             return moments, {}

@@ -1,14 +1,20 @@
 """From rows to Moments, in about 31 digits and at close to the speed of memory.
 
 Each product is cut onto two fixed-point grids and summed in integers. Integer sums are exact in
-any order, so the compiler is free to vectorise them and the result stays the same on any machine.
+any so the compiler is free to vectorise them and the result stays the same on any machine.
 """
 
 import math
 
 import numpy as np
 
-from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers
+from slopewise.numerics.arrays import (
+    NO_MATRIX,
+    NO_VECTOR,
+    Columns,
+    Floats,
+    Integers,
+)
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import (
     LOG_WEIGHTS,
@@ -19,6 +25,7 @@ from slopewise.numerics.exact.moments import (
     centre,
 )
 from slopewise.numerics.kernels.primitives import (
+    column,
     cost_of_each,
     each,
     from_bits,
@@ -39,32 +46,32 @@ _SMALLEST_GRID = 2.0**-900
 
 
 def moments_of(
-    high: Floats, low: Floats = NO_MATRIX, weights: Floats = NO_VECTOR
+    high: Columns, low: Floats = NO_MATRIX, weights: Floats = NO_VECTOR
 ) -> Moments | None:
     """The Moments of ``high + low``, whose rows are the data's columns.
 
     Gives None if a value is not finite or a weight is not positive: the caller, who knows what
     the rows mean, drops or refuses them. Clean data is thus read only once.
     """
-    return moments_of_runs(high, low, weights, np.array([high.shape[1]]))
+    return moments_of_runs(high, low, weights, np.array([len(high[0])]))
 
 
-def moments_of_runs(high: Floats, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
+def moments_of_runs(high: Columns, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
     """The same for groups of consecutive rows, of which group g ends before row ``ends[g]``."""
     moments = Moments.empty(len(high), len(ends))
     return moments if _accumulate(high, low, weights, ends, *moments) else None
 
 
-def _cost(high: Floats, low: Floats, weights: Floats, ends: Integers, *_: Floats) -> float:
-    columns, pieces = len(high), high.shape[1] // PIECE + len(ends)
-    products, is_plain = columns * (columns + 3) / 2, not (weights.size or low.size)
+def _cost(high: Columns, low: Floats, weights: Floats, ends: Integers, *_: Floats) -> float:
+    columns, rows, is_plain = len(high), len(high[0]), not (weights.size or low.size)
+    products, pieces = columns * (columns + 3) / 2, rows // PIECE + len(ends)
     operations = 30 * products + (12 if is_plain else 60) * columns + 60 * bool(weights.size)
-    return float(pieces * (30 * products + operations * cost_of_each(high.shape[1] / pieces)))
+    return pieces * (30 * products + operations * cost_of_each(rows / max(pieces, 1)))
 
 
-@kernel(_cost, compiling=5.0)
+@kernel(_cost, compiling=7.0, borrows="columns")
 def _accumulate(
-    high: Floats,
+    high: Columns,
     low: Floats,
     weights: Floats,
     ends: Integers,
@@ -75,59 +82,80 @@ def _accumulate(
 ) -> bool:
     moments = Moments(sums, limits, tallies, precision)
     piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy(), precision)
-    work = np.empty((2, len(high) + 1, min(high.shape[1], PIECE)))
+    work = np.empty((2, len(high) + 1, min(ends[-1] if ends.size else 0, PIECE)))
     for row in each(0, work.shape[2]):
         work[0, 0, row], work[1, 0, row] = dd.ONE
     peaks = np.ones(len(high) + 1)
     for g in range(len(ends)):
         for start in range(ends[g - 1] if g else 0, ends[g], PIECE):
-            stop = min(start + PIECE, ends[g])
-            if not _prepare(high, low, weights, start, stop, work, peaks, piece):
+            size = min(PIECE, ends[g] - start)
+            if not _summarise(high, low, weights, start, size, work, peaks, piece):
                 return False
-            _multiply(work, stop - start, peaks, weights.size > 0, low.size > 0, piece.sums)
-            centre(piece.sums, 0)
             absorb(moments, g, piece, 0)
     return True
 
 
 @helper
-def _prepare(
-    high: Floats,
+def _summarise(
+    high: Columns,
     low: Floats,
     weights: Floats,
     start: int,
-    stop: int,
+    size: int,
     work: Floats,
     peaks: Floats,
     piece: Moments,
 ) -> bool:
-    """Fill ``work`` with √w·(value − origin) for each column, and ``peaks`` with their sizes."""
-    piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = stop - start
-    anchor = start
-    if weights.size:
-        least, greatest = _extremes(weights[start:stop])
-        if not 0 < least <= greatest < math.inf:
+    """Make ``piece`` the Moments of these rows, unless one of them cannot be summed."""
+    weighted, has_low, anchor = weights.size > 0, low.size > 0, 0
+    piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = size
+    if weighted:
+        _load(weights[start:], work[0, 0, :size])
+        anchor = _weigh(work, size, peaks, piece.tallies)
+        if anchor < 0:
             return False
-        # The heaviest row is the one nearest to the weighted mean, in the worst case.
-        anchor += int(weights[start:stop].argmax())
-        _weigh(weights[start:stop], work, piece.tallies)
-        peaks[0] = math.sqrt(greatest)
-    for j in range(len(high)):
-        values = high[j, start:stop]
-        least, greatest = _extremes(values)
-        if not -math.inf < least <= greatest < math.inf:
+    for j in range(1, len(high) + 1):
+        _load(column(high, j - 1, start), work[0, j, :size])
+        if has_low:
+            _load(low[j - 1, start:], work[1, j, :size])
+        if not _prepare(work, j, size, anchor, weighted, has_low, peaks, piece):
             return False
-        piece.limits[0, 0, j], piece.limits[0, 1, j] = least, greatest
-        if weights.size or low.size:
-            origin = (high[j, anchor], low[j, anchor] if low.size else 0.0)
-            lows = low[j, start:stop] if low.size else values[:0]
-            peaks[j + 1] = _shift_and_weigh(values, lows, origin, work, j + 1)
-        else:
-            origin = (_exact_origin(least, greatest), 0.0)
-            peaks[j + 1] = max(greatest - origin[0], origin[0] - least)
-            _shift(values, origin[0], work[0, j + 1])
-        dd.put(piece.sums, 0, j + 1, 0, origin)
+    _multiply(work, size, peaks, weighted, has_low, piece.sums)
+    centre(piece.sums, 0)
     return True
+
+
+@helper
+def _load(values: Floats, loaded: Floats) -> None:
+    for row in each(0, len(loaded)):
+        loaded[row] = values[row]
+
+
+@helper
+def _prepare(
+    work: Floats,
+    j: int,
+    size: int,
+    anchor: int,
+    weighted: bool,
+    has_low: bool,
+    peaks: Floats,
+    piece: Moments,
+) -> bool:
+    """Turn column j of ``work`` into √w·(value − origin), and note its limits and its peak."""
+    values = work[0, j, :size]
+    least, greatest = _extremes(values)
+    piece.limits[0, 0, j - 1], piece.limits[0, 1, j - 1] = least, greatest
+    if weighted or has_low:
+        origin = (values[anchor], work[1, j, anchor] if has_low else 0.0)
+        peaks[j] = _shift_and_weigh(work, j, size, origin, has_low)
+    else:
+        origin = (_exact_origin(least, greatest), 0.0)
+        peaks[j] = max(greatest - origin[0], origin[0] - least)
+        for row in each(0, size if origin[0] else 0):
+            values[row] -= origin[0]
+    dd.put(piece.sums, 0, j, 0, origin)
+    return -math.inf < least <= greatest < math.inf
 
 
 @helper
@@ -169,23 +197,24 @@ def _exact_origin(least: float, greatest: float) -> float:
 
 
 @helper
-def _shift(values: Floats, origin: float, shifted: Floats) -> None:
-    for row in each(0, len(values)):
-        shifted[row] = values[row] - origin
+def _weigh(work: Floats, size: int, peaks: Floats, tallies: Floats) -> int:
+    """Turn the weights, in the constant's column, into their roots, and tally them.
 
-
-@helper
-def _weigh(weights: Floats, work: Floats, tallies: Floats) -> None:
-    """Make √w the constant column, and tally the weights. The next column serves as scratch."""
-    root_high, root_low, squares, fractions = work[0, 0], work[1, 0], work[0, 1], work[1, 1]
-    size, exponents = len(weights), 0
+    Gives the heaviest row, which is the one nearest to the weighted mean in the worst case; or −1
+    if a weight is not positive and finite. The next column serves as scratch.
+    """
+    roots, root_lows, squares, fractions = work[0, 0, :size], work[1, 0], work[0, 1], work[1, 1]
+    least, greatest = _extremes(roots)
+    if not 0 < least <= greatest < math.inf:
+        return -1
+    heaviest, exponents, peaks[0] = int(roots.argmax()), 0, math.sqrt(greatest)
     for row in each(0, size):
-        root_high[row], root_low[row] = dd.square_root((weights[row], 0.0))
+        squares[row] = roots[row] * roots[row]
+        roots[row], root_lows[row] = dd.square_root((roots[row], 0.0))
     for row in each(0, size):
-        bits = to_bits(root_high[row])
+        bits = to_bits(roots[row])
         exponents += total((bits >> 52) - 1023)
         fractions[row] = from_bits(bits & _FRACTION | to_bits(1.0))
-        squares[row] = weights[row] * weights[row]
     # Folding in half fixes the order. It stops while a product of fractions cannot yet overflow.
     while size > 4:
         half, size = size // 2, size - size // 2
@@ -198,17 +227,17 @@ def _weigh(weights: Floats, work: Floats, tallies: Floats) -> None:
         sum_of_squares += squares[row]
         log_roots += math.log(fractions[row])
     tallies[0, SQUARED_WEIGHTS], tallies[0, LOG_WEIGHTS] = sum_of_squares, 2 * log_roots
+    return heaviest
 
 
 @helper
-def _shift_and_weigh(high: Floats, low: Floats, origin: dd.Pair, work: Floats, j: int) -> float:
-    """Store √w·(value − origin) as column j of ``work``, and give its largest magnitude."""
-    root_high, root_low, out_high, out_low = work[0, 0], work[1, 0], work[0, j], work[1, j]
-    has_low, peak = len(low) > 0, 0
-    for row in each(0, len(high)):
+def _shift_and_weigh(work: Floats, j: int, size: int, origin: dd.Pair, has_low: bool) -> float:
+    """Make column j √w·(value − origin) in double-double, and give its largest magnitude."""
+    roots, root_lows, high, low, peak = work[0, 0], work[1, 0], work[0, j], work[1, j], 0
+    for row in each(0, size):
         shifted = dd.subtract((high[row], low[row] if has_low else 0.0), origin)
-        value = dd.multiply(shifted, (root_high[row], root_low[row]))
-        out_high[row], out_low[row] = value
+        value = dd.multiply(shifted, (roots[row], root_lows[row]))
+        high[row], low[row] = value
         peak = max(peak, highest(to_bits(value[0]) & _MAGNITUDE))
     return from_bits(peak)
 
@@ -232,7 +261,5 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
             rest += a[row] * b_low[row] + a_low[row] * b[row]
         coarse_sum += total(to_bits(coarse))
         fine_sum += total(to_bits(fine_grid + rest))
-    steps = dd.add(
-        dd.multiply(dd.from_integer(coarse_sum), (2.0**51, 0.0)), dd.from_integer(fine_sum)
-    )
-    return dd.multiply(steps, (bound * 2.0**-102, 0.0))
+    steps = dd.add(dd.scaled(dd.from_integer(coarse_sum), 2.0**51), dd.from_integer(fine_sum))
+    return dd.scaled(steps, bound * 2.0**-102)

@@ -59,6 +59,11 @@ def multiply(a: Pair, b: Pair) -> Pair:
 
 
 @helper
+def scaled(a: Pair, power_of_two: float) -> Pair:
+    return a[0] * power_of_two, a[1] * power_of_two
+
+
+@helper
 def divide(a: Pair, b: Pair) -> Pair:
     quotient = a[0] / b[0]
     remainder = (a[1] - product_plus(quotient, b[0], -a[0])) - quotient * b[1]

@@ -8,7 +8,7 @@ from slopewise.numerics.kernels.runner import kernel
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 
 
-@kernel(lambda values, *_: 45 * cost_of_each(values.size), borrows=True)
+@kernel(lambda values, *_: 45 * cost_of_each(values.size), borrows="array")
 def split_integers(
     values: Integers, offset: float, divisor: float, high: Floats, low: Floats
 ) -> None:

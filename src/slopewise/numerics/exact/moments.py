@@ -8,7 +8,7 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.exact import double_double as dd
-from slopewise.numerics.kernels.primitives import cost_of_each, each
+from slopewise.numerics.kernels.primitives import cost_of_each, each, one_at_a_time
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # The columns of `Moments.tallies`.
@@ -227,6 +227,7 @@ def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
         for i in range(size):
             for j in each(0, size):
                 dd.put(sums, g, i, j, dd.get(extra, h, i, j))
+                one_at_a_time()
         return
 
     weight = dd.add(dd.get(sums, g, 0, 0), dd.get(extra, h, 0, 0))
@@ -240,6 +241,7 @@ def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
             within = dd.add(dd.get(sums, g, i, j), dd.get(extra, h, i, j))
             between = dd.multiply(pull, _gap(sums, g, extra, h, j))
             dd.put(sums, g, i, j, dd.add(within, between))
+            one_at_a_time()
         dd.put(sums, g, 0, i, dd.add(dd.get(sums, g, 0, i), dd.multiply(share, gap)))
 
 
@@ -259,4 +261,5 @@ def centre(sums: Floats, g: int) -> None:
         for j in each(i, size):
             correction = dd.multiply(mean, dd.get(sums, g, 0, j))
             dd.put(sums, g, i, j, dd.subtract(dd.get(sums, g, i, j), correction))
+            one_at_a_time()
         dd.put(sums, g, 0, i, mean)

@@ -40,7 +40,7 @@ class Codebook:
             self._slots = larger
 
 
-@kernel(lambda keys, start, *_: 3 * (len(keys) - start), borrows=True)
+@kernel(lambda keys, start, *_: 3 * (len(keys) - start), borrows="array")
 def _encode(
     keys: Integers,
     start: int,

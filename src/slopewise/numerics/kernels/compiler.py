@@ -142,6 +142,22 @@ def _prefetch(context: Any, matrix: Any, row: Any, column: Any) -> Any:
     return numba.void(matrix, numba.intp, numba.intp), emit
 
 
+def _address(context: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], ir.DoubleType().as_pointer())
+
+    return numba.types.CPointer(numba.float64)(numba.int64), emit
+
+
+def _side_effect(context: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return numba.void(), emit
+
+
+_opaque = extending.intrinsic(_side_effect)
+_pointer = extending.intrinsic(_address)
 _fetch = extending.intrinsic(_prefetch)
 _fused = extending.intrinsic(_fma)
 _to_bits = _bit_cast(numba.float64, numba.int64)
@@ -150,6 +166,7 @@ _from_bits = _bit_cast(numba.int64, numba.float64)
 _COMPILED_FORMS: dict[Function, Function] = {
     # An index that cannot be negative needs no test, which would hinder vectorising.
     primitives.each: lambda start, stop: range(numba.uint64(start), numba.uint64(stop)),
+    primitives.column: lambda columns, position, start: _pointer(columns[position] + 8 * start),
     primitives.total: lambda values: values,
     primitives.lowest: lambda values: values,
     primitives.highest: lambda values: values,
@@ -157,6 +174,7 @@ _COMPILED_FORMS: dict[Function, Function] = {
     primitives.product_plus: lambda a, b, c: _fused(a, b, c),
     primitives.to_bits: lambda value: _to_bits(value),
     primitives.from_bits: lambda bits: _from_bits(bits),
+    primitives.one_at_a_time: lambda: _opaque(),
     primitives.prefetch: lambda matrix, row, column: _fetch(matrix, row, column),
 }
 

@@ -1,6 +1,6 @@
 """What a kernel needs to serve one value when compiled, and a whole slice of them when not.
 
-``compiler`` gives each of these its compiled form, which is at most one machine instruction.
+``compiler`` gives each of these its compiled form, which is a machine instruction or two.
 """
 
 from collections.abc import Iterable
@@ -41,6 +41,11 @@ def highest(values: Any) -> Any:
     return values.max()
 
 
+def column(columns: Any, position: int, start: int) -> Any:
+    """A borrowed column from this row on, to index only. Compiled, it is a bare pointer."""
+    return columns[position][start:]
+
+
 def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
     return np.where(condition, if_true, if_false)
 
@@ -66,6 +71,10 @@ def to_bits(value: float) -> Any:
 
 def from_bits(bits: Any) -> float:
     return np.int64(bits).view(np.float64)
+
+
+def one_at_a_time() -> None:
+    """Keep the compiler from vectorising a loop. Setting that up costs more than a short loop."""
 
 
 def prefetch(matrix: NDArray[Any], row: int | np.integer, column: int) -> None:

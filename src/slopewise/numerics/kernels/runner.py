@@ -8,7 +8,7 @@ bits, so a single job never waits for the compiler and a long one never waits fo
 import functools
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Borrowed = Literal["array", "columns"] | None
 
 # Multiplies every price. At 0 all kernels are compiled at once, and at infinity none ever is.
 PATIENCE = 1.0
@@ -36,20 +37,25 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def kernel(
-    cost: Callable[..., float], *, compiling: float = 1.0, borrows: bool = False
+    cost: Callable[..., float], *, compiling: float = 1.0, borrows: Borrowed = None
 ) -> Callable[[Callable[P, R]], "Kernel[P, R]"]:
     """Mark a hot loop, which takes about ``compiling`` seconds to compile.
 
     ``cost`` takes its arguments and guesses its uncompiled microseconds. Kernels take positional
     arguments. An array that a kernel writes to must be contiguous. If it ``borrows`` its first
-    argument, that is a user's array, which is only read and is not copied.
+    argument, that is a user's, which is only read and is not copied: an array, or columns of
+    doubles that it reaches through ``column``.
     """
     return functools.partial(Kernel, cost=cost, compiling=compiling, borrows=borrows)
 
 
 class Kernel(Generic[P, R]):
     def __init__(
-        self, function: Callable[P, R], cost: Callable[..., float], compiling: float, borrows: bool
+        self,
+        function: Callable[P, R],
+        cost: Callable[..., float],
+        compiling: float,
+        borrows: Borrowed,
     ) -> None:
         self._function, self._cost = function, cost
         self._compiling, self._borrows = compiling, borrows
@@ -63,11 +69,13 @@ class Kernel(Generic[P, R]):
                 return self._function(*args, **kwargs)
         # For a read-only or a strided array, Numba would compile all over again.
         plain: list[Any] = [*args]
-        for position in range(self._borrows, len(plain)):
+        for position in range(bool(self._borrows), len(plain)):
             if isinstance(given := plain[position], np.ndarray) and not given.flags.carray:
                 plain[position] = given.copy()
-        if self._borrows:
+        if self._borrows == "array":
             plain[0] = _read_only(plain[0])
+        elif self._borrows == "columns":
+            _alive, plain[0] = _with_addresses(plain[0])
         result: R = self._compiled.run(*plain)  # type: ignore[union-attr]
         return result
 
@@ -94,3 +102,13 @@ def _read_only(values: Any) -> Any:
     view = np.require(values, requirements=["C", "A"]).view()
     view.flags.writeable = False
     return view
+
+
+def _with_addresses(columns: Any) -> tuple[Any, Any]:
+    """Contiguous columns, and their addresses, which are of one type however many they are."""
+    if isinstance(columns, np.ndarray):
+        matrix = np.ascontiguousarray(columns, np.float64)
+        first, step = matrix.ctypes.data, 8 * matrix.shape[1] or 1
+        return matrix, np.arange(first, first + step * len(matrix), step)
+    held = [np.require(each, np.float64, ["C", "A"]) for each in columns]
+    return held, np.array([each.ctypes.data for each in held])

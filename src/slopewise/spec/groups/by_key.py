@@ -8,14 +8,15 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Codes, Integers
+from slopewise.numerics.arrays import NO_MATRIX, Codes, Integers
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.groups.sums import CodedRows
 from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.engines.threads import in_threads
-from slopewise.sources.labels import GroupIndex, by_position, tidied, warn_of_case
+from slopewise.sources.labels import by_position, tidied, warn_of_case
 from slopewise.spec.block import Block
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.groups.numbering import Numbering
 from slopewise.spec.groups.running_sums import GroupSums, Share, share_of
 
 
@@ -84,15 +85,18 @@ def reduce_in_groups(
 def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
     """A pipeline: one thread numbers the groups, and all of them read and sum."""
     names = dataset.spec.by
-    index, sums = GroupIndex(len(names)), GroupSums(len(dataset.spec.columns) + 1)
+    index, sums = Numbering(len(names)), GroupSums(len(dataset.spec.columns) + 1)
 
     def number(batch: Batch) -> tuple[Batch, Codes]:
         return batch, index.encode([batch.labels[name] for name in names])
 
     def read(numbered: tuple[Batch, Codes]) -> tuple[Share, list[float]]:
         batch, codes = numbered
-        block = dataset.unchecked(batch)
-        rows = CodedRows(codes, block.high, block.low, block.weights)
+        if columns := dataset.in_place(batch):
+            rows = CodedRows(codes, columns, NO_MATRIX, dataset.weights(batch))
+        else:
+            block = dataset.unchecked(batch)
+            rows = CodedRows(codes, block.high, block.low, block.weights)
         return share_of(rows), dataset.precision(batch)
 
     precision = np.zeros(len(dataset.spec.columns) + 1)
@@ -101,7 +105,10 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
         precision = np.maximum(precision, stored)
     labels = dict(zip(names, map(tidied, index.labels()), strict=True))
     keys, targets = _sorted(pl.DataFrame(labels))
-    return Groups(keys, sums.finish(targets, len(keys))._replace(precision=precision))
+    moments = sums.finish(targets, len(keys))._replace(precision=precision)
+    if len(present := np.flatnonzero(moments.n + moments.n_dropped)) == len(keys):
+        return Groups(keys, moments)
+    return Groups(keys[present], moments.take(present))
 
 
 def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:

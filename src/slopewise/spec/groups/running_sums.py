@@ -1,7 +1,7 @@
 """Sum a stream of rows in any number of groups, in memory that grows only with that number.
 
 Summing a group has a fixed cost, so a batch that has only a few rows for each is held back until
-there are more. It is dealt into blocks of groups, each of which is then summed within the cache.
+there are more. It is dealt into bundles of groups, each of which is then summed within the cache.
 """
 
 import itertools
@@ -13,11 +13,15 @@ import numpy as np
 
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.exact.moments import Moments
-from slopewise.numerics.groups.sums import CodedRows, in_groups, moments_by_group
+from slopewise.numerics.groups.sums import (
+    CodedRows,
+    in_groups,
+    moments_by_group,
+)
 from slopewise.sources.engines.threads import in_threads
 
-_ROWS_FOR_A_GROUP = 32
-_BLOCK = 2**11  # groups
+_ROWS_FOR_A_GROUP, _MOST_HELD_FOR_A_GROUP = 16, 128
+_BUNDLE_BITS = 11
 
 
 class Summed(NamedTuple):
@@ -26,7 +30,7 @@ class Summed(NamedTuple):
 
 
 Share = Summed | dict[int, CodedRows]
-"""What one batch adds: its Moments, or its rows by block."""
+"""What one batch adds: its Moments, or its rows by bundle."""
 
 
 def share_of(rows: CodedRows) -> Share:
@@ -35,12 +39,10 @@ def share_of(rows: CodedRows) -> Share:
     groups = range(rows.codes.min(), rows.codes.max() + 1)
     if len(rows.codes) >= _ROWS_FOR_A_GROUP * len(groups):
         return Summed(groups, moments_by_group(rows, groups))
-    blocks = range(groups.start // _BLOCK, groups[-1] // _BLOCK + 1)
-    order, ends = in_groups(rows.codes // _BLOCK, blocks)
-    rows, spans = rows.take(order), itertools.pairwise([0, *ends.tolist()])
-    return {
-        block: rows.take(slice(a, b)) for block, (a, b) in zip(blocks, spans, strict=True) if a < b
-    }
+    bundles = range(groups.start >> _BUNDLE_BITS, (groups[-1] >> _BUNDLE_BITS) + 1)
+    rows, ends = in_groups(rows, bundles, _BUNDLE_BITS)
+    rows, spans = rows._replace(high=np.asarray(rows.high)), itertools.pairwise([0, *ends.tolist()])
+    return {i: rows.take(slice(a, b)) for i, (a, b) in zip(bundles, spans, strict=True) if a < b}
 
 
 class GroupSums:
@@ -53,10 +55,10 @@ class GroupSums:
         if isinstance(share, Summed):
             self._take_in(share)
             return
-        for block, rows in share.items():
-            self._held[block].append(rows)
+        for bundle, rows in share.items():
+            self._held[bundle].append(rows)
             self._rows_held += len(rows.codes)
-        if self._rows_held >= _ROWS_FOR_A_GROUP * _BLOCK * len(self._held):
+        if self._rows_held >= _MOST_HELD_FOR_A_GROUP * len(self._held) << _BUNDLE_BITS:
             for summed in self._released():
                 self._take_in(summed)
 
