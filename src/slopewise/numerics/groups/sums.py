@@ -8,12 +8,11 @@ from slopewise.numerics.arrays import Codes, Columns, Floats, Integers, of_rows
 from slopewise.numerics.exact.accumulate import moments_of_runs
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
-from slopewise.numerics.kernels.primitives import column, prefetch
+from slopewise.numerics.kernels.primitives import column
 from slopewise.numerics.kernels.runner import kernel
 
 _GLANCE = 64  # rows that show most codes to be out of order
 _TILE = 2048
-_LINE = 8  # doubles in a cache line
 
 
 class CodedRows(NamedTuple):
@@ -107,5 +106,4 @@ def _counting_sort(
         for j in range(len(columns)):
             values = column(columns, j, start)
             for row in range(len(tile)):
-                prefetch(moved, j, places[row] + _LINE)
                 moved[j, places[row]] = values[row]
