@@ -110,52 +110,48 @@ def _summarise(
     weighted, has_low, anchor = weights.size > 0, low.size > 0, 0
     piece.tallies[0, ROWS] = piece.tallies[0, SQUARED_WEIGHTS] = size
     if weighted:
-        _load(weights[start:], work[0, 0, :size])
-        anchor = _weigh(work, size, peaks, piece.tallies)
-        if anchor < 0:
+        least, greatest = _load(weights[start:], work[0, 0, :size])
+        if not 0 < least <= greatest < math.inf:
             return False
+        # The heaviest row is the one nearest to the weighted mean, in the worst case.
+        anchor, peaks[0] = int(work[0, 0, :size].argmax()), math.sqrt(greatest)
+        _weigh(work, size, piece.tallies)
     for j in range(1, len(high) + 1):
-        _load(column(high, j - 1, start), work[0, j, :size])
+        least, greatest = _load(column(high, j - 1, start), work[0, j, :size])
+        if not -math.inf < least <= greatest < math.inf:
+            return False
+        piece.limits[0, 0, j - 1], piece.limits[0, 1, j - 1] = least, greatest
         if has_low:
             _load(low[j - 1, start:], work[1, j, :size])
-        if not _prepare(work, j, size, anchor, weighted, has_low, peaks, piece):
-            return False
+        if weighted or has_low:
+            origin = (work[0, j, anchor], work[1, j, anchor] if has_low else 0.0)
+            peaks[j] = _shift_and_weigh(work, j, size, origin, has_low)
+        else:
+            origin = (_exact_origin(least, greatest), 0.0)
+            peaks[j] = max(greatest - origin[0], origin[0] - least)
+            _shift(work[0, j, :size], origin[0])
+        dd.put(piece.sums, 0, j, 0, origin)
     _multiply(work, size, peaks, weighted, has_low, piece.sums)
     centre(piece.sums, 0)
     return True
 
 
 @helper
-def _load(values: Floats, loaded: Floats) -> None:
+def _load(values: Floats, loaded: Floats) -> tuple[float, float]:
+    """Copy values, and give the least and the greatest, one of which is NaN if any value is."""
+    least, greatest = _MAGNITUDE, -_MAGNITUDE
     for row in each(0, len(loaded)):
-        loaded[row] = values[row]
+        value = loaded[row] = values[row]
+        key = _in_order(to_bits(value))
+        least, greatest = min(least, lowest(key)), max(greatest, highest(key))
+    return from_bits(_in_order(least)), from_bits(_in_order(greatest))
 
 
 @helper
-def _prepare(
-    work: Floats,
-    j: int,
-    size: int,
-    anchor: int,
-    weighted: bool,
-    has_low: bool,
-    peaks: Floats,
-    piece: Moments,
-) -> bool:
-    """Turn column j of ``work`` into √w·(value − origin), and note its limits and its peak."""
-    values = work[0, j, :size]
-    least, greatest = _extremes(values)
-    piece.limits[0, 0, j - 1], piece.limits[0, 1, j - 1] = least, greatest
-    if weighted or has_low:
-        origin = (values[anchor], work[1, j, anchor] if has_low else 0.0)
-        peaks[j] = _shift_and_weigh(work, j, size, origin, has_low)
-    else:
-        origin = (_exact_origin(least, greatest), 0.0)
-        peaks[j] = max(greatest - origin[0], origin[0] - least)
-        for row in each(0, size if origin[0] else 0):
-            values[row] -= origin[0]
-    dd.put(piece.sums, 0, j, 0, origin)
-    return -math.inf < least <= greatest < math.inf
+def _shift(values: Floats, origin: float) -> None:
+    if origin:
+        for row in each(0, len(values)):
+            values[row] -= origin
 
 
 @helper
@@ -170,14 +166,6 @@ def _multiply(
             dd.put(sums, 0, i, j, product)
 
 
-@helper
-def _extremes(values: Floats) -> tuple[float, float]:
-    """The least and the greatest value, one of which is NaN if any value is."""
-    least, greatest = _MAGNITUDE, -_MAGNITUDE
-    for row in each(0, len(values)):
-        key = _in_order(to_bits(values[row]))
-        least, greatest = min(least, lowest(key)), max(greatest, highest(key))
-    return from_bits(_in_order(least)), from_bits(_in_order(greatest))
 
 
 @helper
@@ -197,17 +185,13 @@ def _exact_origin(least: float, greatest: float) -> float:
 
 
 @helper
-def _weigh(work: Floats, size: int, peaks: Floats, tallies: Floats) -> int:
+def _weigh(work: Floats, size: int, tallies: Floats) -> None:
     """Turn the weights, in the constant's column, into their roots, and tally them.
 
-    Gives the heaviest row, which is the one nearest to the weighted mean in the worst case; or −1
-    if a weight is not positive and finite. The next column serves as scratch.
+    The next column serves as scratch.
     """
     roots, root_lows, squares, fractions = work[0, 0, :size], work[1, 0], work[0, 1], work[1, 1]
-    least, greatest = _extremes(roots)
-    if not 0 < least <= greatest < math.inf:
-        return -1
-    heaviest, exponents, peaks[0] = int(roots.argmax()), 0, math.sqrt(greatest)
+    exponents = 0
     for row in each(0, size):
         squares[row] = roots[row] * roots[row]
         roots[row], root_lows[row] = dd.square_root((roots[row], 0.0))
@@ -227,7 +211,6 @@ def _weigh(work: Floats, size: int, peaks: Floats, tallies: Floats) -> int:
         sum_of_squares += squares[row]
         log_roots += math.log(fractions[row])
     tallies[0, SQUARED_WEIGHTS], tallies[0, LOG_WEIGHTS] = sum_of_squares, 2 * log_roots
-    return heaviest
 
 
 @helper
@@ -255,8 +238,9 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
     a, b, a_low, b_low = work[0, i], work[0, j], work[1, i], work[1, j]
     coarse_sum, fine_sum = -size * to_bits(coarse_grid), -size * to_bits(fine_grid)
     for row in each(0, size):
-        coarse = coarse_grid + a[row] * b[row]
-        rest = product_plus(a[row], b[row], coarse_grid - coarse)
+        factor = 1.0 if plain and i == 0 else a[row]
+        coarse = coarse_grid + factor * b[row]
+        rest = product_plus(factor, b[row], coarse_grid - coarse)
         if not plain:
             rest += a[row] * b_low[row] + a_low[row] * b[row]
         coarse_sum += total(to_bits(coarse))
