@@ -29,6 +29,7 @@ docs: .venv/.installed-dev
 	$(BIN)/mkdocs build --strict
 
 bench: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -20,7 +20,7 @@ SMALL_ROWS = 100_000
 
 
 def batch_rows(columns: int) -> int:
-    return max(BATCH_VALUES // max(columns, 2), 4096)
+    return max(BATCH_VALUES // max(columns, 2), 2048)
 
 
 class Batch(NamedTuple):

@@ -40,6 +40,8 @@ from slopewise.numerics.kernels.runner import helper, kernel
 # Rows summed at a time: 2^11 integers below 2^51 cannot overflow, and they stay in the cache.
 PIECE = 2048
 
+_LINE = 8  # doubles in a cache line
+_TILE = 16  # columns that stay in the cache while all the others pass
 _MAGNITUDE = 0x7FFFFFFFFFFFFFFF
 _EXPONENT, _FRACTION = 0x7FF0000000000000, 0x000FFFFFFFFFFFFF
 _SMALLEST_GRID = 2.0**-900
@@ -82,7 +84,11 @@ def _accumulate(
 ) -> bool:
     moments = Moments(sums, limits, tallies, precision)
     piece = Moments(sums[:1].copy(), limits[:1].copy(), tallies[:1].copy(), precision)
-    work = np.empty((2, len(high) + 1, min(ends[-1] if ends.size else 0, PIECE)))
+    # Each column starts a cache line, so that no vector is loaded from two.
+    length = (min(ends[-1] if ends.size else 0, PIECE) // _LINE + 1) * _LINE
+    memory = np.empty(2 * (len(high) + 1) * length + _LINE)
+    skip = -np.int64(memory.ctypes.data) // 8 % _LINE
+    work = memory[skip : skip - _LINE].reshape(2, len(high) + 1, length)
     for row in each(0, work.shape[2]):
         work[0, 0, row], work[1, 0, row] = dd.ONE
     peaks = np.ones(len(high) + 1)
@@ -160,12 +166,12 @@ def _multiply(
 ) -> None:
     """Store the inner product of each pair of columns."""
     dd.put(sums, 0, 0, 0, (float(size), 0.0))
-    for i in range(len(peaks)):
-        for j in range(i if weighted else max(i, 1), len(peaks)):
-            product = _dot(work, i, j, size, peaks[i] * peaks[j], not (weighted or has_low))
-            dd.put(sums, 0, i, j, product)
-
-
+    for first in range(0 if weighted else 1, len(peaks), _TILE):
+        last = min(first + _TILE, len(peaks))
+        for i in range(last):
+            for j in range(max(i, first), last):
+                product = _dot(work, i, j, size, peaks[i] * peaks[j], not (weighted or has_low))
+                dd.put(sums, 0, i, j, product)
 
 
 @helper

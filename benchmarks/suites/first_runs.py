@@ -1,0 +1,46 @@
+"""Commands just after installing, when nothing has been compiled, against scripts."""
+
+import os
+import subprocess
+import tempfile
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import SLOPEWISE, Race, python
+
+READ = "import pandas as pd; data = pd.read_csv({path!r});"
+FIT = "import statsmodels.formula.api as smf; print(smf.ols('y ~ x', data).fit().summary())"
+GROUPS = (
+    "from scipy.stats import linregress;"
+    "print([linregress(part.x, part.y) for _, part in data.groupby('g')])"
+)
+SPEARMAN = "from scipy.stats import spearmanr; print(spearmanr(data.x, data.y))"
+JOBS = [
+    (3000, "fit", "pandas + statsmodels", FIT, 2),
+    (10**5, "fit", "pandas + statsmodels", FIT, 2),
+    (10**6, "fit", "pandas + statsmodels", FIT, 2),
+    (10**5, "fit --by g", "pandas + SciPy", GROUPS, 1.5),
+    (10**5, "correlate --method spearman", "pandas + SciPy", SPEARMAN, 1.5),
+]
+
+
+def with_an_empty_cache(*command):
+    def run():
+        with tempfile.TemporaryDirectory() as cache:
+            settings = os.environ | {"NUMBA_CACHE_DIR": cache}
+            subprocess.run(list(map(str, command)), check=True, capture_output=True, env=settings)
+
+    return run
+
+
+def races(folder):
+    random, path = np.random.default_rng(0), str(folder / "rows.csv")
+    for n, call, peer_name, script, target in JOBS:
+        x = random.normal(50, 10, n)
+        rows = {"g": random.integers(0, 50, n), "x": x, "y": 2 * x + random.normal(size=n)}
+        pl.DataFrame(rows).write_csv(path, float_precision=6)
+        command, *options = call.split()
+        ours = with_an_empty_cache(SLOPEWISE, command, path, "-y", "y", "-x", "x", *options)
+        peer = python(READ.format(path=path) + script)
+        yield Race(f"first `slopewise {call}`, {n:,} rows", ours, peer_name, peer, target)
