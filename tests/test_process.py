@@ -55,6 +55,36 @@ def test_a_damaged_cache_is_compiled_anew(tmp_path):
     assert python("-c", ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path)).strip() == "[0 1 1]"
 
 
+ONE_JOB = """
+import sys, numpy as np, slopewise as sw
+random = np.random.default_rng(0)
+x, g = random.uniform(1, 9, 100_000), random.integers(0, 50, 100_000)
+y = np.exp(x / 4 + random.normal(size=100_000) / 9).round(4)
+fit = sw.fit(x=x, y=y)
+str(fit), fit.diagnostics(), sw.fit_groups(x=x, y=y, by=g.astype(str))
+str(sw.correlate(x=x, y=y, method="spearman"))
+print("numba" in sys.modules)
+"""
+A_LOOP = """
+import io, sys, numpy as np
+from slopewise.numerics.exact.expand import split_integers
+sys.stderr = terminal = io.StringIO()
+terminal.isatty = lambda: True
+for _ in range(30_000):
+    split_integers(np.arange(31), 0.0, 7.0, *np.empty((2, 31)))
+print("numba" in sys.modules, "Compiling" in terminal.getvalue())
+"""
+
+
+def test_one_job_never_loads_the_compiler(tmp_path):
+    assert python("-c", ONE_JOB, NUMBA_CACHE_DIR=str(tmp_path)).strip() == "False"
+
+
+def test_a_loop_earns_compiled_code_once_and_a_terminal_is_told(tmp_path):
+    for expected in "True True", "True False":
+        assert python("-c", A_LOOP, NUMBA_CACHE_DIR=str(tmp_path)).strip() == expected
+
+
 def test_importing_from_a_zip(tmp_path):
     source = Path(sw.__file__).parent
     with zipfile.ZipFile(archive := tmp_path / "code.zip", "w") as packed:

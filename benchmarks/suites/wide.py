@@ -17,6 +17,7 @@ def coefficients(*arguments, **options):
 
 def races(folder):
     random = np.random.default_rng(0)
+    # pyfixest absorbs the levels. With 900, solving for each one's coefficient is most of our time.
     for n, levels, target in (10**6, 200, 2), (10**5, 900, 0.015):
         g, x = random.integers(0, levels, n), random.normal(size=n)
         frame = pl.DataFrame({"g": g, "x": x, "y": x + np.sin(g) + random.normal(size=n)})

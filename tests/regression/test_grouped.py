@@ -172,3 +172,10 @@ def test_a_correlation_for_each_group():
     ):
         own = sw.correlate(data.filter(tension=tension), x="x", y="breaks")
         close(figures, [own.estimate, *own.interval(level=0.9), own.test().p_value], 1e-13)
+
+
+def test_a_perfect_group_beside_an_impossible_one():
+    x = np.array([1e-9, 2e-9, 1, 2, 1, 2, 3])
+    y = np.array([*(0.1 * x[:4]), 1, np.inf, 2])
+    table = sw.fit_groups(x=x, y=y, by=[0] * 4 + [1] * 3)
+    assert table["status"].to_list() == ["ok", "infinite value or negative weight"]

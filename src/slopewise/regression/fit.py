@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -398,7 +399,7 @@ class Fit(Result):
         >>> checks.filter("concern")["check"].to_list()
         ['linearity']
         """
-        return findings_of(self._rows("the checks"), order_by).table()
+        return findings_of(self._rows("the checks").held(), order_by).table()
 
     def remedies(self) -> ResultTable:
         """What helps with the concerns of ``check()``, best first, each fitted and checked.
@@ -421,7 +422,8 @@ class Fit(Result):
                 f"There is no remedy {index}: remedies() has {counted(len(remedies), 'row')}."
             )
         fitted = remedies[index].fit()
-        return Fit(fitted.model, fitted.dataset, self._call.then("remedied", index))
+        dataset = replace(fitted.dataset, table=self._rows("the remedies").dataset.table)
+        return Fit(fitted.model, dataset, self._call.then("remedied", index))
 
     def without(self, rows: int | Iterable[int]) -> "Fit":
         """The fit without these rows, numbered from 0 as in ``diagnostics()``.
@@ -489,7 +491,7 @@ class Fit(Result):
 
         With ``every_row``, a fit of up to 200 rows also lists them all.
         """
-        return diagnosis_of(self._rows("the checks"), order_by, limit, every_row=every_row)
+        return diagnosis_of(self._rows("the checks").held(), order_by, limit, every_row=every_row)
 
     # Keeping it, and adding to it.
 
@@ -686,7 +688,8 @@ class Fit(Result):
             points = None if at is None else prediction.points_at(model, at)
             call = self._call.with_report(target.name, points, level, weights)
         with replacing(path, inputs=self._inputs) as scratch:
-            page = report_html(model, self._fitted, question, self._call.source, call)
+            fitted = self._fitted and self._fitted.held()
+            page = report_html(model, fitted, question, self._call.source, call)
             scratch.write_text(page, "utf-8")
         return target
 
@@ -741,10 +744,10 @@ class Fit(Result):
     def _findings(self, wanted: bool | None) -> Findings | None:
         if wanted is None:
             wanted = self._fitted is not None and self._fitted.is_at_hand
-        return findings_of(self._rows("the checks")) if wanted else None
+        return findings_of(self._rows("the checks").held()) if wanted else None
 
     def _remedies(self) -> list[Remedy]:
-        return find_remedies(assess(self._rows("the remedies")))
+        return find_remedies(assess(self._rows("the remedies").held()))
 
     def _slope_test(
         self, level: float, null: float | None, alternative: Alternative, alpha: float | None

@@ -77,6 +77,9 @@ class Table(ABC):
     is_local = True
     """False on a cluster, where only ``reduce`` may be used."""
 
+    is_fixed = False
+    """Whether its rows, though many, are in memory and cannot change between passes."""
+
     is_ordered = True
     """Whether the source has an order of its own. A shuffle or a join leaves none."""
 

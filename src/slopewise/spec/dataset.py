@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +24,7 @@ from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.labels import tidied
+from slopewise.sources.memory_tables import MemoryTable
 from slopewise.sources.source import Table
 from slopewise.spec.block import Block
 from slopewise.spec.matrices import model_matrix, stored_precision
@@ -33,6 +34,7 @@ from slopewise.spec.spec import Spec
 Output = TypeVar("Output")
 
 _WORTH_NOT_COPYING = 2000  # rows
+_MOST_VALUES_HELD = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,18 @@ class Dataset:
             total = _merged(total, moments)
             yield result
         _require_unchanged(expected, total)
+
+    def held(self, expected: Moments) -> "Dataset":
+        """The same rows for one job of many passes: read and checked once, if they fit."""
+        table, rows = self.table, (expected.n + expected.n_dropped).item()
+        is_too_many = rows * len(table.numbers + table.labels) > _MOST_VALUES_HELD
+        if table.is_small or is_too_many or not (table.is_local and table.is_ordered):
+            return self
+        in_memory = MemoryTable(table.numbers, table.labels, table.whole())
+        in_memory.is_fixed = True
+        held = replace(self, table=in_memory)
+        _require_unchanged(expected, held.moments())
+        return held
 
     def gathered(self) -> Block:
         """All the complete rows, in memory."""
@@ -206,7 +220,7 @@ class Dataset:
         self, function: Callable[[Block], Output], checks: bool, batch: Batch
     ) -> tuple[Output, Moments | None]:
         """Apply ``function``. If it ``checks``, rows that may have changed are summed again."""
-        if self.table.is_small or not checks:
+        if self.table.is_small or self.table.is_fixed or not checks:
             return function(self._complete(self.unchecked(batch))), None
         block, moments = self._read(batch)
         return function(block), moments

@@ -5,6 +5,7 @@ import statsmodels.formula.api as smf
 
 import slopewise as sw
 from slopewise.regression.model import absorbed
+from slopewise.regression.remedies import candidates
 from slopewise.sources import batch
 from tests.support import close
 
@@ -81,6 +82,7 @@ def test_against_statsmodels():
 
 
 def test_remedies_keep_an_intercept_for_each_level(monkeypatch):
+    monkeypatch.setattr(candidates, "_MOST_COEFFICIENTS", 1000)
     found, expected = both_ways(monkeypatch, lambda: sw.fit(panel(), "y ~ x + C(g)").remedies())
     assert found.equals(expected)
     data = panel().with_columns(y=pl.col("g") ** 2 + pl.col("x") ** 2 + pl.col("z"))

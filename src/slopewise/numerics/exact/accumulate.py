@@ -71,7 +71,7 @@ def _cost(high: Columns, low: Floats, weights: Floats, ends: Integers, *_: Float
     return pieces * (30 * products + operations * cost_of_each(rows / max(pieces, 1)))
 
 
-@kernel(_cost, compiling=7.0, borrows="columns")
+@kernel(_cost, compiling=10.0, borrows="columns")
 def _accumulate(
     high: Columns,
     low: Floats,
@@ -238,18 +238,23 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
     Adding 3·bound to a number within ±bound rounds it to a multiple of bound·2^-51, and leaves
     that multiple in the low bits of the sum. What the coarse grid loses goes onto the fine one.
     """
-    bound = max(2.0 * from_bits(to_bits(peak) & _EXPONENT), _SMALLEST_GRID)
+    bound = max(2.0 * float(from_bits(to_bits(peak) & _EXPONENT)), _SMALLEST_GRID)
     coarse_grid = 3.0 * bound
     fine_grid = coarse_grid * 2.0**-51
     a, b, a_low, b_low = work[0, i], work[0, j], work[1, i], work[1, j]
     coarse_sum, fine_sum = -size * to_bits(coarse_grid), -size * to_bits(fine_grid)
     for row in each(0, size):
-        factor = 1.0 if plain and i == 0 else a[row]
-        coarse = coarse_grid + factor * b[row]
-        rest = product_plus(factor, b[row], coarse_grid - coarse)
+        if plain and i == 0:
+            coarse = coarse_grid + b[row]
+            rest = b[row] + (coarse_grid - coarse)
+        else:
+            coarse = coarse_grid + a[row] * b[row]
+            rest = product_plus(a[row], b[row], coarse_grid - coarse)
         if not plain:
             rest += a[row] * b_low[row] + a_low[row] * b[row]
         coarse_sum += total(to_bits(coarse))
         fine_sum += total(to_bits(fine_grid + rest))
-    steps = dd.add(dd.scaled(dd.from_integer(coarse_sum), 2.0**51), dd.from_integer(fine_sum))
+    steps = dd.add(
+        dd.scaled(dd.from_integer(int(coarse_sum)), 2.0**51), dd.from_integer(int(fine_sum))
+    )
     return dd.scaled(steps, bound * 2.0**-102)

@@ -156,6 +156,10 @@ def _side_effect(context: Any) -> Any:
     return numba.void(), emit
 
 
+def _add_at(totals: Any, positions: Any, values: Any) -> None:
+    totals[positions] += values
+
+
 _opaque = extending.intrinsic(_side_effect)
 _pointer = extending.intrinsic(_address)
 _fetch = extending.intrinsic(_prefetch)
@@ -168,6 +172,9 @@ _COMPILED_FORMS: dict[Function, Function] = {
     primitives.each: lambda start, stop: range(numba.uint64(start), numba.uint64(stop)),
     primitives.column: lambda columns, position, start: _pointer(columns[position] + 8 * start),
     primitives.total: lambda values: values,
+    primitives.running: lambda start, values: start + values,
+    primitives.last: lambda values: values,
+    primitives.add_at: _add_at,
     primitives.lowest: lambda values: values,
     primitives.highest: lambda values: values,
     primitives.choose: lambda condition, if_true, if_false: if_true if condition else if_false,

@@ -17,8 +17,8 @@ _FEWEST_IN_A_SLICE = 8
 def each(start: int, stop: int) -> Iterable[Any]:
     """``range``, for a loop whose turns are independent. Uncompiled, it is one turn and a slice.
 
-    The loop's body must not branch on what it indexes, and gathers its results with ``total``,
-    ``lowest`` and ``highest``.
+    The loop's body must not branch on what it indexes, and gathers its results with the
+    functions below.
     """
     return range(start, stop) if stop - start < _FEWEST_IN_A_SLICE else (slice(start, stop),)
 
@@ -30,15 +30,29 @@ def cost_of_each(values: float) -> float:
 
 def total(values: Any) -> Any:
     """The sum of one turn's integers. It wraps around, so their order cannot matter."""
-    return values.sum()
+    return np.add.reduce(values) if values.ndim else values
+
+
+def running(start: float, values: Any) -> Any:
+    """``start`` plus one turn's doubles, added in order: the sum after each of them."""
+    return np.append(start, values).cumsum()[1:] if np.ndim(values) else start + values
+
+
+def last(values: Any) -> Any:
+    return values[-1] if np.ndim(values) else values
+
+
+def add_at(totals: NDArray[Any], positions: Any, values: Any) -> None:
+    """``totals[positions] += values``, where a position may come up more than once."""
+    np.add.at(totals, positions, values)
 
 
 def lowest(values: Any) -> Any:
-    return values.min()
+    return np.minimum.reduce(values) if values.ndim else values
 
 
 def highest(values: Any) -> Any:
-    return values.max()
+    return np.maximum.reduce(values) if values.ndim else values
 
 
 def column(columns: Any, position: int, start: int) -> Any:

@@ -6,8 +6,10 @@ bits, so a single job never waits for the compiler and a long one never waits fo
 """
 
 import functools
+import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, TypeVar
 
 import numpy as np
@@ -23,6 +25,8 @@ Borrowed = Literal["array", "columns"] | None
 PATIENCE = 1.0
 # The seconds that it takes to load Numba, after which a kernel in its cache is all but free.
 _LOADING = 0.45
+# A call counts for this much more: many short ones are a loop, which is likely to go on.
+_FOR_A_CALL = 0.0005
 
 _helpers: list[Callable[..., Any]] = []
 _seconds_in_all = 0.0
@@ -84,18 +88,30 @@ class Kernel(Generic[P, R]):
         global _seconds_in_all
         if self._earned_at >= PATIENCE:
             return True
-        self._seconds += microseconds / 1e6
+        self._seconds += microseconds / 1e6 + _FOR_A_CALL
         _seconds_in_all += microseconds / 1e6
         if _seconds_in_all < PATIENCE * _LOADING:
             return False
+        has_waited = self._seconds >= PATIENCE * self._compiling
         if self._compiled is None:
+            if not (has_waited or self._may_be_cached):
+                return False
             with _lock:
                 from slopewise.numerics.kernels.compiler import Compiled
 
                 self._compiled = self._compiled or Compiled(self._function, _helpers)
-        if self._compiled.is_cached or self._seconds >= PATIENCE * self._compiling:
+        if has_waited or self._compiled.is_cached:
             self._earned_at = PATIENCE
         return self._earned_at >= PATIENCE
+
+    @functools.cached_property
+    def _may_be_cached(self) -> bool:
+        """False if Numba's usual folder lacks it, which takes no loading of Numba to see."""
+        source = Path(self._function.__code__.co_filename)
+        index = f"{source.stem}.{self._function.__name__}_*.nbi"
+        if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+            return any(Path(chosen).glob(f"*/{index}"))
+        return not os.access(source.parent, os.W_OK) or any(source.parent.glob(f"*/{index}"))
 
 
 def _read_only(values: Any) -> Any:

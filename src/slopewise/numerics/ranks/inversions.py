@@ -21,7 +21,7 @@ def inversions(codes: Integers, distinct: int) -> Integers:
     return greater
 
 
-@kernel(lambda codes, *_: 1.5 * len(codes))
+@kernel(lambda codes, *_: len(codes), compiling=0.5)
 def _count_digit(codes: Integers, shift: int, seen: Integers, greater: Integers) -> None:
     """``seen[prefix]`` counts the earlier codes whose prefix is greater in its last digit only."""
     for row in range(len(codes)):

@@ -1,10 +1,20 @@
 """Spearman's correlation of pairs of coded columns, each ranked anew on the rows that both have."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.kernels.primitives import (
+    add_at,
+    choose,
+    cost_of_each,
+    each,
+    last,
+    running,
+    total,
+)
 from slopewise.numerics.kernels.runner import helper, kernel
 
 # Up to this many rows, the sums are whole numbers that doubles hold exactly.
@@ -24,18 +34,24 @@ def rank_sums(codes: Integers, distinct: Integers, i: Integers, j: Integers) -> 
     where nothing ties.
     """
     found = np.zeros((len(i), 4))
-    _rank_sums(codes, distinct, i, j, np.empty((2, 3, distinct.max())), found)
+    # A missing value's code, −1, finds a spare last place.
+    _rank_sums(codes, distinct, i, j, np.zeros((2, 3, distinct.max() + 1)), found)
     return found
 
 
-@kernel(lambda codes, _, i, *rest: len(i) * (6 * codes.shape[1] + 20))
+def _cost(codes: Integers, distinct: Integers, i: Integers, *_: Any) -> float:
+    return float(len(i) * (200 * cost_of_each(codes.shape[1]) + 0.3 * distinct.mean()))
+
+
+@kernel(_cost, compiling=2.0)
 def _rank_sums(
     codes: Integers, distinct: Integers, i: Integers, j: Integers, work: Floats, found: Floats
 ) -> None:
     of_x, of_y = work[0], work[1]
     for pair in range(len(i)):
         x, y, size_x, size_y = codes[i[pair]], codes[j[pair]], distinct[i[pair]], distinct[j[pair]]
-        n = _count(x, y, of_x[_COUNT, :size_x], of_y[_COUNT, :size_y])
+        of_x[_COUNT, :size_x] = of_y[_COUNT, :size_y] = 0.0
+        n = _count(x, y, of_x[_COUNT], of_y[_COUNT])
         aa, swaps_x = _score(of_x, size_x, n)
         bb, swaps_y = _score(of_y, size_y, n)
         ab = _cross(x, y, of_x, of_y)
@@ -50,14 +66,12 @@ def _rank_sums(
 
 @helper
 def _count(x: Integers, y: Integers, counts_x: Floats, counts_y: Floats) -> int:
-    counts_x.fill(0.0)
-    counts_y.fill(0.0)
     n = 0
-    for row in range(len(x)):
-        if x[row] >= 0 and y[row] >= 0:
-            counts_x[x[row]] += 1
-            counts_y[y[row]] += 1
-            n += 1
+    for row in each(0, len(x)):
+        has_both = (x[row] | y[row]) >= 0
+        add_at(counts_x, x[row], 1.0 * has_both)
+        add_at(counts_y, y[row], 1.0 * has_both)
+        n += total(has_both)
     return n
 
 
@@ -65,12 +79,13 @@ def _count(x: Integers, y: Integers, counts_x: Floats, counts_y: Floats) -> int:
 def _score(kept: Floats, size: int, n: int) -> tuple[float, float]:
     """Give each value the rows below it less those above. Return their squares, and log Πt!."""
     below = squares = swaps = 0.0
-    for code in range(size):
+    for code in each(0, size):
         count = kept[_COUNT, code]
-        score = 2 * below + count - n
+        up_to = running(below, count)
+        score = 2 * up_to - count - n
         kept[_SCORE, code], kept[_PULL, code] = score, 0.0
-        below += count
-        squares += count * score * score
+        below, squares = last(up_to), last(running(squares, count * score * score))
+    for count in kept[_COUNT, :size]:
         if count > 1:
             swaps += math.lgamma(count + 1)
     return squares, swaps
@@ -79,15 +94,17 @@ def _score(kept: Floats, size: int, n: int) -> tuple[float, float]:
 @helper
 def _cross(x: Integers, y: Integers, of_x: Floats, of_y: Floats) -> float:
     """Σab of the scores. Each value is left with the sum of the other side's scores on its rows."""
-    total = 0.0
-    for row in range(len(x)):
+    products = 0.0
+    for row in each(0, len(x)):
         u, v = x[row], y[row]
-        if u >= 0 and v >= 0:
-            a, b = of_x[_SCORE, u], of_y[_SCORE, v]
-            of_x[_PULL, u] += b
-            of_y[_PULL, v] += a
-            total += a * b
-    return total
+        a, b = (
+            choose((u | v) >= 0, of_x[_SCORE, u], 0.0),
+            choose((u | v) >= 0, of_y[_SCORE, v], 0.0),
+        )
+        add_at(of_x[_PULL], u, b)
+        add_at(of_y[_PULL], v, a)
+        products = last(running(products, a * b))
+    return products
 
 
 @helper
@@ -97,19 +114,19 @@ def _pull(kept: Floats, size: int, share: float) -> None:
     It raises the score of every row above it and lowers that of every row below.
     """
     below = 0.0
-    for code in range(size):
+    for code in each(0, size):
         score = kept[_SCORE, code]
         here = kept[_PULL, code] - 2 * share * kept[_COUNT, code] * score
-        kept[_PULL, code] = -2 * below - here - share * score * score  # `here` sums to 0 in all
-        below += here
+        up_to = running(below, here)
+        kept[_PULL, code] = here - 2 * up_to - share * score * score  # `here` sums to 0 in all
+        below = last(up_to)
 
 
 @helper
 def _squared_influence(x: Integers, y: Integers, of_x: Floats, of_y: Floats) -> float:
-    total = 0.0
-    for row in range(len(x)):
+    squares = 0.0
+    for row in each(0, len(x)):
         u, v = x[row], y[row]
-        if u >= 0 and v >= 0:
-            influence = of_x[_SCORE, u] * of_y[_SCORE, v] + of_x[_PULL, u] + of_y[_PULL, v]
-            total += influence * influence
-    return total
+        influence = of_x[_SCORE, u] * of_y[_SCORE, v] + of_x[_PULL, u] + of_y[_PULL, v]
+        squares = last(running(squares, choose((u | v) >= 0, influence * influence, 0.0)))
+    return squares

@@ -95,7 +95,9 @@ def residual_squares(
     """Σwe² over the dataset's rows in each group, about that group's solution."""
 
     def squares(rows: CodedRows) -> Floats:
-        residuals = residuals_in_groups(moments, solution, rows.codes, rows.high, rows.low)
+        residuals = residuals_in_groups(
+            moments, solution, rows.codes, np.asarray(rows.high), rows.low
+        )
         rows = rows._replace(high=residuals[None], low=NO_MATRIX)
         found = moments_by_group(rows, range(moments.groups))
         return found.ss_y + found.total_weight * found.mean_y**2

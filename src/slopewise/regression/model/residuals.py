@@ -111,6 +111,11 @@ class FittedRows:
     def of(dataset: Dataset) -> "FittedRows":
         return FittedRows(least_squares(dataset), dataset)
 
+    def held(self) -> "FittedRows":
+        """For one job of many passes, which need not then read and check the rows in each."""
+        dataset = self.dataset.held(self.model.moments)
+        return self if dataset is self.dataset else FittedRows(self.model, dataset)
+
     @property
     def width(self) -> int:
         return dense_width(self.model.spec)

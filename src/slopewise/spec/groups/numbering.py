@@ -48,7 +48,7 @@ class Numbering:
         start = span.start if span else (0 if 0 <= 2 * least <= greatest else least)
         if not start <= least <= greatest < min(start + len(span) + _SPARSEST * len(keys), 2**31):
             return None
-        codes = np.subtract(
+        codes: Codes = np.subtract(
             keys, start, out=np.empty(len(keys), np.int32), dtype=np.int64, casting="unsafe"
         )
         if (added := greatest + 1 - start - len(span)) > len(span):
