@@ -158,7 +158,7 @@ class Moments(NamedTuple):
         self.tallies[:, ROWS] += impossible
         self.sums[impossible > 0, 0, 0, 0] = np.nan
 
-    def with_precision(self, precision: float | Sequence[float]) -> "Moments":
+    def with_precision(self, precision: float | Sequence[float] | Floats) -> "Moments":
         return self._replace(precision=np.full(self.columns, precision))
 
     def centred(self) -> "Moments":

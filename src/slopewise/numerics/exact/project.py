@@ -40,7 +40,7 @@ def read_off(solution: Solution, images: Floats) -> tuple[Floats, Floats]:
     The transform is its own image of the unit vectors, so passing it gives the coefficients.
     """
     shape = len(images), images.shape[3]
-    estimates, unit_errors = np.empty(shape), np.empty(shape)
+    estimates, unit_errors = np.empty(shape), np.zeros(shape)
     _read_off(images, solution.figures, estimates, unit_errors)
     return estimates, unit_errors
 
@@ -102,11 +102,11 @@ def _add_at(row: int, multiple: dd.Pair, values: _Parts, out: _Parts) -> None:
 def _read_off(images: Floats, figures: Floats, estimates: Floats, unit_errors: Floats) -> None:
     groups, _, size, vectors = images.shape
     for g in range(groups):
+        for i in range(size - 1):
+            for vector in each(0, vectors):
+                unit_errors[g, vector] += images[g, 0, i, vector] * images[g, 0, i, vector]
         for vector in each(0, vectors):
-            squares = 0.0
-            for i in range(size - 1):
-                squares += images[g, 0, i, vector] * images[g, 0, i, vector]
-            estimate, unit_error = -images[g, 0, size - 1, vector], np.sqrt(squares)
+            estimate, unit_error = -images[g, 0, size - 1, vector], np.sqrt(unit_errors[g, vector])
             noise = figures[g, NOISE_FLOOR] * unit_error
             estimates[g, vector] = choose(
                 (abs(estimate) <= noise) & (noise < np.inf), 0.0, estimate

@@ -9,6 +9,7 @@ from slopewise.numerics.kernels.runner import helper, kernel
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_SLOTS = 2**12
 _AHEAD = 24
+_WORTH_SORTING = 64
 
 
 class Codebook:
@@ -20,7 +21,7 @@ class Codebook:
 
     def encode(self, keys: Integers) -> tuple[Codes, Integers]:
         """The code of each key, and the positions of the keys that had none before."""
-        if len(keys) < _FIRST_SLOTS or _encode.is_worth_compiling(0.08 * len(keys)):
+        if len(keys) < _WORTH_SORTING or _encode.is_worth_compiling(0.08 * len(keys)):
             return self._look_up(keys)
         # Uncompiled, a sort finds the distinct keys sooner, and only they need be looked up.
         distinct, firsts, places = np.unique(keys, return_index=True, return_inverse=True)

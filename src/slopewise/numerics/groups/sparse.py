@@ -31,6 +31,11 @@ class Matrix(NamedTuple):
     def take(self, rows: slice | Integers) -> "Matrix":
         return Matrix._make(of_rows(part, rows) for part in self)
 
+    def with_response(self, values: float | Floats) -> "Matrix":
+        high, low = self.high.copy(), self.low.copy()
+        high[-1], low[-1:] = values, 0.0
+        return Matrix(high, low, self.places)
+
     def dense(self, columns: int) -> "Matrix":
         """With a row for each of these many columns, of which the response is one."""
         if len(self.high) == columns:

@@ -88,6 +88,11 @@ class Vectors(NamedTuple):
     def squares_by(self, keys: Integers, count: int) -> Floats:
         """``[key, i, j]``: Σ v·vᵀ, likewise."""
         groups, squares = self.groups, np.zeros((count, self.components, self.components))
+        if count < len(self.rest) ** 2 / 8:  # then fewer calls take the keys one by one
+            for key in range(count):
+                some = self.take(np.flatnonzero(keys == key))
+                squares[key] = some.products(some)
+            return squares
         for i, component in enumerate(self.rest, groups):
             earlier = self._replace(rest=self.rest[: i + 1 - groups]).times(component)
             squares[:, i, : i + 1] = squares[:, : i + 1, i] = earlier.sums_by(keys, count)

@@ -179,9 +179,8 @@ def explained_share(test: Test) -> float:
 
 def _centred_fit(model: Model, matrix: Matrix) -> Floats:
     """Ȳ − Ŷ, or −Ŷ without an intercept, as the residual of a response that is its mean."""
-    high, low = matrix.high.copy(), matrix.low.copy() if matrix.low.size else matrix.low
-    high[-1], low[-1:] = model.moments.mean_y.item() * model.spec.intercept, 0.0
-    residuals: Floats = project(model.solution, Matrix(high, low, matrix.places), first=-1)[0, 0]
+    at_the_mean = matrix.with_response(model.moments.mean_y.item() * model.spec.intercept)
+    residuals: Floats = project(model.solution, at_the_mean, first=-1)[0, 0]
     return residuals
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Estimate, Test, chi_squared_test, ratio
-from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats
+from slopewise.numerics.arrays import NO_VECTOR, Floats
+from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve_independent
-from slopewise.numerics.groups.sums import CodedRows, moments_by_group
+from slopewise.numerics.groups.sparse import moments_of_matrix
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.sources.column import DOUBLE_PRECISION
@@ -29,29 +30,25 @@ class Spread(NamedTuple):
 
     @staticmethod
     def summarise(model: Model, rows: Residuals, *, squared: bool = False) -> Moments:
-        """Against the terms and, if ``squared``, the square of the one there is.
-
-        The levels of an absorbed category are the groups.
-        """
+        """Against the terms and, if ``squared``, the square of the one there is."""
         squares = (rows.weighted / math.sqrt(model.sse / model.n)) ** 2
-        columns = [*rows.vectors.rest[model.spec.intercept and rows.levels is None :]]
+        if model.df_regression > len(model.spec.terms):  # A category is sparse only as it stands.
+            matrix = rows.block.matrix.with_response(squares)
+            moments = moments_of_matrix(matrix, NO_VECTOR, model.moments.columns)
+            assert moments is not None
+            return moments.with_precision(model.moments.precision)
+        columns = [*rows.coordinates[model.spec.intercept :]]
         if squared:
             columns.append(columns[0] ** 2 * model.moments.total_weight[0])
-        codes = np.zeros(rows.size, np.int32) if rows.levels is None else rows.levels
-        coded = CodedRows(codes, np.array([*columns, squares]), NO_MATRIX, NO_VECTOR)
-        return moments_by_group(coded, range(max(rows.level_count, 1)))
+        moments = moments_of([*columns, squares])
+        assert moments is not None
+        return moments.with_precision(DOUBLE_PRECISION)
 
     @staticmethod
-    def of(groups: Moments) -> "Spread":
-        whole, within = (
-            (groups.pooled(), groups.centred().pooled()) if groups.groups > 1 else [groups] * 2
-        )
-        solution, kept = solve_independent(within.with_precision(DOUBLE_PRECISION))
-        ssto = whole.ss_y.item()
-        ssr = solution.ssr.item() + max(ssto - within.ss_y.item(), 0.0)
-        return Spread(
-            int(whole.n[0]), len(kept) + groups.groups - 2, ssr, ssto, whole.scp_xy.item()
-        )
+    def of(moments: Moments) -> "Spread":
+        solution, kept = solve_independent(moments)
+        ssr, ssto, trend = solution.ssr[0], solution.ssto[0], moments.scp_xy[0]
+        return Spread(int(moments.n[0]), len(kept) - 1, float(ssr), float(ssto), float(trend))
 
     @property
     def variation(self) -> float:

@@ -1,6 +1,7 @@
 """The mean response, and new observations, at given values of the predictors."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from slopewise.inference.records import limits
 from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.limits import LARGEST
-from slopewise.numerics.exact.project import project
+from slopewise.numerics.exact.project import project, read_off
+from slopewise.numerics.groups.sparse import Matrix
 from slopewise.regression.model.influence import high_leverage
 from slopewise.regression.model.model import Model
+from slopewise.sources.batch import batch_rows
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.guards.times import require_near
@@ -57,7 +60,15 @@ def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
         raise SlopewiseError(
             f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
         )
-    return model.evaluate(project(model.solution, matrix))
+    estimates, errors = np.hstack([model.evaluate(images) for images in _images(model, matrix)])
+    return estimates, errors
+
+
+def _images(model: Model, matrix: Matrix) -> Iterator[Floats]:
+    """The projected points, a few at a time, since each has a value for every coefficient."""
+    step = batch_rows(model.p)
+    for start in range(0, matrix.high.shape[1] or 1, step):
+        yield project(model.solution, matrix.take(slice(start, start + step)))
 
 
 def mean_response(
@@ -157,8 +168,9 @@ def extrapolated(model: Model, values: Floats) -> pl.Series:
 
 def _is_far_from_the_rows(model: Model, points: Points) -> pl.Series:
     """Whether each point would be a row of high leverage, as an unseen combination of values is."""
-    coordinates = model.coordinates(project(model.solution, matrix_at(model.spec, points.batch)))
-    leverage = (coordinates**2).sum(axis=0) * model.moments.total_weight.item() / model.n
+    pieces = _images(model, matrix_at(model.spec, points.batch))
+    lengths = np.hstack([read_off(model.solution, images)[1][0] for images in pieces])
+    leverage = lengths**2 * model.moments.total_weight.item() / model.n
     return pl.Series(leverage > high_leverage(model))
 
 

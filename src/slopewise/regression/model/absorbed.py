@@ -23,6 +23,8 @@ from slopewise.spec.dataset import Dataset
 from slopewise.spec.spec import Spec
 
 MOST_DENSE_LEVELS = 50
+# Each level has the products of all the other columns, so those must be few.
+_MOST_OTHERS = 32
 
 
 class Widest(NamedTuple):
@@ -46,7 +48,7 @@ class Widest(NamedTuple):
                 if len(span) + spec.intercept == levels > most:
                     most, others = levels, len(spec.columns) + 1 - len(span)
                     widest = Widest(position, span, levels, others)
-        return widest
+        return widest if widest and widest.others <= _MOST_OTHERS else None
 
     def split(self, matrix: Matrix) -> tuple[Codes, Matrix]:
         """Each row's level, of which the reference is the last, and its other columns."""
