@@ -1,7 +1,9 @@
 """Time Slopewise beside a peer, in turns, and report the ratio."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -30,6 +32,17 @@ class Reported(NamedTuple):
 def process(*command):
     """A whole command as a callable."""
     return lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True)
+
+
+def first_run(*command):
+    """A whole command, as it runs just after installing: with nothing compiled."""
+
+    def run():
+        with tempfile.TemporaryDirectory() as cache:
+            settings = os.environ | {"NUMBA_CACHE_DIR": cache}
+            subprocess.run(list(map(str, command)), check=True, capture_output=True, env=settings)
+
+    return run
 
 
 def python(script):

@@ -1,13 +1,9 @@
 """Commands just after installing, when nothing has been compiled, against scripts."""
 
-import os
-import subprocess
-import tempfile
-
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import SLOPEWISE, Race, python
+from benchmarks.harness import SLOPEWISE, Race, first_run, python
 
 READ = "import pandas as pd; data = pd.read_csv({path!r});"
 FIT = "import statsmodels.formula.api as smf; print(smf.ols('y ~ x', data).fit().summary())"
@@ -25,15 +21,6 @@ JOBS = [
 ]
 
 
-def with_an_empty_cache(*command):
-    def run():
-        with tempfile.TemporaryDirectory() as cache:
-            settings = os.environ | {"NUMBA_CACHE_DIR": cache}
-            subprocess.run(list(map(str, command)), check=True, capture_output=True, env=settings)
-
-    return run
-
-
 def races(folder):
     random, path = np.random.default_rng(0), str(folder / "rows.csv")
     for n, call, peer_name, script, target in JOBS:
@@ -41,6 +28,6 @@ def races(folder):
         rows = {"g": random.integers(0, 50, n), "x": x, "y": 2 * x + random.normal(size=n)}
         pl.DataFrame(rows).write_csv(path, float_precision=6)
         command, *options = call.split()
-        ours = with_an_empty_cache(SLOPEWISE, command, path, "-y", "y", "-x", "x", *options)
+        ours = first_run(SLOPEWISE, command, path, "-y", "y", "-x", "x", *options)
         peer = python(READ.format(path=path) + script)
         yield Race(f"first `slopewise {call}`, {n:,} rows", ours, peer_name, peer, target)

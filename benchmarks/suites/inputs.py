@@ -1,9 +1,6 @@
 """The fit on inputs of every kind, and as a script's first call."""
 
-import os
-import subprocess
 import sys
-import tempfile
 from functools import partial
 
 import numpy as np
@@ -11,7 +8,7 @@ import statsmodels.api as sm
 from scipy.stats import linregress
 
 import slopewise as sw
-from benchmarks.harness import Race, fastest, python
+from benchmarks.harness import Race, fastest, first_run, python
 from benchmarks.suites.diagnostics import ols
 
 SCRIPT = "import numpy as np; x, y = np.random.default_rng(0).normal(size=(2, {n})); {call}"
@@ -73,13 +70,6 @@ def jobs(n):
     )
 
 
-def with_cold_cache(script):
-    with tempfile.TemporaryDirectory() as cache:
-        subprocess.run(
-            [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True
-        )
-
-
 def races(folder):
     for n in 30, 10**4, 10**6, 10**7:
         for name, arguments, peers in jobs(n):
@@ -91,5 +81,8 @@ def races(folder):
         job = f"a script's first fit, {n:,} rows"
         yield Race(job, python(ours), "linregress", python(theirs))
         yield Race(
-            f"{job}, cache cold", partial(with_cold_cache, ours), "linregress", python(theirs)
+            f"{job}, cache cold",
+            first_run(sys.executable, "-c", ours),
+            "linregress",
+            python(theirs),
         )
