@@ -32,7 +32,7 @@ def races(folder):
     job = "fit, 10,000,000 rows"
     yield Race(job, ours, "statsmodels", partial(statsmodels, x, y), 50)
     bare = partial(pl.DataFrame({"x": x, "y": y}).select, cov=pl.cov("x", "y"), var=pl.var("x"))
-    yield Race(job, ours, "Polars `cov`, `var` (no inference)", bare, 2)
+    yield Race(job, ours, "Polars `cov`, `var` (no inference)", bare, 1)
 
     trees = example_path("trees")
     script = (

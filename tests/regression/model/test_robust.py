@@ -41,7 +41,7 @@ def test_hc1_and_statas_clusters_are_those_of_statsmodels(firms):
     close(fit.coefficients()["conf_low", "conf_high"], other.conf_int())
 
 
-@pytest.mark.parametrize("values", [2**19, 3 * 4096], ids=["one batch", "several"])
+@pytest.mark.parametrize("values", [2**19, 3 * 2048], ids=["one batch", "several"])
 def test_the_cluster_jackknife_is_that_of_refitting(values, firms, monkeypatch, tmp_path):
     monkeypatch.setattr(batch, "BATCH_VALUES", values)
     fit = sw.fit(firms, y="y", x=["a", "b"], weights="w", cluster="firm")
