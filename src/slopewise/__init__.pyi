@@ -16,10 +16,12 @@ from .planning.power import (
 )
 from .planning.simulate import Simulation, simulate
 from .planning.study import StudyPlan, plan_study
+from .regression.estimates.terms.combinations import Ratio
 from .regression.fit import Fit
 from .regression.fitting import compare, fit, fit_summary, load
 from .regression.grouped import compare_lines, fit_groups, plot_lines
 from .regression.results import Comparison, Diagnosis
+from .regression.side_by_side import SideBySide, side_by_side
 from .show.document import Document
 from .show.escaping import printable
 from .show.export import export
@@ -42,7 +44,9 @@ __all__ = [
     "Interval",
     "Option",
     "OptionError",
+    "Ratio",
     "ResultTable",
+    "SideBySide",
     "Simulation",
     "SlopewiseError",
     "SlopewiseWarning",
@@ -74,6 +78,7 @@ __all__ = [
     "plot_power",
     "printable",
     "read",
+    "side_by_side",
     "simulate",
     "slope_power",
     "slope_sample_size",

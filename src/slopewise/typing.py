@@ -6,6 +6,7 @@ from typing import Literal
 Alternative = Literal["two-sided", "less", "greater"]
 Family = Literal["bonferroni", "working-hotelling", "scheffe"]
 Adjustment = Literal["holm", "bh", "bonferroni"]
+PairAdjustment = Literal["tukey", "holm", "bh", "bonferroni"]
 IntervalMethod = Literal["fisher", "jackknife"]
 StdErrors = Literal["classical", "hc1", "hc3", "hac"]
 CoefficientFamily = Literal["bonferroni"]
@@ -16,7 +17,7 @@ Method = Literal["pearson", "spearman", "kendall"]
 TestMethod = Literal["exact", "asymptotic"]
 Divisor = Literal["n-1", "n"]
 Errors = Literal["normal", "heavy-tailed", "skewed", "unequal-variance", "autocorrelated"]
-Example = Literal["trees", "cars", "anscombe"]
+Example = Literal["trees", "cars", "anscombe", "penguins"]
 PlotKind = Literal[
     "fit",
     "diagnostics",
@@ -27,7 +28,10 @@ PlotKind = Literal[
     "order",
     "region",
     "box-cox",
+    "added-variable",
+    "effect",
 ]
+Limits = Literal["confidence", "band", "prediction"]
 ExportFormat = Literal["json", "csv", "parquet"]
 
 PathLike = str | os.PathLike[str]

@@ -2,9 +2,10 @@
 
 import numpy as np
 import polars as pl
+import pytest
 
 import slopewise as sw
-from tests.support import W, X, Y
+from tests.support import W, X, Y, oracle
 
 HOSTILE = ["<script>alert(1)</script>", "a_b$^2$", "=1+1", "\x1b[31mred", "温度", r"$\frac{$"]
 
@@ -68,3 +69,29 @@ def untidy(random):
     errors = random.standard_t(random.choice([1, 3, 30]), n) * (1 + random.integers(2) * x[:, 0])
     y = x.sum(axis=1) + random.choice([0, 0.3]) * x[:, 0] ** 2 + errors
     return pl.DataFrame({**{f"x{j}": column for j, column in enumerate(x.T)}, "y": y})
+
+
+def rows_of(name):
+    """A data set of ``oracles/terms.R``, with its made-up weights ``w`` and clusters ``site``."""
+    if name != "penguins":
+        return pl.DataFrame(oracle("terms")["sets"][name], strict=False)
+    row = pl.int_range(1, pl.len() + 1)
+    complete = sw.example("penguins").drop_nulls()
+    return complete.with_columns(w=1 + row * 7 % 5 / 2, site=(row * 13 % 144).sqrt().floor())
+
+
+def recorded_fits():
+    """Parameters for a test: each model that ``oracles/terms.R`` recorded."""
+    cases = oracle("terms")["fits"]
+    return [pytest.param(r, id=f"{r['data']}-{r['errors']}-{r['weighted']}") for r in cases]
+
+
+def fit_of(record):
+    errors = {"stata": "hc1", "jackknife": "classical"}.get(record["errors"], record["errors"])
+    return sw.fit(
+        rows_of(record["data"]),
+        record["formula"],
+        weights="w" if record["weighted"] else None,
+        std_errors=errors,
+        cluster="site" if record["errors"] in ("stata", "jackknife") else None,
+    )

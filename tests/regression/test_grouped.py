@@ -179,3 +179,55 @@ def test_a_perfect_group_beside_an_impossible_one():
     y = np.array([*(0.1 * x[:4]), 1, np.inf, 2])
     table = sw.fit_groups(x=x, y=y, by=[0] * 4 + [1] * 3)
     assert table["status"].to_list() == ["ok", "infinite value or negative weight"]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"formula": "log(mass) ~ flipper * sex + depth"},
+        {"formula": "mass ~ flipper"},
+        {"y": "mass", "x": ["flipper", "sex"], "weights": "depth"},
+        {"y": "mass", "x": "flipper", "degree": 3},
+        {"y": "mass", "x": "flipper", "degree": 2, "intercept": False},
+    ],
+    ids=str,
+)
+def test_any_model_is_each_groups_own_fit(model):
+    data = sw.example("penguins")
+    table = sw.fit_groups(data, **model, by="species", level=0.9)
+    assert table.columns == [
+        "species",
+        "term",
+        "n",
+        "estimate",
+        "std_error",
+        "statistic",
+        "p_value",
+        "p_adjusted",
+        "conf_low",
+        "conf_high",
+        "r_squared",
+        "sigma",
+        "status",
+    ]
+    for (species,), rows in table.group_by("species"):
+        fit = sw.fit(data.filter(species=species), **model)
+        expected = fit.coefficients(level=0.9)
+        assert rows["term"].equals(expected["term"])
+        close(rows[expected.columns[1:]], expected[:, 1:], 1e-13)
+        close(rows["n", "r_squared", "sigma"].row(0), [fit.n, fit.r_squared, fit.sigma], 1e-14)
+    least = table.filter(term=table["term"][-1]).sort("p_value").row(0, named=True)
+    close(least["p_adjusted"], min(3 * least["p_value"], 1))
+
+
+def test_a_group_that_cannot_have_the_model_says_why():
+    data = {"g": [*"aaaabbbbccc"], "u": [1, 2, 3, 5] * 2 + [1, 2, 3], "v": [1, 0, 0, 1] + [0] * 7}
+    table = sw.fit_groups(data | {"y": np.sin(np.arange(11))}, "y ~ u + v", by="g")
+    assert table["status"][::3].to_list() == [
+        "ok",
+        "v is constant or collinear",
+        "fewer than 4 rows",
+    ]
+    assert table["estimate"].null_count() == 6
+    with refused("each group's own"):
+        sw.fit_groups(data, "v ~ center(u)", by="g")

@@ -19,7 +19,20 @@ def cars():
     return sw.fit(CARS, **PAIR)
 
 
+def penguins(formula="mass ~ flipper * species + sex", **options):
+    return sw.fit(sw.example("penguins"), formula, **options)
+
+
 RESULTS = {
+    "absorbed": lambda: penguins("mass ~ flipper + depth", absorb="species", cluster="island"),
+    "whole term": lambda: penguins().test("species"),
+    "side by side": lambda: sw.side_by_side(
+        {
+            "Line": penguins("mass ~ flipper"),
+            "Within": penguins("mass ~ flipper + sex", absorb="species", std_errors="hc3"),
+        }
+    ),
+    "partial": lambda: sw.correlate(TREES, x="Height", y="Volume", given="Girth"),
     "fit": cars,
     "diagnosis": lambda: cars().diagnose(every_row=False),
     "comparison": lambda: sw.compare(cars(), sw.fit(CARS, **PAIR, degree=2)),
@@ -33,6 +46,12 @@ RESULTS = {
     "width": lambda: sw.plan_study(rho=0.3, width=0.2),
 }
 TABLES = {
+    "terms in turn": lambda: penguins().term_tests(sequential=True),
+    "means of levels": lambda: penguins().means("species"),
+    "differences": lambda: penguins().differences("species", adjust="holm"),
+    "slopes": lambda: penguins().slopes("flipper", by="species"),
+    "bootstrap": lambda: cars().bootstrap(),
+    "models by group": lambda: sw.fit_groups(RUNS, "y ~ log(x)", by="g"),
     "predictions": lambda: cars().predict([10, 30], m=2),
     "means": lambda: cars().mean_response([10, 20], simultaneous="working-hotelling"),
     "readings": lambda: cars().inverse_predict([50, 120]),
@@ -43,6 +62,7 @@ TABLES = {
     "designs": lambda: sw.compare_designs({"a": [0, 0, 9, 9], "b": [0, 3, 6, 9]}, slope=1, sigma=3),
 }
 RECORDS = {
+    "ratio": lambda: cars().ratio("Intercept", "speed"),
     "estimate": lambda: cars().slope,
     "interval": lambda: cars().slope.interval(),
     "test": lambda: cars().durbin_watson(),

@@ -10,6 +10,9 @@ _FLAGS = {("predict", "weights"): "at_weight", ("inverse_predict", "weights"): "
 
 def as_flag(option: "sw.Option") -> str:
     """The option as it is typed in a shell."""
+    if option.is_method and option.name in ("means", "slopes"):
+        flags = map(as_flag, [sw.Option(option.name, option.value), *option.options])
+        return f"slopewise estimate {' '.join(flags)}"
     name = _FLAGS.get((option.of or "", option.name), option.name).replace("_", "-")
     if len(name) == 1:
         return f"-{name}"

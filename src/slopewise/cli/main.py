@@ -18,6 +18,7 @@ from slopewise.cli.flags import as_flag
 COMMANDS = (
     "fit",
     "predict",
+    "estimate",
     "diagnose",
     "explain",
     "plot",

@@ -27,6 +27,7 @@ class ModelOptions:
     std_errors: StdErrors
     lags: int | None = None
     cluster: str | None = None
+    absorb: str | None = None
     without: tuple[int, ...] = ()
     remedied: int | None = None
     saved: str | None = None
@@ -42,6 +43,7 @@ class ModelOptions:
             self.weights,
             self.lags,
             self.cluster,
+            self.absorb,
             self.without,
             self.remedied,
         )
@@ -60,37 +62,38 @@ class ModelOptions:
                     "saved fit, use slopewise fit DATA --update FILE."
                 )
             return sw.load(self.saved)
+        fit = sw.fit(
+            **self.terms(),
+            std_errors=self.std_errors,
+            lags=self.lags,
+            cluster=self.cluster,
+            absorb=self.absorb,
+        )
+        fit = fit.without(self.without) if self.without else fit
+        return fit if self.remedied is None else fit.remedied(self.remedied)
+
+    def terms(self) -> dict[str, Any]:
+        """The arguments that one fit shares with a fit for each group."""
         if self.data is None:
             raise click.UsageError(
                 "Give the data: a file, or - for standard input. Or give a saved fit as --model."
             )
         if (self.formula is None) == (self.y is None) or (self.formula and self.x):
             raise click.UsageError("Give the columns as -y and -x, or else give --formula.")
-        fit = sw.fit(
-            self.data,
-            self.formula,
-            y=self.y,
-            x=self.x[0] if len(self.x) == 1 else list(self.x) or None,
-            weights=self.weights,
-            intercept=self.intercept,
-            degree=self.degree,
-            std_errors=self.std_errors,
-            lags=self.lags,
-            cluster=self.cluster,
-        )
-        fit = fit.without(self.without) if self.without else fit
-        return fit if self.remedied is None else fit.remedied(self.remedied)
+        names = "data", "formula", "y", "weights", "intercept", "degree"
+        x = self.x[0] if len(self.x) == 1 else list(self.x) or None
+        return {name: getattr(self, name) for name in names} | {"x": x}
 
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
-        others = self.lags, self.saved, self.cluster, self.without, self.remedied
+        others = self.lags, self.saved, self.cluster, self.absorb, self.without, self.remedied
         plain = plain and all(value in (None, ()) for value in others)
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
                 f"{purpose} takes the data, -y and one -x, "
                 "and none of --formula, --degree, --no-intercept, --std-errors, --cluster, "
-                "--without, --remedied and --model."
+                "--absorb, --without, --remedied and --model."
             )
         return {"data": self.data, "y": self.y, "x": self.x[0]}
 
@@ -136,6 +139,9 @@ _options = combined(
     ),
     click.option(
         "--cluster", metavar="COLUMN", help="Allow for correlation within these sets of rows."
+    ),
+    click.option(
+        "--absorb", metavar="COLUMN", help="Give each of its levels an intercept, unreported."
     ),
     click.option(
         "--without",

@@ -57,3 +57,16 @@ adjust_option = click.option(
     show_default=True,
     help="How to adjust p-values for their number.",
 )
+
+
+def named_values(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    """The callback of an option that is given as TERM=VALUE, once for each term."""
+    pairs = [text.rpartition("=") for text in given]
+    if not all(term for term, _, _ in pairs):
+        raise click.BadParameter("write TERM=VALUE, such as Volume=0.2.")
+    values = {term.strip(): click.FLOAT(value, option, context) for term, _, value in pairs}
+    if len(values) < len(pairs):
+        raise click.BadParameter("give each term one value.")
+    return values

@@ -13,8 +13,9 @@ from slopewise.correlation.coefficients.by_group import correlation_table
 from slopewise.correlation.coefficients.pair import Pair, measure, pair_dataset
 from slopewise.correlation.coefficients.pearson import Pearson
 from slopewise.correlation.display.pair_checks import checks_as_data, checks_elements
-from slopewise.correlation.display.pair_summary import correlation_document
+from slopewise.correlation.display.pair_summary import NAMES, correlation_document
 from slopewise.correlation.matrices.pair_table import MatrixOptions
+from slopewise.correlation.partial import partial_pair
 from slopewise.errors import OptionError, SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Interval, Test
@@ -23,7 +24,6 @@ from slopewise.show.document import Document
 from slopewise.show.group_summary import groups_document
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.sources.batch import SMALL_ROWS
-from slopewise.spec.specify import specify
 from slopewise.typing import Adjustment, Alternative, IntervalMethod, Method, PathLike, TestMethod
 
 if TYPE_CHECKING:
@@ -84,6 +84,8 @@ class Correlation(Result):
         association = self._pair.association
         if method == "jackknife" and self.method != "pearson":
             raise OptionError("The jackknife is for Pearson's r. Ranks need no normality.")
+        if method == "jackknife":
+            self._require_plain("The jackknife")
         if method == "fisher" or self._pair.constant:
             return association.interval(level, alternative)
         return jackknife_interval(line_of(self._pair), association, level, alternative)
@@ -118,6 +120,7 @@ class Correlation(Result):
         """The worked solution: the estimate, the test and the interval, step by step."""
         from slopewise.correlation.display.worked_pair import correlation_solution
 
+        self._require_plain("The worked solution")
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
         alpha = alpha_of(level) if alpha is None else alpha
@@ -134,6 +137,7 @@ class Correlation(Result):
                 "The rows are needed for a plot, and this correlation is from summary figures. "
                 "Use sw.correlate on the data."
             )
+        self._require_plain("The scatter diagram")
         if not dataset.table.is_small:
             self._pair.require_same(measure(dataset, self.method))
         return drawn(lambda: plot_pair(self._pair, dataset, ax), ax, path, self._inputs)
@@ -181,6 +185,7 @@ class Correlation(Result):
         of_test = ("null", "alternative", "statistic", "distribution", "df", "p_value")
         found = {
             **dict(zip("xy", self._pair.names, strict=True)),
+            **({"given": [*self._pair.given]} if self._pair.given else {}),
             **{name: getattr(self, name) for name in figures},
             "level": interval.level,
             "conf_low": interval.low,
@@ -200,7 +205,14 @@ class Correlation(Result):
 
     @property
     def _is_checkable(self) -> bool:
-        return self.method == "pearson" and self._pair.dataset is not None
+        return self.method == "pearson" and self._pair.dataset is not None and not self._pair.given
+
+    def _require_plain(self, result: str) -> None:
+        if self._pair.given:
+            raise SlopewiseError(
+                f"{result} is not for a partial correlation. Fit y on x and the given columns: "
+                "the test of x is the same, and its added-variable plot shows this correlation."
+            )
 
     def _doubts(self, wanted: bool | None) -> Doubts | None:
         if wanted is None:
@@ -214,7 +226,13 @@ class Correlation(Result):
 
 @overload
 def correlate(
-    data: Any = ..., *, x: Any = ..., y: Any = ..., method: Method = ..., by: None = ...
+    data: Any = ...,
+    *,
+    x: Any = ...,
+    y: Any = ...,
+    method: Method = ...,
+    given: Any = ...,
+    by: None = ...,
 ) -> Correlation: ...
 @overload
 def correlate(
@@ -234,6 +252,7 @@ def correlate(
     x: Any = None,
     y: Any = None,
     method: Method = "pearson",
+    given: Any = None,
     by: Any = None,
     level: float = 0.95,
     alternative: Alternative = "two-sided",
@@ -252,8 +271,11 @@ def correlate(
         ``"pearson"`` is r = SCP_XY/√(SS_X·SS_Y), and its inference assumes a bivariate normal
         population. ``"spearman"`` is r of the average ranks. ``"kendall"`` is tau-b, the
         concordant less the discordant pairs as a share of those that are not tied.
+    given
+        Columns to hold fixed, which may be categories. The result is then the partial correlation,
+        Pearson's or Spearman's, on n − 2 − k degrees of freedom for k such columns.
     by
-        Columns that name groups. The result is then a table of each group's Pearson's r, with
+        Columns that name groups. The result is then a table of each group's correlation, with
         its interval at ``level`` and its p-value, also adjusted over the groups.
 
     Examples
@@ -270,16 +292,28 @@ def correlate(
                 "level, alternative and adjust are for the table that by= gives. For one "
                 "correlation, give them to its interval() and test()."
             )
+        if given is not None:
+            return Correlation(partial_pair(data, x, y, given, method))
         return Correlation(measure(pair_dataset(data, x, y, method), method))
-    if method != "pearson":
-        raise SlopewiseError(
-            Option("by"), " gives Pearson's r only. For ranks, correlate each group alone."
+    if given is not None:
+        raise OptionError(
+            "Give ",
+            Option("given"),
+            " or ",
+            Option("by"),
+            ", not both. For each group's partial slope, which has the same test, use fit_groups.",
         )
     MatrixOptions(method, adjust, level, alternative).check()
-    dataset = specify(data, y=y, x=x, by=by)
-    table = correlation_table(dataset, level, alternative, adjust)
-    title = f"Pearson's r of {' and '.join(dataset.table.numbers)}"
-    describe = partial(groups_document, title=title, level=level, adjust=adjust)
+    dataset = pair_dataset(data, x, y, method, by=by)
+    table = correlation_table(dataset, method, level, alternative, adjust)
+    title = f"{NAMES[method]} of {' and '.join(dataset.table.numbers)}"
+    describe = partial(
+        groups_document,
+        title=title,
+        level=level,
+        adjust=adjust,
+        dropped=int(table["n_dropped"].sum()),
+    )
     return described(table, describe, dataset.paths)
 
 

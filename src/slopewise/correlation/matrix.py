@@ -1,7 +1,7 @@
 """The correlation of every pair of columns in a table."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +12,16 @@ from slopewise.correlation.coefficients.association import Association
 from slopewise.correlation.coefficients.ordered import InOrder
 from slopewise.correlation.coefficients.pair import measure, pair_dataset
 from slopewise.correlation.display.matrix_summary import matrix_document
-from slopewise.correlation.matrices.pair_table import MatrixOptions, matrix_table, select_numbers
+from slopewise.correlation.matrices.pair_table import (
+    MatrixOptions,
+    matrix_table,
+    select_numbers,
+    table_of_pairs,
+)
+from slopewise.correlation.partial import partial_matrix
 from slopewise.errors import SlopewiseError, SlopewiseWarning, listed
 from slopewise.show.result import ResultTable, described, inputs_of
-from slopewise.sources.arguments import named_columns
+from slopewise.sources.arguments import named_columns, names_of
 from slopewise.typing import Adjustment, Alternative, Method, PathLike
 
 if TYPE_CHECKING:
@@ -28,6 +34,7 @@ def correlation_matrix(
     columns: Iterable[str] | None = None,
     *,
     method: Method = "pearson",
+    given: str | Sequence[str] | None = None,
     adjust: Adjustment = "holm",
     level: float = 0.95,
     alternative: Alternative = "two-sided",
@@ -37,13 +44,14 @@ def correlation_matrix(
     The table has ``x y n estimate conf_low conf_high p_value p_adjusted``. P-values are adjusted
     over all the pairs that have one; intervals are not. A pair with a constant column or fewer
     than three rows has nulls. Without ``columns``, those that are not numbers are left out and
-    named in a warning. The columns of a NumPy matrix are called x1, x2 and so on.
+    named in a warning. The columns of a NumPy matrix are called x1, x2 and so on. With ``given``,
+    the correlations are partial ones, with those columns held fixed.
 
     >>> import slopewise as sw
     >>> sw.correlation_matrix(sw.example("trees"))["estimate"].round(3).to_list()
     [0.519, 0.967, 0.598]
     """
-    options = MatrixOptions(method, adjust, level, alternative)
+    options = MatrixOptions(method, adjust, level, alternative, names_of("given", given))
     options.check()
     if isinstance(data, np.ndarray) and data.dtype.names is None:
         data = named_columns(None, x=data)[0]
@@ -51,7 +59,9 @@ def correlation_matrix(
         columns = list(columns)  # such as a pandas Index
     source, names = named_columns({} if data is None else data, columns=columns)
     source = source if method == "pearson" else InOrder(source)
-    table, left_out = select_numbers(source, None if columns is None else names["columns"])
+    table, left_out = select_numbers(
+        source, None if columns is None else names["columns"], options.given
+    )
     if left_out:
         message = f"Left out of the correlations, as not numbers: {listed(left_out)}."
         warnings.warn(message, SlopewiseWarning, stacklevel=2)
@@ -61,8 +71,12 @@ def correlation_matrix(
             pair_dataset(source, table.numbers[i], table.numbers[j]), "pearson"
         ).association
 
-    describe = partial(matrix_document, options=options)
-    return described(matrix_table(table, options, alone), describe, source.paths)
+    if given is None:
+        pairs = matrix_table(table, options, alone)
+    else:
+        figures = partial_matrix(source, table.numbers, options.given, method, level, alternative)
+        pairs = table_of_pairs(table.numbers, figures, adjust)
+    return described(pairs, partial(matrix_document, options=options), source.paths)
 
 
 def plot_correlation_matrix(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -20,13 +20,15 @@ from slopewise.errors import (
 )
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Estimate, Interval, Test
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.call import Call
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
 from slopewise.regression.checks.assess import assess
 from slopewise.regression.checks.box_cox import BoxCox, box_cox
 from slopewise.regression.checks.replicates import lack_of_fit
-from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words
+from slopewise.regression.display import term_tables
+from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words, without_term
 from slopewise.regression.display.findings import Findings, findings_of
 from slopewise.regression.display.predictions import prediction_document
 from slopewise.regression.display.readings import calibration_document
@@ -35,11 +37,21 @@ from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_docum
 from slopewise.regression.display.variables import variables_of
 from slopewise.regression.estimates import anova, coefficients, hypotheses, inverse, prediction
 from slopewise.regression.estimates.anova import ExpectedMeanSquares
+from slopewise.regression.estimates.bootstrap import bootstrap
 from slopewise.regression.estimates.coefficients import Sums
+from slopewise.regression.estimates.terms import marginal
+from slopewise.regression.estimates.terms.combinations import (
+    Combination,
+    Ratio,
+    linear_combination,
+    ratio_of,
+)
+from slopewise.regression.estimates.terms.marginal import Combinations
+from slopewise.regression.estimates.terms.term_tests import term_table, term_test
 from slopewise.regression.model import influence
+from slopewise.regression.model.covariance.robust import with_errors_of
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
-from slopewise.regression.model.robust import with_errors_of
 from slopewise.regression.model.stored_model import model_to_json
 from slopewise.regression.model.update import updated
 from slopewise.regression.remedies.trials import Remedy, find_remedies
@@ -53,13 +65,17 @@ from slopewise.sources.arguments import names_of
 from slopewise.sources.opening import open_source
 from slopewise.spec.changes.leaving_out import without_rows
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.formulas.lookup import coefficient_named, find_coefficient, term_named
+from slopewise.spec.formulas.spelling import factor_text
 from slopewise.spec.points import Points
 from slopewise.typing import (
     Alternative,
     CoefficientFamily,
     Family,
     InverseMethod,
+    Limits,
     MeanFamily,
+    PairAdjustment,
     PathLike,
     PlotKind,
     PredictionFamily,
@@ -84,13 +100,13 @@ class Fit(Result):
         self._model, self._dataset, self._call = model, dataset, call
 
     def __contains__(self, term: object) -> bool:
-        return self._model.find(term) is not None
+        return find_coefficient(self._model.spec, term) is not None
 
     # The coefficients, the figures of the fit, and their tests.
 
     def __getitem__(self, term: str) -> Estimate:
         """The coefficient of a term."""
-        return self._model.coefficient(self._model.position(term))
+        return self._model.coefficient(coefficient_named(self._model.spec, term))
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -106,6 +122,7 @@ class Fit(Result):
     @property
     def intercept(self) -> Estimate:
         """b₀ = Ȳ − b₁X̄."""
+        self._model.require_one_intercept("intercept")
         if not self._model.spec.intercept:
             raise MissingAttributeError(
                 "This model goes through the origin and has no intercept. Fit with ",
@@ -195,13 +212,41 @@ class Fit(Result):
         return coefficients.sums(self._model)
 
     def coefficients(
-        self, *, level: float = 0.95, simultaneous: CoefficientFamily | None = None
-    ) -> pl.DataFrame:
+        self,
+        *,
+        level: float = 0.95,
+        simultaneous: CoefficientFamily | None = None,
+        standardized: bool = False,
+    ) -> ResultTable:
         """A row for each term, with its t test against 0 and its interval.
 
-        With ``simultaneous="bonferroni"`` the intervals hold together at ``level``.
+        With ``simultaneous="bonferroni"`` the intervals hold together at ``level``. With
+        ``standardized``, each is in standard deviations of the response per one of its column.
         """
-        return coefficients.coefficient_table(self._model, level, simultaneous)
+        table = coefficients.coefficient_table(self._model, level, simultaneous)
+        table = coefficients.standardized(self._model, table) if standardized else table
+        return described(table, None, self._inputs)
+
+    def statistics(self) -> ResultTable:
+        """The figures by which models are compared, in one row. Only ``press`` needs the rows."""
+        press = math.nan if self._fitted is None else influence.press(self._fitted)
+        figures = {name: getattr(self, name) for name in _FIGURES if name != "n_dropped"}
+        columns = {name: np.array([value]) for name, value in (figures | {"press": press}).items()}
+        return described(result_table(columns), None, self._inputs)
+
+    def bootstrap(self, runs: int = 9999, seed: int = 0, *, level: float = 0.95) -> ResultTable:
+        """BCa limits for the coefficients, from resampled rows, or clusters if the fit has them.
+
+        They assume neither normal errors nor constant variance, and need some 30 or more rows.
+
+        >>> import slopewise as sw
+        >>> table = sw.fit(sw.example("cars"), y="dist", x="speed").bootstrap()
+        >>> [round(end, 1) for end in table.select("conf_low", "conf_high").row(1)]
+        [3.3, 4.9]
+        """
+        found = bootstrap(self._rows("the bootstrap"), runs, seed, level)
+        options = {"found": found, "runs": runs, "seed": seed, "level": level}
+        return self._table(found.table, term_tables.bootstrap_document, **options)
 
     def sigma_interval(self, *, level: float = 0.95) -> Interval:
         """An interval for σ, from SSE/σ² ~ χ²(n − p). It leans heavily on normal errors."""
@@ -224,19 +269,90 @@ class Fit(Result):
         """The test that no term matters: F = MSR/MSE, or Wald's F with robust errors."""
         return anova.overall_f_test(self._model)
 
-    def test(self, hypothesis: Mapping[str, float] | Any, values: Any = None) -> Comparison:
+    def test(self, hypothesis: str | Mapping[str, float] | Any, values: Any = None) -> Comparison:
         """The general linear test of several coefficients together.
 
-        Give a dict of terms and their values under the null hypothesis, or a contrast matrix C
-        and the ``values`` d (zeros by default) of Cβ = d.
+        Give a term's name, for its row of ``term_tests()``; or a dict of coefficients and their
+        values under the null hypothesis; or a matrix C and the ``values`` d (or zeros) of Cβ = d.
 
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
         >>> round(fit.test({"Intercept": 8, "Volume": 0.2}).statistic, 2)
         15.98
         """
-        test = hypotheses.test_coefficients(self._model, hypothesis, values)
-        return comparison_of(test, hypothesis_in_words(hypothesis), formula_of(self._model.spec))
+        model = self._model
+        if isinstance(hypothesis, str) and values is None:
+            term = term_named(model.spec, hypothesis)
+            return comparison_of(term_test(model, term), *without_term(model.spec, term))
+        test = hypotheses.test_coefficients(model, hypothesis, values)
+        return comparison_of(test, hypothesis_in_words(hypothesis), formula_of(model.spec))
+
+    # Whole terms, and combinations of coefficients.
+
+    def term_tests(self, *, sequential: bool = False) -> ResultTable:
+        """The F test of each term, after all others but those that contain it: type II.
+
+        If ``sequential``, each is tested after those before it: type I, as in R's ``anova``. With
+        robust errors the statistic is Wald's F. ``partial_r_squared`` is ss/(ss + SSE), and ``vif``
+        is Fox and Monette's generalised variance inflation factor.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper * species")
+        >>> fit.term_tests().select("term", "df").rows()
+        [('flipper', 1), ('species', 2), ('flipper:species', 2)]
+        """
+        table = term_table(self._model, sequential=sequential)
+        return self._table(table, term_tables.term_tests_document, sequential=sequential)
+
+    def estimate(self, combination: Combination) -> Estimate:
+        """A linear combination of the coefficients, such as ``{"a": 1, "b": -1}``."""
+        return linear_combination(self._model, combination)
+
+    def ratio(self, numerator: Combination, denominator: Combination) -> Ratio:
+        """The ratio of two coefficients, or of two combinations, with Fieller's interval.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> [round(end, 2) for end in fit.ratio({"Intercept": -1}, "speed").interval()]
+        [1.27, 6.64]
+        """
+        return ratio_of(self._model, numerator, denominator)
+
+    def means(self, category: str | Sequence[str], *, level: float = 0.95) -> ResultTable:
+        """The fitted mean of each level, or of each combination of several categories' levels.
+
+        Numbers are at their unweighted means, and the levels of other categories count equally.
+        """
+        levels = Combinations.of(self._model.spec, category)
+        table = marginal.means_table(self._model, levels, level)
+        return self._table(table, term_tables.means_document, by=[*levels.codes], level=level)
+
+    def differences(
+        self,
+        category: str | Sequence[str],
+        *,
+        adjust: PairAdjustment = "tukey",
+        level: float = 0.95,
+    ) -> ResultTable:
+        """The difference of every two of ``means``, as first − second. The limits hold together."""
+        levels = Combinations.of(self._model.spec, category)
+        table = marginal.differences_table(self._model, levels, level, adjust)
+        options = {"by": [*levels.codes], "level": level, "adjust": adjust}
+        return self._table(table, term_tables.differences_document, **options)
+
+    def slopes(self, variable: str, *, by: str | Sequence[str], level: float = 0.95) -> ResultTable:
+        """The slope of ``means`` along a variable, in each level. On a curve, it is at the mean.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper * species")
+        >>> fit.slopes("flipper", by="species")["estimate"].round(1).to_list()
+        [32.8, 34.6, 54.6]
+        """
+        spec = self._model.spec
+        along, levels = marginal.slope_along(spec, variable), Combinations.of(spec, by)
+        table = marginal.slopes_table(self._model, along, levels, level)
+        options = {"along": factor_text(along, quoted=False), "by": [*levels.codes], "level": level}
+        return self._table(table, term_tables.slopes_document, **options)
 
     # New points.
 
@@ -352,10 +468,7 @@ class Fit(Result):
                 model, y, column, id, m=m, weights=weights, **options
             )
         is_constant = np.ndim(m) == 0 and (id is None or m == math.inf)
-        describe = partial(
-            calibration_document, model=model, m=m if is_constant else None, **options
-        )
-        return described(table, describe, self._inputs)
+        return self._table(table, calibration_document, m=m if is_constant else None, **options)
 
     # The rows, and what they say about the assumptions.
 
@@ -574,6 +687,7 @@ class Fit(Result):
             "variables": variables_of(self._model),
             "level": level,
             "coefficients": self.coefficients(level=level, simultaneous=simultaneous).to_dicts(),
+            "term_tests": self.term_tests().to_dicts(),
             "anova": self.anova().to_dicts(),
             "checks": [] if findings is None else findings.table().to_dicts(),
             "remedies": remedy_table(remedies).to_dicts(),
@@ -589,16 +703,24 @@ class Fit(Result):
         self,
         kind: PlotKind = "fit",
         *,
+        term: str | None = None,
+        by: str | None = None,
+        limits: Limits | Literal["none"] | Sequence[Limits] | None = None,
         ax: Any = None,
         level: float = 0.95,
         path: PathLike | None = None,
     ) -> "Figure":
         """Draw on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF).
 
-        - ``"fit"``: the data, the line, its confidence limits and band, and prediction limits.
-          With several predictors it is the observed against the fitted values.
+        - ``"fit"``: the data, the line, and those of its ``"confidence"`` limits, ``"band"`` and
+          ``"prediction"`` limits that ``limits`` names: by default all, and none for ``[]``. With
+          several numbers or categories it is the observed against the fitted values.
+        - ``"effect"``: the fitted mean along the predictor ``term``, with a line for each level
+          of ``by``, its ``limits``, and the partial residuals.
+        - ``"added-variable"``: what each slope's column, or those of ``term``, adds to the rest.
         - ``"diagnostics"``: on five axes, what ``"residuals"``, ``"normal"``,
-          ``"scale-location"``, ``"leverage"`` and ``"order"`` each draw alone.
+          ``"scale-location"``, ``"leverage"`` and ``"order"`` each draw alone. With ``term``,
+          the residuals are drawn against that predictor.
         - ``"region"``: the joint confidence region of the intercept and the slope.
         - ``"box-cox"``: the profile likelihood of powers of the response.
 
@@ -609,10 +731,11 @@ class Fit(Result):
         >>> figure.axes[0].get_title("left")
         'Girth = 7.67786 + 0.184632 Volume'
         """
-        from slopewise.regression.display.plots.by_kind import plot_fit
+        from slopewise.regression.display.plots.by_kind import PlotRequest, plot_fit
         from slopewise.show.plots.canvas import drawn
 
-        draw = partial(plot_fit, self._model, lambda: self._rows("a plot"), kind, ax, level)
+        request, rows = PlotRequest(kind, level, term, by, limits), partial(self._rows, "a plot")
+        draw = partial(plot_fit, self._model, rows, self._dataset is not None, request, ax)
         return drawn(draw, ax, path, self._inputs)
 
     def explain(
@@ -733,8 +856,12 @@ class Fit(Result):
             table, m = prediction.mean_response(self._model, points, **options), None
         else:
             table, m = prediction.predict(self._model, points, **new, **options), new["m"]
-        describe = partial(prediction_document, model=self._model, m=m, **options)
-        return described(table, describe, self._inputs)
+        return self._table(table, prediction_document, m=m, **options)
+
+    def _table(
+        self, table: pl.DataFrame, describe: Callable[..., Elements], **options: Any
+    ) -> ResultTable:
+        return described(table, partial(describe, model=self._model, **options), self._inputs)
 
     def _for_each_row(self, purpose: str, measure: Callable[[Residuals], Floats]) -> Floats:
         fitted = self._rows(purpose)

@@ -4,17 +4,17 @@ import os
 from pathlib import Path
 from typing import Any
 
-from slopewise.errors import OptionError, SlopewiseError
+from slopewise.errors import SlopewiseError
 from slopewise.regression.call import Call, keyword
 from slopewise.regression.display.comparisons import formula_of
 from slopewise.regression.estimates.nested import compare_models
 from slopewise.regression.fit import Fit
+from slopewise.regression.model.covariance.robust import with_std_errors
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.regression.model.robust import with_std_errors
 from slopewise.regression.model.stored_model import read_model
 from slopewise.regression.model.summary_figures import model_from_figures
 from slopewise.regression.results import Comparison, comparison_of
-from slopewise.spec.specify import specify
+from slopewise.spec.modelling import specify_model
 from slopewise.typing import PathLike, StdErrors
 
 _DEFAULTS = (
@@ -24,6 +24,7 @@ _DEFAULTS = (
     ("std_errors", "classical"),
     ("lags", None),
     ("cluster", None),
+    ("absorb", None),
 )
 
 
@@ -39,6 +40,7 @@ def fit(
     std_errors: StdErrors = "classical",
     lags: int | None = None,
     cluster: Any = None,
+    absorb: Any = None,
 ) -> Fit:
     """Fit Y = β₀ + β₁X + ε by least squares, for independent normal errors of constant variance.
 
@@ -50,7 +52,8 @@ def fit(
         Such as ``"log(y) ~ x + I(x**2) + C(group)"``, in place of ``y`` and ``x``.
     y, x
         With ``data``, names of columns; without it, the values. ``x`` may be several columns,
-        or none to fit the mean alone. Rows with a missing value are dropped and counted.
+        or none to fit the mean alone. One that has no number and no date is a category. Rows with
+        a missing value are dropped and counted.
     weights
         1/variance of each row: a column's name, values, or a rule such as ``inverse_x(power=2)``.
     intercept
@@ -65,6 +68,9 @@ def fit(
     cluster
         A column's name, or values, that names sets of rows whose errors may be correlated. The
         errors are the cluster jackknife's, or Stata's with ``"hc1"``, on one df less than the sets.
+    absorb
+        A column's name, or values, with any number of levels. Each has an intercept of its own,
+        which is not reported.
 
     Examples
     --------
@@ -73,21 +79,12 @@ def fit(
     >>> round(trees.slope.estimate, 4), [round(end, 4) for end in trees.slope.interval()]
     (0.1846, [0.1662, 0.2031])
     """
-    if intercept not in (True, False):
-        raise OptionError(f"intercept must be True or False, not {intercept!r}.")
-    intercept = bool(intercept)
-    if formula is None:
-        dataset = specify(
-            data, y=y, x=x, weights=weights, intercept=intercept, degree=degree, cluster=cluster
-        )
-    elif y is None and x is None:
-        from slopewise.spec.formulas.build import specify_formula
-
-        dataset = specify_formula(
-            data, formula, weights=weights, intercept=intercept, degree=degree, cluster=cluster
-        )
-    else:
-        raise OptionError("Give a formula, or else y and x, but not both.")
+    labels = {} if cluster is None else {"cluster": cluster}
+    if absorb is not None:
+        labels["absorb"] = absorb
+    dataset = specify_model(
+        data, formula, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
+    )
     model = with_std_errors(FittedRows.of(dataset), std_errors, lags).model
     assert dataset.selection is not None
     source = dataset.selection.source
@@ -98,7 +95,15 @@ def fit(
         arguments.append(keyword("y", y, are_names=data is not None))
     if x is not None:
         arguments.append(keyword("x", x, are_names=data is not None))
-    options = (weights, intercept, int(degree), std_errors, lags and int(lags), cluster)
+    options = (
+        weights,
+        bool(intercept),
+        int(degree),
+        std_errors,
+        lags and int(lags),
+        cluster,
+        absorb,
+    )
     for (name, default), value in zip(_DEFAULTS, options, strict=True):
         if value is not default and (default is None or value != default):
             arguments.append(keyword(name, value))

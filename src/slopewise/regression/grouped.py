@@ -1,15 +1,19 @@
-"""A line for each group of rows."""
+"""A fit for each group of rows."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from slopewise.errors import require_choice, require_probability
+from slopewise.advice import Option
+from slopewise.errors import SlopewiseError, require_choice, require_probability
 from slopewise.regression.display.comparisons import lines_document
-from slopewise.regression.estimates.group_table import group_table
+from slopewise.regression.estimates.group_table import group_table, group_terms_table
 from slopewise.regression.estimates.parallel_lines import compare_lines_table
 from slopewise.regression.model.group_lines import solve_groups
 from slopewise.show.group_summary import groups_document
 from slopewise.show.result import ResultTable, described
+from slopewise.spec.dataset import Dataset
+from slopewise.spec.formulas.spelling import formula_text
+from slopewise.spec.modelling import specify_model
 from slopewise.spec.specify import specify
 from slopewise.typing import Adjustment, PathLike
 
@@ -20,19 +24,25 @@ if TYPE_CHECKING:
 
 def fit_groups(
     data: Any = None,
+    formula: str | None = None,
     *,
-    y: Any,
-    x: Any,
+    y: Any = None,
+    x: Any = None,
     by: Any,
     weights: Any = None,
+    intercept: bool = True,
+    degree: int = 1,
     level: float = 0.95,
     adjust: Adjustment = "holm",
 ) -> ResultTable:
-    """Fit a line to each group, in one pass. The result has a row a group, sorted by its keys.
+    """Fit the model to each group, in one pass. The result is sorted by the groups' keys.
 
-    ``by`` is one or more columns of any type; a missing label is a group like any other. The
-    test and the interval are the slope's, and ``p_adjusted`` allows for the number of groups. A
-    group that cannot be fitted gets nulls, and its ``status`` says why.
+    A straight line, given as ``y`` and one ``x``, has a row for each group, with the slope's test
+    and interval. A formula or any other model has a row for each group and term.
+
+    ``by`` is one or more columns of any type; a missing label is a group like any other.
+    ``p_adjusted`` allows for the number of groups. A group that cannot be fitted gets nulls, and
+    its ``status`` says why.
 
     >>> lines = fit_groups(x=[1, 2, 3, 1, 2], y=[2, 4, 6, 1, 0], by=["a", "a", "a", "b", "b"])
     >>> lines.select("by", "slope", "status").rows()
@@ -40,12 +50,26 @@ def fit_groups(
     """
     require_probability("level", level)
     require_choice("adjust", adjust, Adjustment)
-    dataset = specify(data, y=y, x=x, by=by, weights=weights)
-    table, spec = group_table(*solve_groups(dataset), level, adjust), dataset.spec
-    title = (
-        f"The slope of {spec.response} on {spec.columns[0]}{', per day' if spec.x_clock else ''}"
-    )
-    describe = partial(groups_document, title=title, level=level, adjust=adjust)
+    options = {"weights": weights, "intercept": intercept, "degree": degree}
+    dataset = specify_model(data, formula, y=y, x=x, by=by, **options)
+    spec = dataset.spec
+    if not spec.coefficient_names or (formula is None and not spec.terms):
+        raise SlopewiseError("There is nothing to fit. Give ", Option("x"), ", or a formula.")
+    if spec.is_stateful:
+        raise SlopewiseError(
+            "center() and scale() would use all the rows, and not each group's own. Leave them "
+            "out, or write the centre as a number, as in I(x - 50)."
+        )
+    groups, solution = solve_groups(dataset)
+    if formula is None and spec.is_line and spec.intercept:
+        table = group_table(groups, solution, level, adjust)
+        per = ", per day" if spec.x_clock else ""
+        title = f"The slope of {spec.response} on {spec.columns[0]}{per}"
+    else:
+        table = group_terms_table(spec, groups, solution, level, adjust)
+        title = f"{formula_text(spec)}, by {' and '.join(spec.by)}"
+    dropped = int(groups.moments.n_dropped.sum())
+    describe = partial(groups_document, title=title, level=level, adjust=adjust, dropped=dropped)
     return described(table, describe, dataset.paths)
 
 
@@ -60,7 +84,7 @@ def compare_lines(data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = N
     >>> [p < 0.05 for p in compare_lines(x=x, y=y, by=list("aaaabbbb"))["p_value"]]
     [False, True, True]
     """
-    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    dataset = _lines(data, y, x, by, weights)
     describe = partial(lines_document, spec=dataset.spec)
     return described(compare_lines_table(dataset), describe, dataset.paths)
 
@@ -79,5 +103,12 @@ def plot_lines(
     from slopewise.regression.display.plots.lines import lines_plot
     from slopewise.show.plots.canvas import drawn
 
-    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    dataset = _lines(data, y, x, by, weights)
     return drawn(lambda: lines_plot(dataset, ax), ax, path, dataset.paths)
+
+
+def _lines(data: Any, y: Any, x: Any, by: Any, weights: Any) -> Dataset:
+    dataset = specify(data, y=y, x=x, by=by, weights=weights)
+    if not dataset.spec.is_line:
+        raise SlopewiseError("This is for a straight line in each group. Give exactly one x.")
+    return dataset

@@ -50,9 +50,9 @@ class Batch(NamedTuple):
             place=Places([b.first_row for b in batches], [b.place for b in batches]),
         )
 
-    def split(self) -> Iterator["Batch"]:
-        """The same rows in at least one batch, none of which is longer than ``batch_rows``."""
-        step = batch_rows(len(self.numbers))
+    def split(self, columns: int = 0) -> Iterator["Batch"]:
+        """The same rows in at least one batch, each short enough for so many columns or its own."""
+        step = batch_rows(columns or len(self.numbers))
         for start in range(0, self.size or 1, step):
             rows = slice(start, start + step)
             yield Batch(

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseWarning, listed
-from slopewise.numerics.arrays import Codes, Integers
+from slopewise.numerics.arrays import Booleans, Codes, Integers
 from slopewise.numerics.groups.codes import Codebook
 
 _NULL_KEY = np.iinfo(np.int64).min + 0x5107E
@@ -18,6 +18,18 @@ def tidied(labels: pl.Series) -> pl.Series:
     if labels.dtype in (pl.String, pl.Categorical):
         return labels.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None)
     return labels.fill_nan(None) + 0.0 if labels.dtype.is_float() else labels
+
+
+def are_blank(labels: pl.Series) -> Booleans:
+    """Whether each label is null once tidied, which is far quicker to tell than to tidy it."""
+    if labels.dtype.is_float():
+        labels = labels.fill_nan(None)
+    elif labels.dtype in (pl.String, pl.Categorical):
+        labels = labels.cast(pl.String)
+        # White space sorts before or after all the characters of ASCII that can be seen.
+        if not "!" <= str(labels.min()) <= str(labels.max()) < "\x7f":
+            labels = labels.str.strip_chars().replace("", None)
+    return labels.is_null().to_numpy() if labels.has_nulls() else np.zeros(len(labels), bool)
 
 
 def matching(cells: pl.Series, values: Sequence[str]) -> pl.Series:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, widened
+from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, widened
 from slopewise.numerics.exact.moments import Moments
 from slopewise.spec.block import Block
 from slopewise.spec.dataset import Dataset
@@ -33,6 +33,26 @@ class Cloud(NamedTuple):
     x_range: Range
     y_range: Range
     counts: Integers | None = None
+    logs: tuple[bool, bool] = (False, False)
+    """Whether x, and y, belong on a logarithmic axis, along which the cells are then even."""
+
+    def exponentiated(self, logs: tuple[bool, bool]) -> "Cloud":
+        """The cloud in the data's units, given which of x and y are their natural logarithms."""
+        (x, x_range), (y, y_range) = (
+            (np.exp(values), (math.exp(ends[0]), math.exp(ends[1]))) if is_log else (values, ends)
+            for values, ends, is_log in zip((self.x, self.y), self[4:6], logs, strict=True)
+        )
+        return Cloud(self.rows, x, y, self.weights, x_range, y_range, self.counts, logs)
+
+    def cells(self) -> tuple[Floats, Floats, Floats]:
+        """The x, the y and the count of each cell that has rows."""
+        assert self.counts is not None
+        *shares, counts = occupied_cells(self.counts, (0, 1), (0, 1))
+        x, y = (
+            low * (high / low) ** share if is_log else low + (high - low) * share
+            for share, (low, high), is_log in zip(shares, self[4:6], self.logs, strict=True)
+        )
+        return x, y, counts
 
 
 def clouds(

@@ -23,7 +23,7 @@ from slopewise.sources.column import Column
 from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
-from slopewise.sources.labels import tidied
+from slopewise.sources.labels import are_blank
 from slopewise.sources.memory_tables import MemoryTable
 from slopewise.sources.source import Table
 from slopewise.spec.block import Block
@@ -141,7 +141,7 @@ class Dataset:
             return None
         columns = [batch.numbers[name] for name in (*spec.plain_terms, str(spec.outcome))]
         is_plain = all(c.values.dtype == np.float64 and c.missing is None for c in columns)
-        is_whole = not self.left_out and spec.cluster is None
+        is_whole = not (self.left_out or any(are_blank(batch.labels[k]).any() for k in spec.keys))
         return [column.values for column in columns] if is_plain and is_whole else None
 
     def unchecked(self, batch: Batch) -> Block:
@@ -150,8 +150,8 @@ class Dataset:
         matrix = self.matrix(batch)
         if self.left_out:
             matrix.high[:, batch.among(self.left_out)] = np.nan
-        if self.spec.cluster is not None:
-            matrix.high[-1, tidied(batch.labels[self.spec.cluster]).is_null().to_numpy()] = np.nan
+        for name in self.spec.keys:
+            matrix.high[-1, np.flatnonzero(are_blank(batch.labels[name]))] = np.nan
         return Block(matrix, weights, batch)
 
     def column_beside(self, role: str, given: Any) -> Column:
@@ -198,8 +198,8 @@ class Dataset:
         is_dropped[block.kept] = False
         dropped, gaps = np.flatnonzero(is_dropped), {}
         for name in self.spec.used_columns:
-            if name in self.spec.levels or name == self.spec.cluster:
-                gaps[name] = tidied(batch.labels[name].gather(dropped)).null_count()
+            if name in self.spec.levels or name in self.spec.keys:
+                gaps[name] = int(are_blank(batch.labels[name].gather(dropped)).sum())
             else:
                 gaps[name] = int(np.isnan(batch.numbers[name].take(dropped).floats()).sum())
         return moments, {name: count for name, count in gaps.items() if count}

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.binning import Range, spanning
 from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_usable
 from slopewise.numerics.exact.moments import Moments
 from slopewise.sources.batch import Batch, Reducer
-from slopewise.sources.labels import tidied, warn_of_case
+from slopewise.sources.labels import are_blank, tidied, warn_of_case
 from slopewise.sources.source import Table
 from slopewise.spec.formulas.expressions import (
     STATEFUL,
@@ -28,25 +29,45 @@ from slopewise.spec.spec import MAX_TERMS
 from slopewise.spec.weights import InverseX
 
 
+class TooManyLevelsError(SlopewiseError):
+    """A refusal of a column as a category."""
+
+
 class Coverage(NamedTuple):
     """The values that the columns take in the rows that a fit uses."""
 
     ranges: dict[str, Range]
     levels: dict[str, pl.Series]
+    n: int
+    totals: dict[str, float]
+
+    @property
+    def means(self) -> dict[str, float]:
+        return {name: total / max(self.n, 1) for name, total in self.totals.items()}
 
     def merge(self, other: "Coverage") -> "Coverage":
-        ranges = {name: spanning(ends, other.ranges[name]) for name, ends in self.ranges.items()}
-        return Coverage(ranges, {n: _union(a, other.levels[n]) for n, a in self.levels.items()})
+        return Coverage(
+            {name: spanning(ends, other.ranges[name]) for name, ends in self.ranges.items()},
+            {name: _union(found, other.levels[name]) for name, found in self.levels.items()},
+            self.n + other.n,
+            {name: total + other.totals[name] for name, total in self.totals.items()},
+        )
 
 
 def coverage(
-    table: Table, numbers: Sequence[str], categories: Sequence[str], weights: str | InverseX | None
+    table: Table,
+    numbers: Sequence[str],
+    categories: Sequence[str],
+    weights: str | InverseX | None,
+    keys: Sequence[str] = (),
 ) -> Coverage:
-    """One pass for the range of each of these columns, and the sorted levels of each category."""
-    ranges, levels = table.reduce(
-        Reducer(partial(_coverage, numbers, categories, weights), Coverage.merge)
-    )
-    return Coverage(ranges, {name: found.sort().alias(name) for name, found in levels.items()})
+    """One pass for the range of each of these columns, and the sorted levels of each category.
+
+    Only rows that have all of them count, and the labels ``keys`` too.
+    """
+    summarise = partial(_coverage, numbers, categories, weights, keys)
+    seen = table.reduce(Reducer(summarise, Coverage.merge))
+    return seen._replace(levels={n: found.sort().alias(n) for n, found in seen.levels.items()})
 
 
 def with_centres(
@@ -69,22 +90,32 @@ def with_centres(
 
 
 def _coverage(
-    numbers: Sequence[str], categories: Sequence[str], weights: str | InverseX | None, batch: Batch
+    numbers: Sequence[str],
+    categories: Sequence[str],
+    weights: str | InverseX | None,
+    keys: Sequence[str],
+    batch: Batch,
 ) -> Coverage:
     values = {name: batch.numbers[name].floats() for name in numbers}
-    labels = {name: tidied(column).alias(name) for name, column in batch.labels.items()}
     present = [~np.isnan(column) for column in values.values()]
-    present += [column.is_not_null().to_numpy() for column in labels.values()]
+    present += [~are_blank(batch.labels[name]) for name in (*categories, *keys)]
     weight = batch.numbers[weights].floats() if isinstance(weights, str) else 1.0
     used = is_usable(np.logical_and.reduce(present), weight)
-    ranges = {
-        name: (
-            float(v.min(where=used, initial=math.inf)),
-            float(v.max(where=used, initial=-math.inf)),
-        )
-        for name, v in values.items()
-    }
-    return Coverage(ranges, {name: _distinct(labels[name].filter(used)) for name in categories})
+    labels = {name: batch.labels[name] for name in categories}
+    if not used.all():
+        values = {name: column[used] for name, column in values.items()}
+        labels = {name: column.filter(used) for name, column in labels.items()}
+    with np.errstate(all="ignore"):  # An infinite value is refused later, with its row.
+        totals = {name: float(column.sum()) for name, column in values.items()}
+    return Coverage(
+        {
+            n: (float(v.min(initial=math.inf)), float(v.max(initial=-math.inf)))
+            for n, v in values.items()
+        },
+        {name: _distinct(tidied(column.unique()).alias(name)) for name, column in labels.items()},
+        int(used.sum()),
+        totals,
+    )
 
 
 def _union(left: pl.Series, right: pl.Series) -> pl.Series:
@@ -97,9 +128,11 @@ def _union(left: pl.Series, right: pl.Series) -> pl.Series:
 def _distinct(labels: pl.Series) -> pl.Series:
     distinct = labels.unique()
     if len(distinct) > MAX_TERMS:
-        raise SlopewiseError(
+        raise TooManyLevelsError(
             f"{labels.name!r} has more than {MAX_TERMS:,} levels, the limit for a category. "
-            "For a line in each group, use fit_groups or compare_lines."
+            "For an intercept in each, leave it out of the terms and give ",
+            Option("absorb", labels.name),
+            ". For a line in each, use fit_groups or compare_lines.",
         )
     return distinct
 

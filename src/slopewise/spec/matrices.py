@@ -13,7 +13,7 @@ from slopewise.numerics.exact.expand import raise_powers
 from slopewise.numerics.groups.sparse import Matrix
 from slopewise.sources.batch import Batch
 from slopewise.sources.column import DOUBLE_PRECISION, Column, stack
-from slopewise.sources.labels import GroupIndex, tidied
+from slopewise.sources.labels import GroupIndex, are_blank, tidied
 from slopewise.spec.formulas.expressions import (
     Expression,
     columns_in,
@@ -67,7 +67,7 @@ def stored_precision(spec: Spec, batch: Batch) -> list[float]:
 
 def require_known(labels: pl.Series, levels: pl.Series, name: str, remedy: str = "") -> None:
     """Refuse a label that is none of a category's levels."""
-    is_new = (_codes(labels, levels) < 0) & tidied(labels).is_not_null().to_numpy()
+    is_new = (level_codes(labels, levels) < 0) & ~are_blank(labels)
     if (row := first_true(is_new)) is not None:
         raise SlopewiseError(
             f"{name!r} had no level {labels[row]!r} in the fit. "
@@ -87,7 +87,7 @@ def _stacked(spec: Spec, batch: Batch, response: Column) -> Matrix:
 
 def _computed(spec: Spec, batch: Batch, names: Sequence[str], outcome: Expression) -> Matrix:
     values = exact_values({name: batch.numbers[name] for name in names})
-    codes = {name: _codes(batch.labels[name], levels) for name, levels in spec.levels.items()}
+    codes = {name: level_codes(batch.labels[name], levels) for name, levels in spec.levels.items()}
     value_of = functools.cache(lambda expression: evaluate(expression, values, batch.size))
     high, low = np.empty((2, len(spec.terms) + 1, batch.size))
     places = np.empty(high.shape, np.int32) if len(spec.columns) > len(spec.terms) else NO_PLACES
@@ -120,7 +120,7 @@ def _column_in(term: Term, spec: Spec, codes: Mapping[str, Codes]) -> Codes:
     return column
 
 
-def _codes(labels: pl.Series, levels: pl.Series) -> Codes:
+def level_codes(labels: pl.Series, levels: pl.Series) -> Codes:
     """The position of each label among the levels, or −1."""
     index = GroupIndex(1)
     codes = index.encode([labels])

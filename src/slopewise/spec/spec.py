@@ -16,7 +16,14 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.binning import Range
 from slopewise.sources.column import Clock
 from slopewise.spec.formulas.back_transform import original_scale
-from slopewise.spec.formulas.expressions import Expression, columns_in, renamed
+from slopewise.spec.formulas.expressions import (
+    STATEFUL,
+    Expression,
+    Operation,
+    columns_in,
+    parts,
+    renamed,
+)
 from slopewise.spec.weights import InverseX
 
 INTERCEPT = "Intercept"
@@ -32,7 +39,10 @@ class Category(NamedTuple):
 
 
 class Term(NamedTuple):
-    """A product of numbers and categories, such as ``dose:C(batch)``."""
+    """A product of numbers and categories, such as ``dose:C(batch)``.
+
+    A formula's term may need several, which share its label. The last has all its factors.
+    """
 
     label: str
     factors: tuple[Expression | Category, ...]
@@ -52,6 +62,22 @@ class Term(NamedTuple):
         slowest_first = self.categories[::-1]
         for levels in itertools.product(*(category.coded for category in slowest_first)):
             yield {c.column: level for c, level in zip(slowest_first, levels, strict=True)}
+
+
+class WholeTerm(NamedTuple):
+    """A term as its formula spells it."""
+
+    label: str
+    factors: frozenset[Expression | Category]
+    """A category among them has no coding."""
+    positions: tuple[int, ...]
+    """Where its columns are among the model's, from 0 and without the intercept."""
+
+    @property
+    def names(self) -> set[str]:
+        """The data's columns that it is made of."""
+        each = ([f.column] if isinstance(f, Category) else columns_in(f) for f in self.factors)
+        return set(itertools.chain.from_iterable(each))
 
 
 class Powers(NamedTuple):
@@ -97,6 +123,28 @@ class Spec:
     cluster: str | None = None
     """The column whose labels name sets of rows that may have correlated errors."""
 
+    absorb: str | None = None
+    """The column whose levels each have an intercept of their own, which is no coefficient."""
+
+    means: Mapping[str, float] = field(default_factory=dict)
+    """The unweighted mean of each column of numbers, unless each is a term as it stands."""
+
+    @cached_property
+    def shows_intercept(self) -> bool:
+        """Whether the first coefficient is the intercept."""
+        return self.intercept and self.absorb is None
+
+    @cached_property
+    def whole_terms(self) -> tuple[WholeTerm, ...]:
+        found: dict[str, WholeTerm] = {}
+        positions = itertools.count()
+        for label, factors, columns in self.terms:
+            earlier = found[label].positions if label in found else ()
+            plain = (f._replace(coded=()) if isinstance(f, Category) else f for f in factors)
+            own = itertools.islice(positions, len(columns))
+            found[label] = WholeTerm(label, frozenset(plain), (*earlier, *own))
+        return tuple(found.values())
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns of the model but for the intercept. Each has one coefficient."""
@@ -104,7 +152,7 @@ class Spec:
 
     @cached_property
     def coefficient_names(self) -> tuple[str, ...]:
-        if not self.intercept:
+        if not self.shows_intercept:
             return self.columns
         return (INTERCEPT, *(name + "_" if name == INTERCEPT else name for name in self.columns))
 
@@ -127,8 +175,15 @@ class Spec:
     @property
     def used_columns(self) -> tuple[str, ...]:
         """Every column of the data in which a gap drops the row."""
-        roles = (name for name in (self.weights, self.cluster) if isinstance(name, str))
-        return tuple(dict.fromkeys([*self.numbers, *self.categories, *roles]))
+        weights = [self.weights] if isinstance(self.weights, str) else []
+        return tuple(dict.fromkeys([*self.numbers, *self.categories, *weights, *self.keys]))
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The columns of labels that are in no term, but that every row needs."""
+        return tuple(
+            dict.fromkeys(name for name in (self.cluster, self.absorb) if name is not None)
+        )
 
     @cached_property
     def plain_terms(self) -> tuple[str, ...] | None:
@@ -140,7 +195,14 @@ class Spec:
     @property
     def is_line(self) -> bool:
         """Whether the one term is the one variable, as it stands."""
-        return len(self.terms) == 1 and self.plain_terms is not None
+        return len(self.terms) == 1 and self.plain_terms is not None and self.absorb is None
+
+    @property
+    def is_stateful(self) -> bool:
+        """Whether a row's values depend on the other rows, through center() or scale()."""
+        expressions = [self.outcome, *(each for term in self.terms for each in term.expressions)]
+        operations = (p for each in expressions for p in parts(each) if isinstance(p, Operation))
+        return any(operation.name in STATEFUL for operation in operations)
 
     @cached_property
     def degree(self) -> int:
@@ -178,11 +240,11 @@ class Spec:
         if self.powers is None:
             return None
         shift, scale = Fraction(-self.powers.centre), Fraction(self.powers.scale)
-        count = len(self.coefficient_names)
+        count = len(self.columns) + self.intercept
         padding = [] if self.intercept else [Fraction(0)]
         return [
             padding + [math.comb(i, j) * shift ** max(i - j, 0) * scale**i for i in range(count)]
-            for j in range(count)
+            for j in range(count - len(self.coefficient_names), count)
         ]
 
     def reading(self, names: Mapping[str, str]) -> "Spec":
@@ -201,6 +263,7 @@ class Spec:
             clocks={names[name]: clock for name, clock in self.clocks.items()},
             levels={names[name]: levels for name, levels in self.levels.items()},
             ranges={names[name]: ends for name, ends in self.ranges.items()},
+            means={names[name]: mean for name, mean in self.means.items()},
         )
 
 
@@ -211,13 +274,12 @@ def plain_spec(
     response: str,
     intercept: bool = True,
     weights: str | InverseX | None = None,
-    by: tuple[str, ...] = (),
     clocks: tuple[tuple[str, Clock], ...] = (),
 ) -> Spec:
     """The model in which each variable is a term as it stands."""
     terms = tuple(Term(name, (name,), (name,)) for name in variables)
     modelled = {name: clock for name, clock in clocks if name == response or name in variables}
-    return Spec(response, response, terms, intercept, weights, by, modelled)
+    return Spec(response, response, terms, intercept, weights, clocks=modelled)
 
 
 def require_term_count(count: int) -> None:

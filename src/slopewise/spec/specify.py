@@ -1,12 +1,13 @@
 """From the arguments of a fit to its dataset."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, SlopewiseError, require_count
-from slopewise.numerics.binning import Range, spanning
+from slopewise.numerics.binning import spanning
 from slopewise.numerics.exact.limits import LARGEST
 from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.column import Clock, measure_of, scale_of
@@ -28,44 +29,57 @@ def specify(
     y: Any,
     x: Any,
     weights: Any = None,
-    by: Any = None,
     intercept: bool = True,
     degree: int = 1,
-    cluster: Any = None,
+    **labels: Any,
 ) -> Dataset:
-    """The dataset of y on x, in the groups that the columns ``by`` name."""
-    if y is None:
-        raise SlopewiseError("Say which is the response, with ", Option("y"), " or with a formula.")
-    roles = {"x": x, "y": y} if by is None else {"x": x, "y": y, "by": by}
-    if cluster is not None:
-        roles["cluster"] = cluster
-    if data is None and not (weights is None or isinstance(weights, InverseX)):
-        roles["weights"] = weights
-    source, names = named_columns(data, **roles)
-    if "weights" in names:
-        weights = one_name("weights", names["weights"])
-    require_term_count(len(names["x"]))
-    numbers = [*names["x"], one_name("y", names["y"])]
-    labels = names.get("by", ()) if cluster is None else [one_name("cluster", names["cluster"])]
-    selection, table, weights = select_columns(source, numbers, labels, weights)
-    *variables, response = table.numbers[: len(numbers)]
+    """The dataset of y on x. ``labels`` may give the columns ``by``, ``cluster`` and ``absorb``."""
+    source, response, variables, weights, roles = named_roles(data, y, x, weights, labels)
+    require_term_count(len(variables))
+    keys = [name for names in roles.values() for name in names]
+    selection, table, weights = select_columns(source, [*variables, response], keys, weights)
+    *variables, response = table.numbers[: len(variables) + 1]
     clocks = tuple(table.clocks.items())
-    spec = plain_spec(tuple(variables), response, intercept, weights, table.labels, clocks)
-    if cluster is not None:
-        spec = replace(spec, by=(), cluster=table.labels[0])
+    spec = plain_spec(tuple(variables), response, intercept or "absorb" in roles, weights, clocks)
+    if roles:
+        spec = with_roles(spec, roles, selection.spelling(table))
     require_weights_apply(spec)
     dataset = Dataset(spec, table, selection)
     return dataset if degree == 1 else _polynomial(dataset, degree)
 
 
-def specify_like(spec: Spec, source: Source) -> tuple[Dataset, dict[str, Range]]:
-    """Further rows of a model that is settled already, and its ranges once they are added."""
+def named_roles(
+    data: Any, y: Any, x: Any, weights: Any, labels: Mapping[str, Any]
+) -> tuple[Source, str, list[str], Any, dict[str, list[str]]]:
+    """The source, and the names in it of y, of x, of any weights, and of each role of labels."""
+    if y is None:
+        raise SlopewiseError("Say which is the response, with ", Option("y"), " or with a formula.")
+    if data is None and not (weights is None or isinstance(weights, InverseX)):
+        source, names = named_columns(data, x=x, y=y, **labels, weights=weights)
+        weights = one_name("weights", names.pop("weights"))
+    else:
+        source, names = named_columns(data, x=x, y=y, **labels)
+    return source, one_name("y", names.pop("y")), names.pop("x"), weights, names
+
+
+def with_roles(spec: Spec, roles: Mapping[str, list[str]], spelling: Mapping[str, str]) -> Spec:
+    named: dict[str, Any] = {
+        role: tuple(map(spelling.__getitem__, names))
+        if role == "by"
+        else spelling[one_name(role, names)]
+        for role, names in roles.items()
+    }
+    return replace(spec, **named)
+
+
+def specify_like(spec: Spec, n: int, source: Source) -> tuple[Dataset, Spec]:
+    """Further rows of a model of n rows, and its Spec once they are added."""
     numbers, categories = spec.numbers, spec.categories
     selection, table, weights = select_columns(source, numbers, categories, spec.weights)
     names = selection.spelling(table)
     for name in numbers:
         require_same_scale(name, table.clocks.get(names[name]), spec.clocks.get(name))
-    ranges = {}
+    ranges, means = {}, {}
     if spec.ranges:
         seen = coverage(table, [names[n] for n in numbers], [names[c] for c in categories], weights)
         for name, levels in spec.levels.items():
@@ -73,7 +87,10 @@ def specify_like(spec: Spec, source: Source) -> tuple[Dataset, dict[str, Range]]
             require_known(seen.levels[names[name]], levels, name, remedy)
         for name, ends in spec.ranges.items():
             ranges[name] = spanning(ends, seen.ranges[names[name]])
-    return Dataset(spec.reading(names), table, selection), ranges
+        for name, mean in spec.means.items():
+            means[name] = mean + (seen.means[names[name]] - mean) * seen.n / (n + seen.n)
+    dataset = Dataset(spec.reading(names), table, selection)
+    return dataset, replace(spec, ranges=ranges, means=means)
 
 
 def require_weights_apply(spec: Spec) -> None:
@@ -123,7 +140,12 @@ def _polynomial(line: Dataset, degree: int) -> Dataset:
         Term(f"{name}^{power}", (Operation("**", (name, float(power))),), (f"{name}^{power}",))
         for power in range(2, degree + 1)
     ]
-    spec = replace(line.spec, terms=(*line.spec.terms, *higher), ranges={name: (least, greatest)})
+    spec = replace(
+        line.spec,
+        terms=(*line.spec.terms, *higher),
+        ranges={name: (least, greatest)},
+        means={name: centre},
+    )
     require_powers_within_limits(spec)
     scale = 2.0 ** -math.frexp(greatest - least)[1]
     return replace(line, spec=replace(spec, powers=Powers(centre, scale)))

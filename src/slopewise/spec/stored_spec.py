@@ -15,6 +15,7 @@ from slopewise.sources.cells.series import clock_of_type, from_days, type_of_clo
 from slopewise.sources.column import Clock
 from slopewise.spec.formulas.expressions import (
     ARITHMETIC,
+    COMPARISONS,
     FUNCTIONS,
     STATEFUL,
     Expression,
@@ -29,7 +30,7 @@ MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError
 
 _ARITY = {
     **dict.fromkeys(FUNCTIONS, 1),
-    **dict.fromkeys(ARITHMETIC, 2),
+    **dict.fromkeys([*ARITHMETIC, *COMPARISONS], 2),
     **dict.fromkeys(STATEFUL, 3),
 }
 _LEVEL_TYPES = {"text": pl.String, "integer": pl.Int128, "real": pl.Float64, "boolean": pl.Boolean}
@@ -47,9 +48,11 @@ def spec_to_plain(spec: Spec) -> dict[str, Any]:
         "intercept": spec.intercept,
         "weights": {"power": float(weights.power)} if isinstance(weights, InverseX) else weights,
         "cluster": spec.cluster,
+        "absorb": spec.absorb,
         "clocks": {name: clock._asdict() for name, clock in spec.clocks.items()},
-        "levels": [_levels_to_plain(name, levels) for name, levels in spec.levels.items()],
+        "levels": [levels_to_plain(name, levels) for name, levels in spec.levels.items()],
         "ranges": dict(spec.ranges),
+        "means": dict(spec.means),
         "powers": spec.powers and spec.powers._asdict(),
     }
 
@@ -63,8 +66,10 @@ def spec_from_plain(plain: dict[str, Any]) -> Spec:
         intercept=_checked(plain["intercept"], bool),
         weights=weights if isinstance(weights, str | None) else InverseX(float(weights["power"])),
         cluster=None if plain["cluster"] is None else _checked(plain["cluster"], str),
+        absorb=None if plain.get("absorb") is None else _checked(plain["absorb"], str),
+        means={name: float(mean) for name, mean in plain.get("means", {}).items()},
         clocks={name: _clock(clock) for name, clock in plain["clocks"].items()},
-        levels={levels.name: levels for levels in map(_levels, plain["levels"])},
+        levels={levels.name: levels for levels in map(levels_from_plain, plain["levels"])},
         ranges={name: (float(a), float(b)) for name, (a, b) in plain["ranges"].items()},
         powers=None if powers is None else Powers(float(powers["centre"]), float(powers["scale"])),
     )
@@ -80,7 +85,7 @@ def _factor_to_plain(factor: Expression | Category) -> Any:
     return factor
 
 
-def _levels_to_plain(name: str, levels: pl.Series) -> dict[str, Any]:
+def levels_to_plain(name: str, levels: pl.Series) -> dict[str, Any]:
     dtype, clock = levels.dtype, clock_of_type(levels.dtype)
     if clock is not None:
         kind, levels = "integer", levels.to_physical()
@@ -121,7 +126,7 @@ def _clock(plain: dict[str, Any]) -> Clock:
     return clock
 
 
-def _levels(plain: dict[str, Any]) -> pl.Series:
+def levels_from_plain(plain: dict[str, Any]) -> pl.Series:
     values = [float(v) for v in plain["values"]] if plain["type"] == "real" else plain["values"]
     levels = pl.Series(_checked(plain["column"], str), values, _LEVEL_TYPES[plain["type"]])
     if levels.has_nulls() or levels.is_duplicated().any():
@@ -143,6 +148,8 @@ def _require_consistent(spec: Spec) -> None:
         set(spec.variables) <= set(spec.ranges) if spec.ranges else is_plain,
         not spec.is_transformed or set(spec.numbers) <= set(spec.ranges),
         set(spec.ranges) <= set(spec.numbers),
+        set(spec.means) <= set(spec.numbers),
+        spec.intercept or spec.absorb is None,
         not isinstance(spec.weights, InverseX) or len(spec.variables) == 1,
         spec.powers is None or (len(spec.variables) == 1 and len(spec.terms) <= MAX_DEGREE),
     ]

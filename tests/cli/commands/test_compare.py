@@ -59,7 +59,7 @@ def test_a_fit_for_each_group(run, breaks):
         ["compare"],
         ["compare", "--null", "x"],
         ["compare", "--null", "x=1", "--by", "wool"],
-        ["fit", "--by", "wool", "--degree", 2],
+        ["fit", "--by", "wool", "--std-errors", "hc3"],
         ["fit", "--by", "wool", "--null", 1],
         ["fit", "--sd-x", 1],
     ],

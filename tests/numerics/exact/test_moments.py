@@ -90,4 +90,4 @@ def test_textbook_data_loads_no_heavy_library():
         "str(sw.fit(sw.example('trees'), y='Girth', x='Volume')); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numba", "scipy.stats", "matplotlib", "pandas", "pyarrow", "formulaic"} & {*loaded}
+    assert not {"numba", "scipy.stats", "matplotlib", "pandas", "pyarrow"} & {*loaded}

@@ -113,6 +113,24 @@ def test_a_cluster_agrees_with_memory(spread, rows, result):
     close(numbers(result(spread(rows))), numbers(result(rows)), 1e-13)
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        lambda data: sw.fit(data, "y ~ w * g").differences("g"),
+        lambda data: sw.fit(data, "y ~ w * g", cluster="k", std_errors="hc1").term_tests(),
+        lambda data: sw.fit(data, "y ~ w + g", absorb="k").statistics(),
+        lambda data: sw.fit(data, "y ~ w", absorb="g", cluster="k").coefficients(),
+        lambda data: sw.fit(data, "y ~ w", cluster="k").bootstrap(99),
+        lambda data: sw.fit_groups(data, "y ~ log(w) + k", by="g"),
+        lambda data: sw.correlation_matrix(data, ["w", "y"], given="g"),
+    ],
+    ids=["differences", "terms", "absorb", "jackknife", "bootstrap", "groups", "partial"],
+)
+def test_several_predictors_on_a_cluster(spread, rows, result):
+    rows = rows.assign(k=np.arange(len(rows)) % 70)
+    close(numbers(result(spread(rows))), numbers(result(rows)), 1e-9)
+
+
 def test_checks(spread, rows):
     fit, expected = sw.fit(spread(rows), **LINE), sw.fit(rows, **LINE).check()
     assert "have not been checked" in str(fit)

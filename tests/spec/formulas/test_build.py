@@ -70,7 +70,7 @@ def test_names_dots_and_dates():
         ("y ~ poly(x, 2)", "Use degree="),
         ("y ~ print(x)", "cannot use"),
         ("y ~ I(x.sum())", "cannot use"),
-        ("y ~ I([x for x in w])", "cannot use"),
+        ("y ~ I([x for x in w])", "Cannot read"),
         ("y ~ z", "'z'"),
         ("y ~ (x", "Cannot read the formula"),
         ("y", "not a formula"),

@@ -7,20 +7,8 @@ import click
 
 import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
-from slopewise.cli.options import PROBABILITY, by_option, require_unused
+from slopewise.cli.options import PROBABILITY, by_option, named_values, require_unused
 from slopewise.cli.output import Format, format_option, show
-
-
-def _hypothesis(
-    context: click.Context, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, float]:
-    pairs = [text.rpartition("=") for text in given]
-    if not all(term for term, _, _ in pairs):
-        raise click.BadParameter("write TERM=VALUE, such as Volume=0.2.")
-    values = {term.strip(): click.FLOAT(value, option, context) for term, _, value in pairs}
-    if len(values) < len(pairs):
-        raise click.BadParameter("give each term one value.")
-    return values
 
 
 @click.command("compare")
@@ -33,8 +21,14 @@ def _hypothesis(
     "--null",
     metavar="TERM=VALUE",
     multiple=True,
-    callback=_hypothesis,
+    callback=named_values,
     help="A coefficient's value under the hypothesis. Repeat to test several together.",
+)
+@click.option("--term", help="Test this whole term, such as a category.")
+@click.option("--terms", is_flag=True, help="Test every term, each after the others.")
+@click.option("--sequential", is_flag=True, help="Test every term, each after those before it.")
+@click.option(
+    "--beside", metavar="FORMULA", multiple=True, help="Set this model beside it. Repeat for more."
 )
 @by_option
 @click.option("--plot", type=Path, help="With --by, draw the lines to a PNG, SVG or PDF file.")
@@ -47,12 +41,16 @@ def command(
     reduced: str | None,
     full: str | None,
     null: dict[str, float],
+    term: str | None,
+    terms: bool,
+    sequential: bool,
+    beside: tuple[str, ...],
     by: tuple[str, ...],
     plot: Path | None,
     alpha: float,
     form: Format,
 ) -> None:
-    """Test a model against a simpler one, or compare the lines of groups.
+    """Test a model's terms, or compare it with others, or compare the lines of groups.
 
     \b
     Examples:
@@ -60,10 +58,16 @@ def command(
           --full 'Volume ~ Girth + Height'
       slopewise compare example:trees -y Girth -x Volume \\
           --null Intercept=8 --null Volume=0.2
+      slopewise compare example:penguins --formula 'mass ~ flipper * species' --terms
+      slopewise compare example:trees --formula 'Volume ~ Girth' \\
+          --beside 'Volume ~ Girth + Height'
       slopewise compare example:trees -y Volume -x Girth --by Height
     """
-    if sum(map(bool, (reduced, null, by))) != 1:
-        raise click.UsageError("Give exactly one of --reduced, --null and --by.")
+    if sum(map(bool, (reduced, null, term, terms or sequential, beside, by))) != 1:
+        raise click.UsageError(
+            "Give exactly one of --reduced, --null, --term, --terms, --sequential, --beside "
+            "and --by."
+        )
     if full is not None:
         require_unused("--full", "formula")
         model = dataclasses.replace(model, formula=full)
@@ -75,13 +79,21 @@ def command(
         return
     require_unused("A comparison without --by", "plot")
     fit = model.fit()
-    if reduced is None:
-        test = fit.test(null)
-    elif model.saved is not None:
-        raise click.UsageError("--reduced needs the data. To test a saved fit, use --null.")
+    if terms or sequential:
+        require_unused("A table of terms", "alpha")
+        show(form, fit.term_tests(sequential=sequential))
+    elif beside:
+        require_unused("--beside", "alpha")
+        fits = [fit, *(_other_fit(model, formula) for formula in beside)]
+        models = sw.side_by_side({f"({i})": each for i, each in enumerate(fits, 1)})
+        show(form, models, models.coefficients())
     else:
-        simpler = dataclasses.replace(
-            model, formula=reduced, y=None, x=(), degree=1, intercept=True
-        )
-        test = sw.compare(simpler.fit(), fit)
-    show(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))
+        test = sw.compare(_other_fit(model, reduced), fit) if reduced else fit.test(term or null)
+        show(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))
+
+
+def _other_fit(model: ModelOptions, formula: str) -> "sw.Fit":
+    """Another formula, with the same data and options."""
+    if model.saved is not None:
+        raise click.UsageError("A second model needs the data. To test a saved fit, use --null.")
+    return dataclasses.replace(model, formula=formula, y=None, x=(), degree=1, intercept=True).fit()

@@ -27,6 +27,7 @@ class Request(NamedTuple):
     r: float | None
     n: int | None
     method: Method
+    given: tuple[str, ...]
     by: tuple[str, ...]
     adjust: Adjustment
     null: float
@@ -40,7 +41,8 @@ class Request(NamedTuple):
 
     @property
     def table_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("method", "adjust", "level", "alternative")}
+        names = "method", "adjust", "level", "alternative"
+        return {name: getattr(self, name) for name in names} | {"given": self.given or None}
 
 
 @click.command("correlate")
@@ -52,6 +54,9 @@ class Request(NamedTuple):
 @click.option("-n", "--n", type=click.IntRange(3), help="In place of data: the number of pairs.")
 @click.option(
     "--method", type=choice(Method), default="pearson", show_default=True, help="Which correlation."
+)
+@click.option(
+    "--given", metavar="COLUMN", multiple=True, help="Hold this fixed: a partial correlation."
 )
 @by_option
 @adjust_option
@@ -72,6 +77,7 @@ def command(data: "sw.Source | None", **options: Any) -> None:
     Examples:
       slopewise correlate example:trees -x Height -y Volume
       slopewise correlate example:trees --method spearman --plot matrix.png
+      slopewise correlate example:penguins -x length -y depth --given species
       slopewise correlate --r 0.6 --n 18 --explain
     """
     asked = Request(**options)
@@ -80,6 +86,7 @@ def command(data: "sw.Source | None", **options: Any) -> None:
             raise click.UsageError("Give the data, or else both --r and --n.")
         require_unused(
             "A correlation from summary figures",
+            "given",
             "by",
             "x",
             "y",
@@ -98,14 +105,13 @@ def command(data: "sw.Source | None", **options: Any) -> None:
         raise click.UsageError("Give both -x and -y for a pair, or neither for every pair.")
     elif asked.by:
         require_unused("--by", "r", "n", "columns", "null", "test", "explain", "plot", "checks")
-        if asked.method != "pearson":
-            raise click.UsageError("--by gives Pearson's r only.")
         _show_groups(data, asked)
     else:
         require_unused("A pair of columns", "r", "n", "columns", "adjust")
         if asked.method == "pearson":
             require_unused("Pearson's r", "test")
-        _show_pair(sw.correlate(data, x=asked.x, y=asked.y, method=asked.method), asked)
+        pair: dict[str, Any] = {"x": asked.x, "y": asked.y, "given": asked.given or None}
+        _show_pair(sw.correlate(data, method=asked.method, **pair), asked)
 
 
 def _show_groups(data: "sw.Source", asked: Request) -> None:

@@ -21,6 +21,7 @@ from slopewise.typing import Adjustment, Alternative, CoefficientFamily
 Estimator = Literal["least-squares", "deming", "theil-sen"]
 
 _SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks", "save", "update")
+_ONE_MODEL = ("std_errors", "lags", "cluster", "absorb", "without", "remedied", "saved")
 
 
 @click.command("fit")
@@ -75,6 +76,7 @@ def command(
       slopewise fit example:cars -y dist -x speed --null 3 --alternative greater
       slopewise fit example:trees --formula 'log(Volume) ~ log(Girth) + Height'
       slopewise fit example:trees -y Volume -x Girth --by Height --format csv
+      slopewise fit example:penguins --formula 'mass ~ flipper + sex' --by species
       slopewise fit example:cars -y dist -x speed --save cars.json
     """
     if method != "least-squares":
@@ -84,8 +86,8 @@ def command(
         return
     require_unused("Least squares", "sd_x", "sd_y")
     if by:
-        require_unused("--by", *_SINGLE_FIT)
-        show(form, sw.fit_groups(**model.grouped(by), level=level, adjust=adjust))
+        require_unused("--by", *_SINGLE_FIT, *_ONE_MODEL)
+        show(form, sw.fit_groups(**model.terms(), by=by, level=level, adjust=adjust))
         return
     require_unused("A fit without --by", "adjust")
     fit = model.fit() if update is None else _updated(update, model)

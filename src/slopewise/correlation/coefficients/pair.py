@@ -1,12 +1,13 @@
 """The correlation of two named columns."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from slopewise.correlation.coefficients.association import Association, require_pairs
+from slopewise.correlation.coefficients.association import FEWEST_PAIRS, Association, require_pairs
 from slopewise.correlation.coefficients.kendall import Kendall
 from slopewise.correlation.coefficients.ordered import InOrder
 from slopewise.correlation.coefficients.pearson import Pearson
@@ -28,7 +29,9 @@ from slopewise.spec.block import Block
 from slopewise.spec.clouds import Cloud, clouds
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
-from slopewise.typing import Method
+from slopewise.typing import Alternative, Method
+
+RANK_FIGURES = ("n", "estimate", "conf_low", "conf_high", "p_value")
 
 
 class Pair(NamedTuple):
@@ -39,6 +42,9 @@ class Pair(NamedTuple):
     n_dropped: int = 0
     varies: tuple[bool, bool] = (True, True)
     """Whether x, and y, take more than one value."""
+
+    given: tuple[str, ...] = ()
+    """The columns that a partial correlation holds fixed."""
 
     @property
     def clocks(self) -> list[Clock | None]:
@@ -51,7 +57,9 @@ class Pair(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return ("x", "y") if self.dataset is None else self.dataset.table.numbers
+        if self.dataset is None:
+            return "x", "y"
+        return self.dataset.spec.terms[-1].label, self.dataset.spec.response
 
     @property
     def constant(self) -> list[str]:
@@ -70,15 +78,15 @@ def measure(dataset: Dataset, method: Method) -> Pair:
     return _pearson_pair(dataset) if method == "pearson" else _rank_pair(dataset, method)
 
 
-def pair_dataset(data: Any, x: Any, y: Any, method: Method = "pearson") -> Dataset:
+def pair_dataset(data: Any, x: Any, y: Any, method: Method = "pearson", **labels: Any) -> Dataset:
     if x is None or y is None:
         raise SlopewiseError(
             "Give both variables, as x= and y=. For every pair of columns, use correlation_matrix."
         )
     if method != "pearson":
-        source, names = named_columns(data, x=x, y=y)
-        data, x, y = InOrder(source), names["x"], names["y"]
-    dataset = specify(data, y=y, x=x)
+        source, labels = named_columns(data, x=x, y=y, **labels)
+        data, x, y = InOrder(source), labels.pop("x"), labels.pop("y")
+    dataset = specify(data, y=y, x=x, **labels)
     one_name("x", dataset.spec.columns)
     return dataset
 
@@ -118,3 +126,14 @@ def _rank_pair(dataset: Dataset, method: Method) -> Pair:
 
 def rank_correlation(method: Method, x: Ranking, y: Ranking) -> RankCorrelation:
     return Spearman.of(x, y) if method == "spearman" else Kendall.of(x, y)
+
+
+def rank_figures(
+    method: Method, x: Ranking, y: Ranking, level: float, alternative: Alternative
+) -> tuple[float, ...]:
+    """The ``RANK_FIGURES`` of one row of a table."""
+    if len(x.codes) < FEWEST_PAIRS:
+        return len(x.codes), *[math.nan] * 4
+    found = rank_correlation(method, x, y)
+    p_value = found.test_of_zero(alternative, None).p_value
+    return found.n, found.estimate, *found.interval(level, alternative), p_value

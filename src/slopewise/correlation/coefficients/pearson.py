@@ -44,12 +44,17 @@ class Correlations(NamedTuple):
         r = np.clip(r, -1.0, 1.0)
         return Correlations(n, r, (1 - r) * (1 + r))
 
-    def columns(self, level: float, alternative: Alternative) -> dict[str, NDArray[Any]]:
-        """The columns of a table of them. Fewer than three pairs give NaN."""
+    def columns(
+        self, level: float, alternative: Alternative, widening: float | Floats = 1.0
+    ) -> dict[str, NDArray[Any]]:
+        """The columns of a table of them. Fewer than three pairs give NaN.
+
+        ``widening`` multiplies the standard error of z.
+        """
         enough = np.where(self.n >= FEWEST_PAIRS, 1.0, np.nan)
         found = Correlations(self.n * enough, self.r * enough, self.unexplained)
         z = fisher.fisher_z(found.r, found.unexplained)
-        low, high = fisher.z_limits(z, fisher.z_std_error(found.n), level, alternative)
+        low, high = fisher.z_limits(z, widening * fisher.z_std_error(found.n), level, alternative)
         return {
             "n": self.n.astype(np.int64),
             "estimate": found.r,

@@ -22,6 +22,11 @@ WORTH_A_THREAD = 30_000
 
 def whole_columns(table: Table) -> list[Column]:
     """Every row of each column. ``missing`` covers NaN, and is None if no row is missing."""
+    require_local(table)
+    return _checked(table.numbers, table.whole())
+
+
+def require_local(table: Table) -> None:
     if not table.is_local:
         raise SlopewiseError(
             "A rank correlation needs all the rows in one place, and these are on a cluster. "
@@ -29,7 +34,6 @@ def whole_columns(table: Table) -> list[Column]:
             Option("method", "pearson"),
             ".",
         )
-    return _checked(table.numbers, table.whole())
 
 
 def present_in_both(x: Column, y: Column) -> Booleans | None:

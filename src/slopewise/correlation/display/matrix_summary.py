@@ -5,7 +5,7 @@ import math
 import polars as pl
 
 from slopewise.advice import Option
-from slopewise.correlation.display.pair_summary import COMPARISONS, NAMES, caution
+from slopewise.correlation.display.pair_summary import COMPARISONS, NAMES, caution, given_in_words
 from slopewise.correlation.matrices.pair_table import MatrixOptions, square
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import UNDEFINED, counted, number, p_value, percent, share
@@ -21,7 +21,9 @@ def matrix_document(pairs: pl.DataFrame, options: MatrixOptions) -> Elements:
     least, most = pairs["n"].sort().gather([0, -1])
     rows = counted(most, "row") if least == most else f"{least:,} to {most:,} rows"
     document: Elements = [
-        Heading(f"{NAMES[options.method]} of {len(names):,} columns"),
+        Heading(
+            f"{NAMES[options.method]} of {len(names):,} columns{given_in_words(options.given)}"
+        ),
         Paragraph(f"Each pair uses the rows that have both its values: {rows}."),
     ]
     if len(names) <= MOST_IN_A_SQUARE:

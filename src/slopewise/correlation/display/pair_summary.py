@@ -2,12 +2,13 @@
 
 import bisect
 import math
+from collections.abc import Sequence
 
 from slopewise.correlation.coefficients.pair import Pair
 from slopewise.inference.records import Interval, Test
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import statistic_in_words
-from slopewise.show.numbers import counted, number, percent, share
+from slopewise.show.numbers import counted, in_a_list, number, percent, share
 from slopewise.typing import Method
 
 NAMES = {"pearson": "Pearson's r", "spearman": "Spearman's r_s", "kendall": "Kendall's tau-b"}
@@ -32,7 +33,7 @@ def correlation_document(pair: Pair, test: Test, intervals: list[Interval]) -> E
         *((f"{percent(each.level)} interval", _with_method(each)) for each in intervals),
         (hypothesis, f"{statistic_in_words(test)} ({test.method})"),
     ]
-    if association.method == "pearson" and pair.dataset is not None:
+    if association.method == "pearson" and pair.dataset is not None and not pair.given:
         rows.append(("Covariance", number(association.covariance) + _in_days(pair)))
     return [
         *opening,
@@ -46,7 +47,12 @@ def headline(pair: Pair) -> str:
     """Such as ``Height and Volume: Pearson's r = 0.5982``."""
     association = pair.association
     value = "is undefined" if pair.constant else f"= {share(association.estimate)}"
-    return f"{' and '.join(pair.names)}: {NAMES[association.method]} {value}"
+    name = f"{'partial ' if pair.given else ''}{NAMES[association.method]}"
+    return f"{' and '.join(pair.names)}{given_in_words(pair.given)}: {name} {value}"
+
+
+def given_in_words(given: Sequence[str]) -> str:
+    return f", given {in_a_list([*given])}" if given else ""
 
 
 def pairs_used(pair: Pair) -> str:
@@ -100,7 +106,8 @@ def _meaning(pair: Pair, test: Test, interval: Interval) -> str:
     else:
         sentence = (
             f"In this sample the correlation is {strength} and {sign}: "
-            f"where {x} is higher, {y} tends to be {side}."
+            f"where {x} is higher{' and the given columns are the same' if pair.given else ''}, "
+            f"{y} tends to be {side}."
         )
     is_open = test.p_value > 1 - interval.level if test.null == 0 else 0 in interval
     if is_open and test.alternative == "two-sided":

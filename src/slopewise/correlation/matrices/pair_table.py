@@ -1,10 +1,11 @@
 """The table of correlations, with a row for each pair of columns."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from slopewise.correlation.coefficients.association import Association
 from slopewise.correlation.matrices.pearson_matrix import pearson_matrix
@@ -24,6 +25,7 @@ class MatrixOptions(NamedTuple):
     adjust: Adjustment
     level: float
     alternative: Alternative
+    given: Sequence[str] = ()
 
     def check(self) -> None:
         require_choice("method", self.method, Method)
@@ -32,11 +34,14 @@ class MatrixOptions(NamedTuple):
         require_choice("alternative", self.alternative, Alternative)
 
 
-def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, list[str]]:
+def select_numbers(
+    source: Source, names: Sequence[str] | None, given: Sequence[str] = ()
+) -> tuple[Table, list[str]]:
     """The columns named, or else all that hold numbers; and the names of those left out."""
     left_out: list[str] = []
     if names is None:
-        names = source.column_names()
+        held = source.select([], given).labels if given else ()
+        names = [name for name in source.column_names() if name not in held]
         _require_few(names)
         is_number = [kind == "number" for kind in source.kinds(names)]
         left_out = [name for name, keep in zip(names, is_number, strict=True) if not keep]
@@ -58,13 +63,19 @@ def select_numbers(source: Source, names: Sequence[str] | None) -> tuple[Table, 
 def matrix_table(
     table: Table, options: MatrixOptions, pearson_alone: Callable[[int, int], Association]
 ) -> pl.DataFrame:
-    method, adjust, level, alternative = options
+    method, _, level, alternative, _ = options
     i, j = np.triu_indices(len(table.numbers), 1)
     if method == "pearson":
         columns = pearson_matrix(table, i, j, pearson_alone).columns(level, alternative)
     else:
         columns = rank_matrix(table, i, j, method, level, alternative)
-    names = pl.Series(table.numbers)
+    return table_of_pairs(table.numbers, columns, options.adjust)
+
+
+def table_of_pairs(
+    variables: Sequence[str], columns: dict[str, NDArray[Any]], adjust: Adjustment
+) -> pl.DataFrame:
+    names, (i, j) = pl.Series(variables), np.triu_indices(len(variables), 1)
     p_adjusted = adjusted(columns["p_value"], adjust)
     return result_table({"x": names[i], "y": names[j], **columns, "p_adjusted": p_adjusted})
 

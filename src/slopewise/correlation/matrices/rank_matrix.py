@@ -1,13 +1,11 @@
 """A rank correlation for every pair of columns. Each column is sorted once."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slopewise.correlation.coefficients.association import FEWEST_PAIRS
-from slopewise.correlation.coefficients.pair import rank_correlation
+from slopewise.correlation.coefficients.pair import RANK_FIGURES, rank_figures
 from slopewise.correlation.coefficients.rank import EXACT_BY_DEFAULT
 from slopewise.correlation.coefficients.whole_columns import (
     WORTH_A_THREAD,
@@ -24,8 +22,6 @@ from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.source import Table
 from slopewise.typing import Alternative, Method
 
-_FIGURES = ("n", "estimate", "conf_low", "conf_high", "p_value")
-
 
 def rank_matrix(
     table: Table, i: Integers, j: Integers, method: Method, level: float, alternative: Alternative
@@ -38,21 +34,17 @@ def rank_matrix(
     def one_pair(pair: int) -> tuple[float, ...]:
         complete = present_in_both(columns[i[pair]], columns[j[pair]])
         x, y = (_among(ranked[k], columns[k], complete) for k in (i[pair], j[pair]))
-        if len(x.codes) < FEWEST_PAIRS:
-            return len(x.codes), *[math.nan] * 4
-        found = rank_correlation(method, x, y)
-        p_value = found.test_of_zero(alternative, None).p_value
-        return found.n, found.estimate, *found.interval(level, alternative), p_value
+        return rank_figures(method, x, y, level, alternative)
 
     if method == "spearman" and EXACT_BY_DEFAULT < rows <= EXACT_ROWS:
         figures = spearman_figures(columns, ranked, level, alternative)
     else:
-        figures = np.full((len(i), len(_FIGURES)), np.nan)
+        figures = np.full((len(i), len(RANK_FIGURES)), np.nan)
     rest: list[int] = np.flatnonzero(np.isnan(figures[:, -1])).tolist()
     in_turn = in_threads if rows >= WORTH_A_THREAD else map
     for pair, found in zip(rest, in_turn(one_pair, rest), strict=True):
         figures[pair] = found
-    return dict(zip(_FIGURES, figures.T, strict=True)) | {"n": figures[:, 0].astype(np.int64)}
+    return dict(zip(RANK_FIGURES, figures.T, strict=True)) | {"n": figures[:, 0].astype(np.int64)}
 
 
 def _among(ranked: Ranking, column: Column, rows: Booleans | None) -> Ranking:

@@ -161,10 +161,16 @@ class Moments(NamedTuple):
     def with_precision(self, precision: float | Sequence[float] | Floats) -> "Moments":
         return self._replace(precision=np.full(self.columns, precision))
 
-    def centred(self) -> "Moments":
-        """The same groups, each moved to have its means at 0."""
+    def within(self) -> "Moments":
+        """All the groups as one, with their means at 0 and their products about their own means."""
         sums = self.sums.copy()
         sums[:, :, 0, 1:] = sums[:, :, 1:, 0] = 0.0
+        return self._replace(sums=sums).pooled()
+
+    def moved_to(self, other: "Moments") -> "Moments":
+        """These products, about the means of the other."""
+        sums = other.sums.copy()
+        sums[:, :, 1:, 1:] = self.sums[:, :, 1:, 1:]
         return self._replace(sums=sums)
 
     def pooled(self) -> "Moments":
@@ -177,6 +183,14 @@ class Moments(NamedTuple):
         sums = self.sums.take(kept, axis=2).take(kept, axis=3)
         places = kept[1:] - 1
         return Moments(sums, self.limits.take(places, axis=2), self.tallies, self.precision[places])
+
+    def selections(self, columns: Integers) -> "Moments":
+        """The first group's ``select`` of each row of ``columns``, as a group each."""
+        kept = np.pad(columns, ((0, 0), (1, 0)))
+        sums = self.sums[0][:, kept[:, :, None], kept[:, None]].swapaxes(0, 1)
+        limits = self.limits[0][:, columns - 1].swapaxes(0, 1)
+        tallies, precision = self.tallies[:1].repeat(len(kept), 0), self.precision[columns - 1]
+        return Moments(sums.copy(), limits.copy(), tallies, precision.max(axis=0))
 
     def take(self, groups: slice | Integers) -> "Moments":
         return Moments(self.sums[groups], self.limits[groups], self.tallies[groups], self.precision)

@@ -65,6 +65,15 @@ class Vectors(NamedTuple):
             products += axes.T.take(self.codes, axis=1) * self.own
         return products
 
+    def fit_of(self, values: Floats) -> Floats:
+        """The projection of a value for each row onto these components, if they are orthonormal."""
+        overlaps = self.rest @ values
+        if not self.groups:
+            return overlaps @ self.rest
+        own = np.bincount(self.codes, self.own * values, self.groups)
+        projection: Floats = overlaps @ self.rest + self.own * own[self.codes]
+        return projection
+
     def products(self, other: "Vectors") -> Floats:
         """Σ a·bᵀ, over the rows of these and of others like them."""
         a, b, groups = self.rest, other.rest, self.groups

@@ -16,6 +16,7 @@ from slopewise.regression.checks.verdicts import (
     ALPHA,
     AUTOCORRELATION,
     FEWEST_DF,
+    Assumption,
     Check,
     Name,
     judged,
@@ -57,7 +58,8 @@ def assess(fitted: FittedRows, order_by: Any = None) -> Assessment:
     model = fitted.model
     if model.is_perfect:
         unknown = (
-            Check(name, "cannot tell", "none", detail="perfect fit") for name in get_args(Name)
+            Check(name, "cannot tell", "none", detail="perfect fit")
+            for name in get_args(Assumption)
         )
         return Assessment(fitted, list(unknown))
     seen = gather_evidence(fitted, order_by)

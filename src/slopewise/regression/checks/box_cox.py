@@ -13,6 +13,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import alpha_of, chi_squared_critical
 from slopewise.inference.records import Interval, Record
 from slopewise.numerics.arrays import Floats, first_true
+from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.residuals import FittedRows, Residuals
 
 _ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, -0.5, -2.0)
@@ -73,7 +74,7 @@ def box_cox(fitted: FittedRows) -> BoxCox:
             ".",
         )
 
-    def columns(rows: Residuals) -> Floats:
+    def columns(rows: Residuals) -> tuple[Floats, Vectors]:
         if (i := first_true(rows.observed <= 0)) is not None:
             raise SlopewiseError(
                 f"Box-Cox needs a positive response, and {model.spec.response!r} is "
@@ -81,10 +82,10 @@ def box_cox(fitted: FittedRows) -> BoxCox:
                 "Add a constant to it first."
             )
         roots = rows.scaled(np.ones(rows.size))
-        return np.vstack([np.log(rows.observed), roots, rows.scaled(rows.coordinates)])
+        return np.array([np.log(rows.observed), roots]), rows.whole_basis
 
-    gathered = fitted.gather("Box-Cox", columns)
-    logs, roots, basis = gathered[0], gathered[1], gathered[2:]
+    values, bases = zip(*fitted.map("Box-Cox", columns), strict=True)
+    (logs, roots), basis = np.hstack(values), Vectors.joined(bases)
     if np.ptp(logs) == 0:
         raise SlopewiseError(f"{model.spec.response!r} is constant, so no power changes the fit.")
     logs -= logs.mean()
@@ -104,8 +105,8 @@ def box_cox(fitted: FittedRows) -> BoxCox:
     return BoxCox(float(peak.x), log_likelihood, reach)
 
 
-def _log_likelihood(logs: Floats, roots: Floats, basis: Floats, power: float) -> float:
+def _log_likelihood(logs: Floats, roots: Floats, basis: Vectors, power: float) -> float:
     """−(n/2)·log SSE of the response, divided by its geometric mean and then transformed."""
     values = roots * (np.expm1(power * logs) / power if power else logs)
-    residuals = values - (basis @ values) @ basis
+    residuals = values - basis.fit_of(values)
     return -len(logs) / 2 * math.log(max(float(residuals @ residuals), 1e-300))

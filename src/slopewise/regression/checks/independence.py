@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.quadratic_forms import probability_negative
 from slopewise.inference.records import Test, ratio
@@ -16,6 +17,7 @@ from slopewise.numerics.exact.lags import LagProducts
 from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.spec.spec import MAX_TERMS
 from slopewise.typing import Alternative
 
 # Below this the p-value is exact; from here on it is normal, with the exact mean and variance.
@@ -97,7 +99,13 @@ class Neighbours(NamedTuple):
 
 
 def vectors_of(model: Model, rows: Residuals) -> Vectors:
-    return rows.basis.followed_by(rows.weighted / model.sigma)
+    basis = rows.basis if has_too_many_levels(model) else rows.whole_basis
+    return basis.followed_by(rows.weighted / model.sigma)
+
+
+def has_too_many_levels(model: Model) -> bool:
+    """The test's distribution takes the products of every two absorbed levels."""
+    return model.intercepts is not None and len(model.intercepts.keys) > MAX_TERMS
 
 
 def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:
@@ -118,6 +126,13 @@ def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:
 def durbin_watson(fitted: FittedRows, alternative: Alternative, order_by: Any) -> Test:
     require_choice("alternative", alternative, Alternative)
     fitted.model.require_error("the Durbin-Watson test")
+    if has_too_many_levels(fitted.model):
+        raise SlopewiseError(
+            f"The Durbin-Watson test takes up to {MAX_TERMS:,} absorbed levels. To allow for "
+            "correlation within each, give ",
+            Option("cluster", fitted.model.spec.absorb),
+            ".",
+        )
     return neighbours(fitted, order_by).test(fitted.model, alternative)
 
 

@@ -14,10 +14,11 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.project import project
 from slopewise.numerics.exact.solve import solve, solve_independent
 from slopewise.numerics.groups.sparse import Matrix
-from slopewise.regression.estimates.hypotheses import test_coefficients
+from slopewise.regression.estimates.hypotheses import test_of_zeros
+from slopewise.regression.model.covariance.robust import with_errors_of
+from slopewise.regression.model.least_squares import by_level
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.regression.model.robust import with_errors_of
 from slopewise.sources.batch import Batch
 from slopewise.sources.column import DOUBLE_PRECISION
 from slopewise.spec.dataset import Dataset
@@ -111,16 +112,25 @@ def curves(fitted: FittedRows) -> list[Curve]:
     model = fitted.model
     if not model.spec.columns:
         return []
-    moments = BentDataset.of(fitted).moments()
+    bent, intercepts = BentDataset.of(fitted), None
+    if model.intercepts is None:
+        moments = bent.moments()
+    else:
+        moments, intercepts, _ = by_level(bent)
     first, response = model.df_regression + 1, moments.columns
     found: list[Curve] = []
     for last in range(first if _has_one_variable(model) else response - 1, response):
-        candidates = moments.select([*range(1, last + 1), response])
+        columns = [*range(1, last + 1), response]
+        candidates = (moments if intercepts is None else intercepts.within).select(columns)
         solution, kept = solve_independent(candidates, intercept=model.spec.intercept)
+        kept = [columns[j - 1] for j in kept]
         added = [column - first for column in kept[first - 1 : -1]]
         if len(found) < len(added) < model.df_error:
             bent = BentDataset.of(fitted, added)
-            full = FittedRows(Model(bent.spec, candidates.select(kept), solution), bent)
+            levels = intercepts and intercepts.select(kept)
+            full = FittedRows(
+                Model(bent.spec, moments.select(kept), solution, intercepts=levels), bent
+            )
             method = ("quadratic term", "quadratic and cubic terms")[len(found)]
             method = method if model.df_regression == 1 else "added curvature terms"
             found.append(_curve(model, full, method))
@@ -144,10 +154,8 @@ def lifted(fitted: FittedRows) -> Curve | None:
 def robust_test(model: Model, curve: Curve) -> Test:
     """Wald's test of the added terms, with the model's own kind of standard errors."""
     full = with_errors_of(curve.fitted, model.covariance).model
-    added = (
-        np.eye(full.p)[model.p :] if full.df_regression > model.df_regression else np.eye(1, full.p)
-    )
-    test = test_coefficients(full, added)
+    is_bent = full.df_regression > model.df_regression
+    test = test_of_zeros(full, range(len(model.estimates), len(full.estimates)) if is_bent else [0])
     return dataclasses.replace(test, method=f"{curve.test.method}, {test.method}")
 
 

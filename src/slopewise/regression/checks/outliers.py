@@ -46,7 +46,7 @@ class Extremes(NamedTuple):
 
         return Extremes(
             top(np.abs(measures.deleted), MOST_OUTLIERS),
-            top(measures.leverage, 1),
+            top(np.where(rows.are_alone, 0.0, measures.leverage), 1),
             top(measures.cooks_distance, MOST_OUTLIERS),
             float((measures.leverage**2).sum()),
         )

@@ -33,6 +33,7 @@ class Replicates(NamedTuple):
         keys = np.vstack(
             [p[:-1] if p.size else np.zeros_like(high) for p in rows.block.matrix], dtype=np.float64
         )
+        keys = keys if rows.levels is None else np.vstack([keys, rows.levels])
         return Replicates(keys, rows.weights, rows.raw, zeros, zeros)._pooled(most)
 
     @staticmethod

@@ -41,6 +41,7 @@ class Sample(NamedTuple):
         levels, matrix = np.zeros(len(picked), np.int32), block.matrix.take(picked)
         if (widest := Widest.of(model.spec)) is None:
             matrix = matrix.dense(model.moments.columns)
+            levels = levels if rows.levels is None else rows.levels[picked]
         else:
             levels, matrix = widest.split(matrix)
         return Sample(

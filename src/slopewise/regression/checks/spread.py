@@ -11,6 +11,7 @@ from slopewise.inference.records import Estimate, Test, chi_squared_test, ratio
 from slopewise.numerics.arrays import NO_VECTOR, Floats
 from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.moments import Moments
+from slopewise.numerics.exact.project import project
 from slopewise.numerics.exact.solve import solve_independent
 from slopewise.numerics.groups.sparse import moments_of_matrix
 from slopewise.regression.model.model import Model
@@ -38,6 +39,8 @@ class Spread(NamedTuple):
             assert moments is not None
             return moments.with_precision(model.moments.precision)
         columns = [*rows.coordinates[model.spec.intercept :]]
+        if model.intercepts is not None:  # Those coordinates lack the differences between levels.
+            columns = [*project(model.solution, rows.block.matrix, first=1)[0, 0, :-1]]
         if squared:
             columns.append(columns[0] ** 2 * model.moments.total_weight[0])
         moments = moments_of([*columns, squares])

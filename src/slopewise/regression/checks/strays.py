@@ -73,7 +73,8 @@ def find_strays(fitted: FittedRows, sample: Sample) -> Strays:
     model, n = fitted.model, sample.size
     half = (n + model.p + 1) // 2
     size = int(2 * half - n + 2 * (n - half) * _KEPT)
-    if model.p > _MOST_COEFFICIENTS or size - model.p < max(_FEWEST_DF, 2 * model.p):
+    is_wide = model.p > _MOST_COEFFICIENTS or model.intercepts is not None
+    if is_wide or size - model.p < max(_FEWEST_DF, 2 * model.p):
         return NO_STRAYS
     scales = _Scales.of(model, sample)
     x, y = scales.applied(sample.matrix, sample.residuals, sample.weights)

@@ -13,14 +13,16 @@ from slopewise.inference.distributions import chi_squared_critical, chi_squared_
 from slopewise.inference.records import Test
 from slopewise.regression.checks import normality
 from slopewise.regression.checks.evidence import Evidence
+from slopewise.regression.checks.independence import has_too_many_levels
 from slopewise.regression.checks.linearity import curves, explained_share, lifted, robust_test
 from slopewise.regression.checks.spread import Spread
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 
-Name = Literal[
+Assumption = Literal[
     "linearity", "constant_variance", "normality", "independence", "outliers", "influence"
 ]
+Name = Literal[Assumption, "collinearity"]
 Verdict = Literal["concern", "note", "no sign", "allowed for", "cannot tell"]
 Detail = Literal[
     # Why it is a note.
@@ -31,6 +33,7 @@ Detail = Literal[
     "few rows",
     "few values",
     "no order",
+    "many levels",
     "perfect fit",
     # What was seen, where a check can see several things.
     "bend",  # the next one or two powers of x, or squares of the terms
@@ -131,6 +134,8 @@ def normal_errors(model: Model, seen: Evidence) -> Check:
 def independence(fitted: FittedRows, seen: Evidence) -> Check:
     if not fitted.dataset.table.is_ordered:
         return Check("independence", "cannot tell", "Durbin-Watson", detail="no order")
+    if has_too_many_levels(fitted.model):
+        return Check("independence", "cannot tell", "Durbin-Watson", detail="many levels")
     test, rho = seen.neighbours.test(fitted.model, "two-sided"), seen.neighbours.autocorrelation
     check = judged("independence", test, rho, abs(rho) >= AUTOCORRELATION)
     return check._replace(detail="sorted") if check.concern and not seen.ways.all() else check

@@ -9,8 +9,8 @@ from slopewise.errors import require_probability
 from slopewise.inference.records import Test
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import grid_of, statistic_in_words
-from slopewise.show.numbers import aligned, percent
-from slopewise.spec.spec import Spec
+from slopewise.show.numbers import aligned, in_a_list, percent
+from slopewise.spec.spec import Spec, WholeTerm
 
 
 def lines_document(table: pl.DataFrame, spec: Spec, alpha: float = 0.05) -> Elements:
@@ -42,9 +42,17 @@ def comparison_document(test: Test, reduced: str, full: str, alpha: float) -> El
 
 
 def formula_of(spec: Spec) -> str:
-    """Such as ``Volume ~ Girth + Height``, with a name for each coefficient."""
-    columns = spec.columns if spec.intercept else ("0", *spec.columns)
-    return f"{spec.response} ~ {' + '.join(columns) or 1}"
+    """Such as ``Volume ~ Girth + Height``."""
+    labels = [term.label for term in spec.whole_terms]
+    labels += [] if spec.absorb is None else [f"C({spec.absorb})"]
+    return f"{spec.response} ~ {' + '.join(labels if spec.intercept else ['0', *labels]) or 1}"
+
+
+def without_term(spec: Spec, term: WholeTerm) -> tuple[str, str]:
+    """The hypothesis of a term's test, in words, and the model."""
+    higher = [other.label for other in spec.whole_terms if term.factors < other.factors]
+    apart = f" (apart from {in_a_list(higher)})" if higher else ""
+    return f"no effect of {term.label}{apart}", formula_of(spec)
 
 
 def hypothesis_in_words(hypothesis: Any) -> str:

@@ -11,10 +11,11 @@ from slopewise.inference.result_table import result_table
 from slopewise.regression.checks.assess import Assessment, assess
 from slopewise.regression.checks.verdicts import Check, Name
 from slopewise.regression.display.named_rows import RowNames
+from slopewise.regression.estimates.terms.inflation import Inflation, inflated
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import number, p_equals
+from slopewise.show.numbers import in_a_list, number, p_equals
 from slopewise.sources.places import opening_words
 
 TITLES: dict[Name, str] = {
@@ -24,6 +25,7 @@ TITLES: dict[Name, str] = {
     "independence": "Independence",
     "outliers": "Outliers",
     "influence": "Influence",
+    "collinearity": "Collinearity",
 }
 _FAULTS: dict[Name, str] = {
     "linearity": "a curve",
@@ -34,6 +36,7 @@ _FAULTS: dict[Name, str] = {
     "influence": "a row that steers the fit",
 }
 _WEAK_BELOW = 20  # rows
+_MOST_TERMS_NAMED = 6
 
 
 class Findings(NamedTuple):
@@ -42,10 +45,12 @@ class Findings(NamedTuple):
     assessment: Assessment
     texts: list[str]
     names: RowNames
+    notes: tuple[Check, ...] = ()
+    """About the predictors. They break no assumption, and are there only if they matter."""
 
     @property
     def checks(self) -> list[Check]:
-        return self.assessment.checks
+        return [*self.assessment.checks, *self.notes]
 
     @property
     def is_perfect(self) -> bool:
@@ -88,7 +93,26 @@ def findings_of(fitted: FittedRows, order_by: Any = None) -> Findings:
         fitted, [*(check.rows for check in assessment.checks), assessment.doubtful_rows]
     )
     context = _Context(assessment, order, names)
-    return Findings(assessment, [_finding(context, check) for check in assessment.checks], names)
+    texts = [_finding(context, check) for check in assessment.checks]
+    if not (found := inflated(fitted.model)):
+        return Findings(assessment, texts, names)
+    note = Check("collinearity", "note", "variance inflation", found[0].factor)
+    return Findings(
+        assessment, [*texts, collinearity_in_words(fitted.model, found)], names, (note,)
+    )
+
+
+def collinearity_in_words(model: Model, found: list[Inflation]) -> str:
+    labels = [label for each in found for label in each.labels]
+    if len(labels) > _MOST_TERMS_NAMED:
+        labels[_MOST_TERMS_NAMED - 1 :] = [f"{len(labels) - _MOST_TERMS_NAMED + 1:,} more"]
+    worst, absorbed = found[0].factor, model.spec.absorb
+    others = "the other terms" if absorbed is None else f"{absorbed} and the other terms"
+    return (
+        f"{in_a_list(labels)} can nearly be computed from {others} (VIF up to {number(worst, 3)}), "
+        f"so standard errors are up to {number(math.sqrt(worst), 3)} times what they would be. "
+        "Single coefficients say little. Predictions within the data are not harmed."
+    )
 
 
 def leading_name(model: Model) -> str:
@@ -139,6 +163,9 @@ def _finding(context: _Context, check: Check) -> str:
             return f"Cannot tell: too few rows to show {fault}."
         case _, "no order":
             return "Not assessed: this source does not keep its rows in order."
+        case _, "many levels":
+            within = f"Errors within a level of {model.spec.absorb} may well be correlated."
+            return f"Not assessed, with so many levels. {within}"
         case _, "few values" if not model.spec.columns:
             return "Does not apply: the model has no predictor."
         case _, "few values":

@@ -57,6 +57,8 @@ def prediction_section(
     notes = []
     if len(table):
         notes.append(f"The multiplier of the standard error is {number(table['multiplier'][0])}.")
+    if model.intercepts is not None and model.std_errors != "classical":
+        notes = ["There are no limits, because absorbed intercepts have no robust errors."]
     if table["extrapolated"].any():
         together = " or far from all its rows" if len(model.spec.variables) > 1 else ""
         notes.append(

@@ -1,11 +1,16 @@
 """The summary of a fit."""
 
+import itertools
 import math
 from typing import NamedTuple
 
-from slopewise.advice import Option
+import numpy as np
+
+from slopewise.advice import Option, Words
 from slopewise.errors import listed
 from slopewise.inference.records import Interval, Test
+from slopewise.regression.display.meaning import meaning
+from slopewise.regression.display.term_tables import terms_section
 from slopewise.regression.display.variables import variables_grid
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
 from slopewise.regression.estimates.coefficients import coefficient_table
@@ -52,10 +57,11 @@ def fit_document(
         *_residuals(fitted),
         Heading(f"Coefficients{together}"),
         coefficient_grid(coefficient_table(model, level, simultaneous), level),
+        *terms_section(model, has_checks=bool(checks)),
         Heading("Analysis of variance"),
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
-        *map(Paragraph, meaning(model, level)),
+        *meaning(model, level),
         *notes(model, fitted),
         *([] if slope is None else [Paragraph(_slope_test(*slope))]),
         *checks,
@@ -71,7 +77,7 @@ def equation(model: Model, digits: int | None = None) -> str:
     """Such as ``Girth = 7.67786 + 0.184632 Volume``."""
     spec = model.spec
     slopes = [f" {term}" for term in spec.columns]
-    terms = ["", *slopes] if spec.intercept else slopes
+    terms = ["", *slopes] if spec.shows_intercept else slopes
     digits = digits or _equation_digits(model)
     text = ""
     for estimate, term in zip(model.estimates.tolist(), terms, strict=True):
@@ -79,7 +85,7 @@ def equation(model: Model, digits: int | None = None) -> str:
             text += f" {'-' if estimate < 0 else '+'} {number(abs(estimate), digits)}{term}"
         else:
             text = f"{spec.response} = {number(estimate, digits)}{term}"
-    return text
+    return text if spec.absorb is None else f"{text} + an intercept for each {spec.absorb}"
 
 
 def rows_used(model: Model) -> str:
@@ -107,40 +113,9 @@ def goodness_of_fit(model: Model) -> str:
         return f"{text}, uncentered R² = {share(model.r_squared_uncentered)}"
     if model.spec.columns:
         text += f", R² = {share(model.r_squared)}, adjusted R² = {share(model.adj_r_squared)}"
+    if model.intercepts is not None:
+        return f"{text}, R² within {model.spec.absorb} = {share(model.r_squared_within)}"
     return text + (f", r = {share(model.r)}" if model.df_regression == 1 else "")
-
-
-def meaning(model: Model, level: float) -> list[str]:
-    """What the slope says, in the user's names."""
-    spec = model.spec
-    if model.is_constant or spec.powers is not None:
-        return []
-    if len(spec.columns) > 1:
-        return [
-            f"Each coefficient is the change in mean {spec.response} per unit of its term, "
-            "with the other terms held fixed."
-        ]
-    last = model.coefficient(-1)
-    digits = digits_to_resolve(last.estimate, last.std_error) - 2
-    interval = last.interval(level=level)
-    size = abs(last.estimate) if spec.columns else last.estimate
-    ends = sorted(-end if size != last.estimate else end for end in interval)
-    limits = f"{percent(level)} interval {number(ends[0], digits)} to {number(ends[1], digits)}"
-    limits = f" ({limits})" if last.std_error > 0 and not model.is_perfect else ""
-    if not spec.columns:
-        return [f"The mean of {spec.response} is {number(size, digits)}{limits}."]
-    (term,) = spec.columns
-    is_time = spec.is_line and model.spec.x_clock is not None
-    if spec.categories:
-        return []
-    direction = "falls" if last.estimate < 0 else "rises" if last.estimate > 0 else "changes"
-    sentence = (
-        f"On average, {spec.response} {direction} by {number(size, digits)} "
-        f"per {'day' if is_time else f'unit of {term}'}{limits}."
-    )
-    return [
-        f"{sentence} The data are also consistent with no slope." if 0 in interval else sentence
-    ]
 
 
 def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
@@ -178,7 +153,7 @@ def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
         advice = " For predictions on the original scale, use ", Option("back_transform", True), "."
         paragraphs.append(Paragraph(scale, *advice))
     if model.std_errors != "classical":
-        paragraphs.append(Paragraph(_robust_note(model)))
+        paragraphs.append(Paragraph(*_robust_note(model)))
     if fitted is None:
         lacking = (
             "summary figures lack" if model.is_from_figures else "a saved or updated fit lacks"
@@ -194,8 +169,8 @@ def time_units(model: Model) -> list[str]:
     ]
 
 
-def _robust_note(model: Model) -> str:
-    kind, _, lags, _, clusters = model.covariance
+def _robust_note(model: Model) -> Words:
+    kind, lags, clusters = model.std_errors, model.covariance.lags, model.covariance.clusters
     text = f"Standard errors are {_STD_ERRORS[kind].format(lags)}."
     if clusters is not None:
         method = "Stata's sandwich" if kind == "hc1" else "the jackknife"
@@ -208,17 +183,27 @@ def _robust_note(model: Model) -> str:
             "Standard errors are Newey-West after prewhitening, which allow for unequal variance "
             f"and correlated neighbours, on {model.coefficient(-1).df:g} df."
         )
-    if math.isnan(model.errors[-1]):
-        return f"{text} They are undefined here, because a row has leverage 1."
+    undefined = list(itertools.compress(model.spec.coefficient_names, np.isnan(model.errors)))
+    if undefined and (needed := model.covariance.needed) is not None:
+        return (
+            f"{text} They are undefined for {listed(undefined, limit=3)}, which cannot be "
+            f"estimated without some one cluster, such as {needed}. ",
+            Option("std_errors", "hc1"),
+            " gives a figure for every coefficient, which for these is far too small.",
+        )
+    if undefined:
+        return (f"{text} They are undefined here, because a row has leverage 1.",)
     if not model.spec.columns:
-        return text
-    wald = statistic_in_words(overall_f_test(model))
-    return f"{text} The ANOVA F does not, and is left out; Wald's test gives {wald}."
+        return (text,)
+    wald, text = overall_f_test(model), f"{text} The ANOVA F does not, and is left out"
+    if math.isnan(wald.statistic) and clusters is not None and model.sse > 0:
+        return (f"{text}. There are too few clusters to test so many coefficients together.",)
+    return (f"{text}; Wald's test gives {statistic_in_words(wald)}.",)
 
 
 def _equation_digits(model: Model) -> int:
     """More digits where large terms cancel, so that the equation reproduces the fitted values."""
-    reach = abs(model.estimates[0]) if model.spec.intercept else 0.0
+    reach = abs(model.estimates[0]) if model.spec.shows_intercept else 0.0
     return digits_to_resolve(float(reach), (model.ssto / model.n) ** 0.5)
 
 

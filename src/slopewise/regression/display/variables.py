@@ -24,7 +24,9 @@ def variables_of(model: Model) -> list[dict[str, Any]]:
     for name in dict.fromkeys([*columns_in(spec.outcome), *spec.used_columns]):
         record: dict[str, Any] = dict.fromkeys(["name", "least", "greatest", "levels", "reference"])
         if name in spec.levels:
-            record |= {"levels": len(spec.levels[name]), "reference": _reference(spec, name)}
+            record |= {"levels": len(spec.levels[name]), "reference": reference_of(spec, name)}
+        elif name == spec.absorb and model.intercepts is not None:
+            record["levels"] = len(model.intercepts.keys)
         elif name in spec.numbers:
             ends = _as_read(model.range_of(name), spec.clocks.get(name))
             record |= dict(zip(["least", "greatest"], ends, strict=True))
@@ -44,14 +46,6 @@ def variables_grid(model: Model) -> Elements:
     if model.gaps:
         columns["Missing"] = [f"{record['missing']:,}" for record in records]
     return [Grid.of(columns, labels=2)]
-
-
-def _reference(spec: Spec, name: str) -> Any:
-    """The level that has no dummy of its own, if there is one."""
-    levels = spec.levels[name].to_list()
-    codings = (c.coded for term in spec.terms for c in term.categories if c.column == name)
-    uncoded = (i for coded in codings for i in set(range(len(levels))) - set(coded))
-    return next((levels[i] for i in uncoded), None)
 
 
 def _as_read(ends: Range, clock: Clock | None) -> list[Any]:
@@ -84,3 +78,11 @@ def _moment(value: Any) -> str:
         )
         return str(value.isoformat(" ", unit))
     return str(value)
+
+
+def reference_of(spec: Spec, name: str) -> Any:
+    """The level that has no dummy of its own, if there is one."""
+    levels = spec.levels[name].to_list()
+    codings = (c.coded for term in spec.terms for c in term.categories if c.column == name)
+    uncoded = (i for coded in codings for i in set(range(len(levels))) - set(coded))
+    return next((levels[i] for i in uncoded), None)

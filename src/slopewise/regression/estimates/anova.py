@@ -10,7 +10,10 @@ import polars as pl
 from slopewise.errors import SlopewiseError, listed, require_finite
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.inference.result_table import result_table
-from slopewise.regression.estimates.hypotheses import regression_sum_of_squares, test_coefficients
+from slopewise.regression.estimates.hypotheses import (
+    regression_sum_of_squares,
+    test_of_zeros,
+)
 from slopewise.regression.model.model import Model
 
 
@@ -32,16 +35,15 @@ def overall_f_test(model: Model) -> Test:
             "To test the mean, use fit.intercept.test()."
         )
     if model.std_errors != "classical":
-        slopes = model.spec.coefficient_names[model.spec.intercept :]
-        return test_coefficients(model, dict.fromkeys(slopes, 0.0))
+        return test_of_zeros(model, range(model.leading, len(model.estimates)))
     return general_linear_test(
-        model.ssr, model.df_regression, model.sse, model.df_error, "F test of the regression"
+        model.ssr, model.df_model, model.sse, model.df_error, "F test of the regression"
     )
 
 
 def anova_table(model: Model, *, uncorrected: bool = False) -> pl.DataFrame:
     """SSTO = SSR + SSE, and in the modified table also SSTOU = SSTO + nȲ²."""
-    df_regression, undefined = model.df_regression, math.nan
+    df_regression, undefined = model.df_model, math.nan
     msr = model.ssr / df_regression if df_regression else undefined
     statistic = p_value = undefined
     if df_regression and model.std_errors == "classical":
@@ -72,6 +74,7 @@ def expected_mean_squares(
 ) -> ExpectedMeanSquares:
     """E(MSE) = σ² and E(MSR) = σ² + β₁²·SS_X, or σ² + β'Sβ/k with k terms."""
     model.require_constant_variance("An expected mean square")
+    model.require_one_intercept("An expected mean square")
     if sigma is not None:
         require_finite("sigma", sigma)
         if sigma < 0:

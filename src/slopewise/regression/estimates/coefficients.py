@@ -12,6 +12,7 @@ from slopewise.inference.multiplicity import multiplier
 from slopewise.inference.records import Interval, Record, limits, ratio
 from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
+from slopewise.regression.estimates.terms.inflation import column_squares
 from slopewise.regression.model.model import Model
 from slopewise.typing import CoefficientFamily
 
@@ -33,6 +34,7 @@ class Sums(Record):
 
 def sums(model: Model) -> Sums:
     model.require_one_term("sums")
+    model.require_one_intercept("sums")
     moments = model.moments
     ss_x, ss_y, scp_xy = moments.ss_x.item(), moments.ss_y.item(), moments.scp_xy.item()
     divisor = moments.variance_divisor.item()
@@ -69,7 +71,7 @@ def coefficient_table(
     if simultaneous is not None:
         require_choice("simultaneous", simultaneous, CoefficientFamily)
     dfs = model.coefficient_dfs
-    widths = {df: multiplier(level, df, "two-sided", simultaneous, model.p) for df in set(dfs)}
+    widths = {df: multiplier(level, df, "two-sided", simultaneous, len(dfs)) for df in set(dfs)}
     t = np.array([widths[df] for df in dfs])
     return result_table(
         {
@@ -79,6 +81,20 @@ def coefficient_table(
             **t_inference(model.estimates, model.errors, dfs, t),
         }
     )
+
+
+def standardized(model: Model, table: pl.DataFrame) -> pl.DataFrame:
+    """The table with each column and the response in their standard deviations about their means.
+
+    The standard deviations count as known. The intercept is then 0 by construction.
+    """
+    squares = np.array([column_squares(model, j) for j in range(model.df_regression)])
+    factors = pl.Series(ratio(np.sqrt(squares), np.sqrt(model.moments.ss_y)), nan_to_null=True)
+    slopes = table.tail(len(factors)).with_columns(
+        pl.col("estimate", "std_error", "conf_low", "conf_high") * factors
+    )
+    intercept = table.head(len(table) - len(slopes)).select("term", estimate=0.0)
+    return pl.concat([intercept.head(len(table) - len(slopes)), slopes], how="diagonal")
 
 
 def sigma_interval(model: Model, level: float) -> Interval:

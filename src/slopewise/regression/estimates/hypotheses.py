@@ -1,48 +1,95 @@
 """The general linear test of Cβ = d, within one model."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slopewise.errors import SlopewiseError, listed, require_finite
 from slopewise.inference.records import Test, f_test, general_linear_test, ratio
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, first_true
 from slopewise.numerics.exact.orthogonalise import orthonormalise
 from slopewise.numerics.exact.project import as_vectors, project
 from slopewise.regression.model.model import Model
+from slopewise.spec.formulas.lookup import coefficient_named
+
+# What is left of a variance, once others are known, is rounding if it is below this share of it.
+_NOTHING = 1e-11
+
+
+class Restrictions(NamedTuple):
+    """Restrictions on the coefficients, each made independent of those before it."""
+
+    model: Model
+    directions: Floats
+    gaps: Floats
+    """Imposing a restriction after those before it adds the square of its gap to SSE."""
+    surprises: Floats
+    """With robust errors, it adds the square of this to Wald's χ²."""
+
+    @staticmethod
+    def of(model: Model, images: Floats) -> "Restrictions":
+        """From projected vectors whose residuals are d − Cb."""
+        orthonormalise(images)
+        directions, gaps = model.coordinates(images), images[0, 0, -1]
+        if model.covariance.robust is None:
+            return Restrictions(model, directions, gaps, gaps)
+        return Restrictions(
+            model, directions, gaps, _whitened(gaps, model.covariance_along(directions))
+        )
+
+    def extra(self, part: slice) -> float:
+        """The extra sum of squares of these restrictions."""
+        extra = float(self.gaps[part] @ self.gaps[part])
+        return extra if math.sqrt(extra) > self.model.noise_floor else 0.0
+
+    def test(self, part: slice = slice(None)) -> Test:
+        """F = [(SSE_R − SSE_F)/q] / MSE for q restrictions. With robust errors, Wald's F."""
+        model, count = self.model, len(self.gaps[part])
+        if model.covariance.robust is None:
+            figures = self.extra(part), count, model.sse, model.df_error
+            return general_linear_test(*figures, "general linear test")
+        statistic = float(np.square(self.surprises[part]).mean())
+        if model.sse == 0:
+            statistic = ratio(self.extra(part), 0.0)
+        df = min(model.dfs_along(self.directions[:, part]).tolist())
+        method = f"Wald test ({model.std_errors.upper()})"
+        return f_test(statistic, count, int(df) if df == int(df) else df, method)
 
 
 def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test:
-    """F = [(SSE_R − SSE_F)/q] / MSE for q restrictions. With robust errors, Wald's F."""
-    images = _images(model, *_restrictions(model, hypothesis, values))
-    orthonormalise(images)
-    directions, gaps = model.coordinates(images), images[0, 0, -1]
-    count = len(gaps)
-    if np.linalg.norm(gaps) <= model.noise_floor:
-        gaps = np.zeros(count)
-    if model.covariance.robust is None:
-        extra = float(gaps @ gaps)
-        return general_linear_test(extra, count, model.sse, model.df_error, "general linear test")
-    covariance = directions.T @ model.covariance.robust @ directions
-    statistic = math.nan
-    if np.isfinite(covariance).all():
-        variances, axes = np.linalg.eigh(covariance)
-        statistic = float(ratio((gaps @ axes) ** 2, np.maximum(variances, 0.0)).mean())
-    df = min(model.dfs_along(directions).tolist())
-    return f_test(
-        statistic,
-        count,
-        int(df) if df == int(df) else df,
-        f"Wald test ({model.std_errors.upper()})",
-    )
+    return Restrictions.of(
+        model, images_of(model, *_restrictions(model, hypothesis, values))
+    ).test()
+
+
+def test_of_zeros(model: Model, positions: Sequence[int]) -> Test:
+    """The test that these coefficients are all 0."""
+    return Restrictions.of(model, model.coefficient_images(positions)).test()
+
+
+def _whitened(values: Floats, covariance: Floats) -> Floats:
+    """Each value less its regression on those before it, in standard errors.
+
+    They are NaN from the first that has no variance of its own, as when clusters are fewer.
+    """
+    is_unknown = ~(np.diagonal(covariance) > 0)
+    known = len(values) if (first := first_true(is_unknown)) is None else first
+    sds = np.sqrt(np.diagonal(covariance)[:known])
+    variances, axes = np.linalg.eigh(covariance[:known, :known] / sds / sds[:, None])
+    factor = np.linalg.qr((axes * np.sqrt(np.maximum(variances, 0.0))).T).R.T
+    if (first := first_true(np.diagonal(factor) ** 2 < _NOTHING)) is not None:
+        known = first
+    whitened = np.full(len(values), np.nan)
+    whitened[:known] = np.linalg.solve(factor[:known, :known], values[:known] / sds[:known])
+    return whitened
 
 
 def regression_sum_of_squares(model: Model, slopes: Mapping[str, float]) -> float:
     """β'Sβ: the SSR of data that lay exactly on a surface with these slopes."""
-    images = _images(model, *_restrictions(model, slopes, None))
+    images = images_of(model, *_restrictions(model, slopes, None))
     images[0, 0, -1], images[0, 1, -1] = list(slopes.values()), 0.0
     orthonormalise(images)
     return float(images[0, 0, -1] @ images[0, 0, -1])
@@ -54,14 +101,14 @@ def _restrictions(model: Model, hypothesis: Any, values: Any) -> tuple[Floats, F
     if isinstance(hypothesis, Mapping) and hypothesis and values is None:
         for term, value in hypothesis.items():
             require_finite(f"The value for {term!r}", value)
-        positions = [model.position(term) for term in hypothesis]
+        positions = [coefficient_named(model.spec, term) for term in hypothesis]
         for position in positions:
             if positions.count(position) > 1:
                 same = (t for t, p in zip(hypothesis, positions, strict=True) if p == position)
                 raise SlopewiseError(
                     f"{listed(same)} are the same term, {names[position]!r}. Give it one value."
                 )
-        return np.eye(model.p)[positions], np.array(list(hypothesis.values()), float)
+        return np.eye(len(names))[positions], np.array(list(hypothesis.values()), float)
     wrong_shape = SlopewiseError(
         f"The hypothesis must be a dict such as {{{names[-1]!r}: 0}}, or a matrix of finite "
         f"numbers with a column for each of {listed(names)} and a value for each row."
@@ -73,7 +120,7 @@ def _restrictions(model: Model, hypothesis: Any, values: Any) -> tuple[Floats, F
         )
     except (TypeError, ValueError):
         raise wrong_shape from None
-    if contrasts.shape[1:] != (model.p,) or not np.isfinite([*contrasts.flat, *targets]).all():
+    if contrasts.shape[1:] != (len(names),) or not np.isfinite([*contrasts.flat, *targets]).all():
         raise wrong_shape
     peaks = np.abs(contrasts).max(axis=0, initial=0)
     if np.linalg.matrix_rank(contrasts / np.where(peaks > 0, peaks, 1)) < max(len(contrasts), 1):
@@ -84,7 +131,7 @@ def _restrictions(model: Model, hypothesis: Any, values: Any) -> tuple[Floats, F
     return contrasts, targets
 
 
-def _images(model: Model, contrasts: Floats, targets: Floats) -> Floats:
+def images_of(model: Model, contrasts: Floats, targets: Floats) -> Floats:
     """Project each restriction as a row whose response is d, so that its residual is d − Cb."""
     exact = np.array([[Fraction(value) for value in row] for row in contrasts.tolist()])
     vectors = model.spec.coefficient_vectors()

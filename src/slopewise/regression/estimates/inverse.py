@@ -201,8 +201,7 @@ def _new_variance(model: Model, readings: Points, m: Any, weights: Any) -> tuple
 def _variance(model: Model, line: CentredLine, factor: Any, power: float, near: Floats) -> Variance:
     """The variance of the line plus that of y, in the line's units."""
     mse = model.mse / model.ssto
-    robust = model.covariance.robust
-    covariance = mse * np.eye(2) if robust is None else robust / model.ssto
+    covariance = model.covariance_along(np.eye(model.p)) / model.ssto
     constant = model.solution.recipes.item(0, 0)  # 1/√n, or 0 without an intercept
     k0, k1, k2 = _power_of_x(power, line, near)
     return Variance(

@@ -17,6 +17,7 @@ from slopewise.spec.points import Points, read_points
 
 def require_invertible(model: Model) -> None:
     spec = model.spec
+    model.require_one_intercept("Inverse prediction")
     if not spec.is_line:
         has = f"the terms {listed(spec.columns)}" if spec.columns else "no predictor"
         raise SlopewiseError(

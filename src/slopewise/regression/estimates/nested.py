@@ -5,6 +5,7 @@ import numpy as np
 from slopewise.errors import SlopewiseError
 from slopewise.inference.records import Test, general_linear_test
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.residuals import FittedRows, Residuals
 
 # How much of a reduced model's column may lie outside the full model, from rounding alone.
@@ -28,7 +29,7 @@ def compare_models(reduced_rows: FittedRows, full_rows: FittedRows) -> Test:
         )
     for each in (reduced_rows, full_rows):
         each.require_positions(_PURPOSE)
-    small, large = (each.gather(_PURPOSE, _columns) for each in (reduced_rows, full_rows))
+    (small, own), (large, basis) = map(_gathered, (reduced_rows, full_rows))
     if not np.array_equal(small[0], large[0]):
         raise SlopewiseError(
             f"The models differ in their response ({reduced.spec.response!r} and "
@@ -36,20 +37,32 @@ def compare_models(reduced_rows: FittedRows, full_rows: FittedRows) -> Test:
         )
     if not np.allclose(small[1], large[1], rtol=1e-14, atol=0):
         raise SlopewiseError("The models have different weights. Fit both with the same.")
-    overlap = small[2:] @ large[3:].T
-    if np.linalg.norm(small[3:] - overlap[1:] @ large[3:], axis=1).max() > _TOLERANCE:
+    if not _spans(basis, own):
         raise SlopewiseError(
             "The models are not nested: the full one cannot reproduce every term of the reduced "
             "one. Compare them by aic or bic instead."
         )
     # The part of the reduced residuals that the full model explains: no digits cancel.
-    extra = float(overlap[0] @ overlap[0])
+    extra = float(np.square(basis.fit_of(small[2])).sum())
     return general_linear_test(
         extra, full.p - reduced.p, full.sse, full.df_error, "general linear test"
     )
 
 
-def _columns(rows: Residuals) -> Floats:
-    """The response, the root of the weight, the residual, and then the orthonormal basis."""
-    roots = rows.scaled(np.ones(rows.size))
-    return np.vstack([rows.observed, roots, rows.weighted, rows.scaled(rows.coordinates)])
+def _gathered(fitted: FittedRows) -> tuple[Floats, Vectors]:
+    """Each row's response, root of its weight and residual; and the orthonormal basis."""
+
+    def of(rows: Residuals) -> tuple[Floats, Vectors]:
+        roots = rows.scaled(np.ones(rows.size))
+        return np.array([rows.observed, roots, rows.weighted]), rows.whole_basis
+
+    values, bases = zip(*fitted.map(_PURPOSE, of), strict=True)
+    return np.hstack(values), Vectors.joined(bases)
+
+
+def _spans(basis: Vectors, other: Vectors) -> bool:
+    """Absorbed levels are tried all at once, in a mixture that lies outside if any of them does."""
+    columns = [*other.rest]
+    if other.groups:
+        columns.append(other.own * np.random.default_rng(0).normal(size=other.groups)[other.codes])
+    return all(np.linalg.norm(c - basis.fit_of(c)) <= _TOLERANCE for c in columns)

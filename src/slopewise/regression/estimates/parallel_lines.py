@@ -46,9 +46,7 @@ def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
     sse = float(np.where(has_slope, solution.sse, moments.ss_y).sum())
     noise = NOISE * float(moments.ss_y.sum())
     between_slopes = _spread_of_slopes(moments, solution, np.flatnonzero(has_slope))
-    between_intercepts = float(
-        _exact_sse(moments.pooled()) - _exact_sse(moments.centred().pooled())
-    )
+    between_intercepts = float(_exact_sse(moments.pooled()) - _exact_sse(moments.within()))
     between_slopes = between_slopes if between_slopes > NOISE * noise else 0.0
     between_intercepts = between_intercepts if between_intercepts > noise else 0.0
     hypotheses = {

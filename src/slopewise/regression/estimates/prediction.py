@@ -22,7 +22,7 @@ from slopewise.sources.batch import batch_rows
 from slopewise.sources.cells.series import from_days
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.guards.times import require_near
-from slopewise.spec.matrices import matrix_at
+from slopewise.spec.matrices import level_codes, matrix_at, require_known
 from slopewise.spec.points import Points, read_points
 from slopewise.spec.weights import InverseX
 from slopewise.typing import Alternative, MeanFamily, PredictionFamily
@@ -32,7 +32,8 @@ GRID_POINTS = 101
 
 def points_at(model: Model, at: Any) -> Points:
     spec = model.spec
-    points = read_points(at, spec.variables, spec.clocks, spec.categories)
+    absorbed = [] if spec.absorb in (None, *spec.categories) else [str(spec.absorb)]
+    points = read_points(at, spec.variables, spec.clocks, [*spec.categories, *absorbed])
     for name in spec.clocks.keys() & spec.variables:
         require_near(name, points.batch.numbers[name], model.range_of(name))
     return points
@@ -41,7 +42,7 @@ def points_at(model: Model, at: Any) -> Points:
 def grid(model: Model) -> Points:
     """Evenly spaced points over the range of the one predictor."""
     spec = model.spec
-    if len(spec.variables) != 1 or spec.categories or np.isnan(model.limits).any():
+    if len(spec.variables) != 1 or spec.categories or spec.absorb or np.isnan(model.limits).any():
         raise SlopewiseError(
             "A grid needs one predictor whose range is known. Give the points as ",
             Option("at"),
@@ -60,15 +61,25 @@ def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
         raise SlopewiseError(
             f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
         )
-    estimates, errors = np.hstack([model.evaluate(images) for images in _images(model, matrix)])
+    pieces = _images(model, matrix, points)
+    estimates, errors = np.hstack([model.evaluate(images) for images in pieces])
     return estimates, errors
 
 
-def _images(model: Model, matrix: Matrix) -> Iterator[Floats]:
+def _images(model: Model, matrix: Matrix, points: Points) -> Iterator[Floats]:
     """The projected points, a few at a time, since each has a value for every coefficient."""
-    step = batch_rows(model.p)
+    step, levels = batch_rows(len(model.estimates)), model.intercepts
+    if levels is not None:
+        labels = points.batch.labels[levels.keys.name]
+        require_known(labels, levels.keys, levels.keys.name)
+        codes = level_codes(labels, levels.keys)
+        matrix.high[:, codes < 0] = np.nan
     for start in range(0, matrix.high.shape[1] or 1, step):
-        yield project(model.solution, matrix.take(slice(start, start + step)))
+        rows = slice(start, start + step)
+        if levels is None:
+            yield project(model.solution, matrix.take(rows))
+        else:
+            yield levels.means.images(model.solution, codes[rows], matrix.take(rows))
 
 
 def mean_response(
@@ -168,7 +179,7 @@ def extrapolated(model: Model, values: Floats) -> pl.Series:
 
 def _is_far_from_the_rows(model: Model, points: Points) -> pl.Series:
     """Whether each point would be a row of high leverage, as an unseen combination of values is."""
-    pieces = _images(model, matrix_at(model.spec, points.batch))
+    pieces = _images(model, matrix_at(model.spec, points.batch), points)
     lengths = np.hstack([read_off(model.solution, images)[1][0] for images in pieces])
     leverage = lengths**2 * model.moments.total_weight.item() / model.n
     return pl.Series(leverage > high_leverage(model))

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.numerics.arrays import NO_MATRIX, Codes, Floats
-from slopewise.numerics.exact import double_double as dd
-from slopewise.numerics.exact.expand import SUBTRACT, combine
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.orthogonalise import orthonormalise
 from slopewise.numerics.exact.project import project
 from slopewise.numerics.exact.solve import Solution, solve
+from slopewise.numerics.groups.level_means import LevelMeans
 from slopewise.numerics.groups.sparse import Matrix
 from slopewise.numerics.groups.sums import CodedRows, moments_by_group
 from slopewise.regression.model.model import Model
@@ -40,6 +39,8 @@ class Widest(NamedTuple):
 
     @staticmethod
     def of(spec: Spec) -> "Widest | None":
+        if spec.absorb is not None:
+            return None
         widest, first, most = None, 0, MOST_DENSE_LEVELS
         for position, term in enumerate(spec.terms):
             span = range(first, first := first + len(term.columns))
@@ -64,12 +65,12 @@ class Widest(NamedTuple):
 def dense_width(spec: Spec) -> int:
     """How many of a row's coordinates are not 0."""
     widest = Widest.of(spec)
-    return len(spec.coefficient_names) if widest is None else widest.others
+    return len(spec.columns) + spec.intercept if widest is None else widest.others
 
 
 class Absorbed(NamedTuple):
     widest: Widest
-    by_level: Moments
+    means: LevelMeans
     """Of the other columns."""
     within: Solution
     """Their fit about the levels' means, which has the residuals of the whole model."""
@@ -82,35 +83,24 @@ class Absorbed(NamedTuple):
             return moments_by_group(rows, range(widest.levels))
 
         moments = dataset.reduce(by_level, Moments.merge, width=widest.others)
-        return Absorbed(widest, moments, solve(moments.centred().pooled()))
+        return Absorbed(widest, LevelMeans.of(moments), solve(moments.within()))
 
     def images(self, matrix: Matrix) -> tuple[Codes, Floats]:
         """Each row's level, and its coordinates and residual: its level's coordinate is first."""
-        codes, (high, low, _) = self.widest.split(matrix)
-        low = low if low.size else np.zeros(high.shape)
-        means = self._means().take(codes, axis=-1).reshape(2, -1)
-        combine(SUBTRACT, high.ravel(), low.ravel(), *means, *means)
-        images = project(self.within, Matrix(*means.reshape(2, *high.shape)))[0]
-        weights = self.by_level.sums[:, 0, 0, 0], self.by_level.sums[:, 1, 0, 0]
-        images[:, 0] = np.take(dd.divide(dd.ONE, dd.square_root(weights)), codes, axis=1)
-        return codes, images
+        codes, others = self.widest.split(matrix)
+        return codes, self.means.images(self.within, codes, others)[0]
 
     def axes(self, model: Model) -> Floats:
         """An orthogonal matrix, whose columns are this basis in the model's own coordinates."""
         span, levels = self.widest.span, self.widest.levels
         elsewhere = np.delete(np.arange(model.moments.columns), span)
         # A level's axis is the image of its mean row.
-        high, low = np.concatenate([self._means(), np.zeros((2, 1, levels))], axis=1)
+        high, low = np.concatenate([self.means.means, np.zeros((2, 1, levels))], axis=1)
         high[-1, : len(span)] = 1.0
         places = np.vstack([elsewhere[:, None].repeat(levels, 1), np.resize(span, levels)])
         centres = project(model.solution, Matrix(high, low, places.astype(np.int32)))
         # The transform is lower triangular, so it is the last column that has one axis to itself.
         columns = model.solution.transform.take(elsewhere[-2::-1] + 1, axis=-1)
         orthonormalise(columns)
-        of_levels = model.coordinates(centres) * np.sqrt(self.by_level.total_weight)
+        of_levels = model.coordinates(centres) / self.means.unit_errors[0]
         return np.hstack([of_levels, model.coordinates(columns)[:, ::-1]])
-
-    def _means(self) -> Floats:
-        """``[part, column, level]``."""
-        high, low = self.by_level.sums.transpose(1, 2, 3, 0)
-        return np.array(dd.add((high[1:, 0], low[1:, 0]), (high[0, 1:], low[0, 1:])))

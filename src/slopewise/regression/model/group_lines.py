@@ -1,4 +1,4 @@
-"""A line for each group, all at once."""
+"""A fit for each group, all at once."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from slopewise.inference.records import ratio
 from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.limits import is_extreme, is_extreme_weight
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.project import read_off
@@ -14,6 +15,7 @@ from slopewise.regression.model.least_squares import refine
 from slopewise.sources.engines.threads import in_threads
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.groups.by_key import Groups, summarise_groups
+from slopewise.spec.spec import Spec, plain_spec
 
 # What can keep a group from having a result. A group's status is a position among these.
 STATUSES = (
@@ -41,32 +43,55 @@ class GroupLines(NamedTuple):
     """Each group's position in ``STATUSES``."""
 
 
+class GroupFigures(NamedTuple):
+    """The same for any model. The first two are ``[group, coefficient]``."""
+
+    estimates: Floats
+    errors: Floats
+    r_squared: Floats
+    sigma: Floats
+    status: Integers
+
+
 def line_figures(moments: Moments, solution: Solution) -> GroupLines:
+    estimates, errors, *rest = group_figures(plain_spec(("x",), "y"), moments, solution)
+    return GroupLines._make([estimates[:, 0], errors[:, 0], estimates[:, 1], errors[:, 1], *rest])
+
+
+def group_figures(spec: Spec, moments: Moments, solution: Solution) -> GroupFigures:
     """What a single fit gives, by the same steps, for every group."""
-    status = statuses(moments, solution)
-    estimates, unit_errors = read_off(solution, solution.transform)
+    count = len(spec.coefficient_names)
+    status = statuses(moments, solution, count)
+    estimates, unit_errors = read_off(solution, _coefficient_images(spec, solution))
+    known = np.where(status == OK, 1.0, np.nan)
     with np.errstate(all="ignore"):
-        sigma = np.sqrt(solution.sse / (moments.n - 2))
-        figures = (
-            estimates[:, 0],
-            sigma * unit_errors[:, 0],
-            estimates[:, 1],
-            sigma * unit_errors[:, 1],
-            ratio(solution.ssr, solution.ssto),
-            sigma,
-        )
-    return GroupLines._make([*(np.where(status == OK, f, np.nan) for f in figures), status])
+        sigma = known * np.sqrt(solution.sse / (moments.n - count))
+        r_squared = known * (ratio(solution.ssr, solution.ssto) if spec.intercept else np.nan)
+        errors = sigma[:, None] * unit_errors
+        return GroupFigures(known[:, None] * estimates, errors, r_squared, sigma, status)
 
 
-def statuses(moments: Moments, solution: Solution) -> Integers:
-    """Why each group has no line, or ``OK``."""
+def _coefficient_images(spec: Spec, solution: Solution) -> Floats:
+    if (vectors := spec.coefficient_vectors()) is None:
+        return solution.transform[..., not spec.intercept : -1]
+    images = dd.ZERO
+    for j, multiples in enumerate(zip(*vectors, strict=True)):
+        column = solution.transform[:, 0, :, j, None], solution.transform[:, 1, :, j, None]
+        high, low = np.array(list(map(dd.from_fraction, multiples))).T
+        with np.errstate(all="ignore"):
+            images = dd.add(images, dd.multiply(column, (high, low)))
+    return np.stack(images, axis=1)
+
+
+def statuses(moments: Moments, solution: Solution, coefficients: int = 2) -> Integers:
+    """Why each group has no fit, or ``OK``."""
     with np.errstate(all="ignore"):
         weight = moments.total_weight / moments.n
         sizes = np.maximum(moments.greatest, -moments.least)
         extreme = is_extreme_weight(weight) | is_extreme(sizes, weight[:, None]).any(axis=1)
     faults = {
         IMPOSSIBLE: np.isnan(moments.total_weight),
-        TOO_FEW: moments.n < 3,
+        TOO_FEW: moments.n <= coefficients,
         EXTREME: extreme | (np.isnan(solution.sse) & (solution.dependent == 0)),
         CONSTANT_X: solution.dependent > 0,
     }
@@ -74,11 +99,11 @@ def statuses(moments: Moments, solution: Solution) -> Integers:
 
 
 def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
-    groups = summarise_groups(dataset)
+    groups = summarise_groups(dataset, dataset.spec.by)
     moments, solution = groups.moments, Solution.empty(groups.moments)
 
     def solve_part(part: slice) -> None:
-        solve(moments.take(part), into=solution.take(part))
+        solve(moments.take(part), intercept=dataset.spec.intercept, into=solution.take(part))
 
     list(in_threads(solve_part, shares_of(moments)))
     refine(dataset, moments, solution, groups.keys)

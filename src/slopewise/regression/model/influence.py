@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -93,7 +94,7 @@ def unusual_table(fitted: FittedRows, limit: int = 20, keep: Sequence[str] = ())
 
     def summarise(rows: Residuals) -> _Flagged:
         measures = influence_of(model, rows)
-        flags = _flags(model, measures)
+        flags = _flags(model, measures, ~rows.are_alone)
         picked = np.flatnonzero(functools.reduce(np.logical_or, flags.values()))
         pinned, distance = np.isnan(measures.slack[picked]), measures.cooks_distance[picked]
         severity = np.where(pinned, math.inf, np.nan_to_num(distance))
@@ -165,7 +166,7 @@ def high_leverage(model: Model) -> float:
 _REASONS = ("large residual", "high leverage", "influential")
 
 
-def _flags(model: Model, measures: Influence) -> dict[str, Booleans]:
+def _flags(model: Model, measures: Influence, counts: Booleans) -> dict[str, Booleans]:
     alpha = min(_EXPECTED_ROWS / model.n, 0.05)
     cutoff = t_multiplier(alpha, float(max(model.df_error - 1, 1)))
     has_error = not model.is_perfect
@@ -174,7 +175,7 @@ def _flags(model: Model, measures: Influence) -> dict[str, Booleans]:
         measures.leverage > high_leverage(model),
         (measures.cooks_distance > INFLUENTIAL_DISTANCE) & has_error | np.isnan(measures.slack),
     )
-    return dict(zip(_REASONS, flags, strict=True))
+    return {reason: flag & counts for reason, flag in zip(_REASONS, flags, strict=True)}
 
 
 def _coefficient_axes(fitted: FittedRows) -> Floats:
@@ -204,3 +205,14 @@ def _columns(
             "dffits": pull * np.sqrt(leverage),
             **dict(zip(names, dfbetas, strict=True)),
         }
+
+
+def press(fitted: FittedRows) -> float:
+    """Σw(e/(1 − h))²: the squared errors of predicting each row from the others."""
+    model = fitted.model
+
+    def squares(rows: Residuals) -> float:
+        return float(np.square(rows.weighted / leverages(model, rows)[2]).sum())
+
+    total: float = fitted.reduce(squares, operator.add)
+    return total

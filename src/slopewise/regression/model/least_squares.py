@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.advice import Option
-from slopewise.errors import SlopewiseError, listed
+from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.exact.limits import (
     LARGEST,
@@ -21,23 +21,60 @@ from slopewise.numerics.exact.limits import (
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.refine import residuals_in_groups
 from slopewise.numerics.exact.solve import Solution, solve
+from slopewise.numerics.groups.level_means import LevelMeans
 from slopewise.numerics.groups.sums import CodedRows, moments_by_group
-from slopewise.regression.model.model import Model
+from slopewise.regression.model.dependencies import dependency, fault_of_categories
+from slopewise.regression.model.model import CLASSICAL, Intercepts, Model
 from slopewise.regression.model.small_rows import with_real_errors
-from slopewise.sources.cells.series import from_days
-from slopewise.sources.column import DOUBLE_PRECISION
 from slopewise.spec.dataset import Dataset
-from slopewise.spec.groups.by_key import reduce_in_groups
+from slopewise.spec.groups.by_key import reduce_in_groups, summarise_groups
 from slopewise.spec.spec import Spec
 
 
 def least_squares(dataset: Dataset) -> Model:
+    if dataset.spec.absorb is not None:
+        return _absorbing(dataset)
     spec, (moments, gaps) = dataset.spec, dataset.first_pass()
     if gaps:
         require_enough_rows(moments, len(spec.coefficient_names), gaps)
-    solution = solved(spec, moments)
+    try:
+        solution = solved(spec, moments)
+    except SlopewiseError as refusal:
+        raise fault_of_categories(dataset, moments) or refusal from None
     refine(dataset, moments, solution)
     return Model(spec, moments, solution, gaps=gaps, left_out=dataset.left_out)
+
+
+def by_level(dataset: Dataset) -> tuple[Moments, Intercepts, Moments]:
+    """One pass: the Moments of all the rows, the absorbed levels, and the Moments of each."""
+    keys, each = summarise_groups(dataset, [str(dataset.spec.absorb)])
+    moments = each.pooled()
+    if np.isnan(each.total_weight).any():
+        dataset.moments()  # which refuses, and names the row
+    if len(present := np.flatnonzero(each.n)) < len(keys):
+        keys, each = keys[present], each.take(present)
+    with np.errstate(all="ignore"):
+        means = LevelMeans.of(each)
+    return moments, Intercepts(keys.to_series(), means, each.within().moved_to(moments)), each
+
+
+def _absorbing(dataset: Dataset) -> Model:
+    spec, (moments, intercepts, each) = dataset.spec, by_level(dataset)
+    if not spec.columns:
+        raise SlopewiseError(Option("absorb"), " needs a predictor. Give ", Option("x"), ".")
+    gaps = dataset.first_pass()[1] if moments.n_dropped.item() else {}
+    require_enough_rows(moments, len(spec.columns) + max(each.groups, 1), gaps)
+    try:
+        solution = solved(spec, intercepts.within)
+    except SlopewiseError as refusal:
+        raise fault_of_categories(dataset, moments) or refusal from None
+    if solution.has_inexact_group:  # as in refine, but about each level's means
+        levels = each, solution.take(np.zeros(each.groups, np.int64)), intercepts.keys.to_frame()
+        solution.replace_sse(np.arange(1), residual_squares(dataset, *levels).sum(keepdims=True))
+        if solution.looks_perfect.item() and with_real_errors(dataset, *levels).any():
+            solution.deny_perfection(np.arange(1))
+            require_resolved(spec, moments, solution)
+    return Model(spec, moments, solution, CLASSICAL, gaps, dataset.left_out, intercepts)
 
 
 def solved(spec: Spec, moments: Moments) -> Solution:
@@ -48,7 +85,7 @@ def solved(spec: Spec, moments: Moments) -> Solution:
     require_magnitudes(moments, (*spec.columns, spec.response))
     solution = solve(moments, intercept=spec.intercept)
     if solution.dependent.item():
-        raise _dependency(spec, moments, solution)
+        raise dependency(spec, moments, solution)
     return solution
 
 
@@ -137,37 +174,3 @@ def require_magnitudes(moments: Moments, names: Sequence[str]) -> None:
                 f"{name!r} reaches {size:.3g}, {which} is beyond the limits of magnitude, "
                 f"{SMALLEST:g} to {LARGEST:g}. Measure it in other units."
             )
-
-
-def _dependency(spec: Spec, moments: Moments, solution: Solution) -> SlopewiseError:
-    """Say which column of the model cannot be estimated, and why."""
-    j = int(solution.dependent[0])
-    name = spec.columns[j - 1]
-    if moments.product(j, j)[0] == 0 and (spec.intercept or moments.mean(j)[0] == 0):
-        value = spec.ranges[spec.variables[0]][0] if spec.powers else moments.least.item(j - 1)
-        clock = spec.clocks.get(name)
-        shown = f"{value:.15g}" if clock is None else from_days(name, np.array([value]), clock)[0]
-        also = f", and so is {spec.response!r}" if moments.ss_y[0] == 0 else ""
-        return SlopewiseError(
-            f"{name!r} is constant (all {int(moments.n[0]):,} rows equal {shown}){also}, so it "
-            "has no slope. Leave it out, or add rows where it takes other values."
-        )
-    if spec.powers is not None:
-        return SlopewiseError(
-            f"{name!r} is collinear with the lower powers: {spec.variables[0]!r} has too few "
-            f"well-separated values for degree {len(spec.terms)}. Use ",
-            Option("degree", j - 1),
-            " or less.",
-        )
-    earlier = range(1, j)
-    squares = np.array([moments.product(i, i).item() for i in earlier])
-    if not spec.intercept:
-        squares = squares + moments.total_weight * [moments.mean(i).item() ** 2 for i in earlier]
-    shares = np.abs(solution.recipes[j, 1:j]) * np.sqrt(squares)
-    negligible = max(*moments.precision, DOUBLE_PRECISION) ** 0.5 * shares.max(initial=0)
-    others = [spec.columns[i] for i in np.flatnonzero(shares > negligible)]
-    return SlopewiseError(
-        f"{name!r} is collinear with {listed(others)}: to within rounding it can be computed from "
-        f"{'it' if len(others) == 1 else 'them'}, so their effects cannot be told apart. "
-        "Leave one of them out."
-    )

@@ -1,21 +1,23 @@
 """Model: a solved linear model, and the figures that describe its fit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import MissingAttributeError, SlopewiseError, listed
 from slopewise.inference.records import Estimate, ratio
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Booleans, Floats
 from slopewise.numerics.binning import Range
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.project import as_vectors, project, read_off
 from slopewise.numerics.exact.solve import Solution
+from slopewise.numerics.groups.level_means import LevelMeans
 from slopewise.spec.spec import Spec
 from slopewise.typing import StdErrors
 
@@ -34,8 +36,26 @@ class Covariance(NamedTuple):
     """The degrees of freedom of each coordinate's variance, where they are not n − p."""
     clusters: int | None = None
 
+    blind: Floats | None = None
+    """A positive semidefinite matrix. Directions that it does not take to 0 have no variance."""
+    needed: str | None = None
+    """One of the clusters without which the model cannot be fitted."""
+
 
 CLASSICAL = Covariance()
+_UNSEEN = 1e-10
+
+
+class Intercepts(NamedTuple):
+    """The absorbed levels. Each has an intercept that takes the fit through the level's means."""
+
+    keys: pl.Series
+    means: LevelMeans
+    within: Moments
+    """The products about the levels' means, which are what is solved."""
+
+    def select(self, columns: Sequence[int]) -> "Intercepts":
+        return Intercepts(self.keys, self.means.select(columns), self.within.select(columns))
 
 
 @dataclass(slots=True, eq=False)
@@ -51,10 +71,12 @@ class Model:
     """How many rows lacked a value, in each of the data's columns that has any such."""
     left_out: tuple[int, ...] = ()
     """The rows that the user chose to leave out."""
+    intercepts: Intercepts | None = None
+
     # The rest follows from those.
     n: int = field(init=False)
     p: int = field(init=False)
-    """The number of coefficients, the intercept included."""
+    """The number of parameters of the mean: the coefficients, and any absorbed intercepts."""
 
     sse: float = field(init=False)
     ssr: float = field(init=False)
@@ -67,17 +89,24 @@ class Model:
         self.n = int(self.moments.n.item())
         self.p = len(self.spec.columns) + self.spec.intercept
         self.sse, self.ssr, self.ssto = self.solution.sums_of_squares()
+        if self.intercepts is not None:
+            y = self.moments.columns
+            between = self.moments.exact_product(y, y) - self.intercepts.within.exact_product(y, y)
+            self.p += len(self.intercepts.keys) - 1
+            self.ssr, self.ssto = self.ssr + max(float(between), 0.0), self.moments.ss_y.item()
         self.estimates, self.errors = self.evaluate(self.coefficient_images())
 
-    def coefficient_images(self) -> Floats:
-        """The coefficients as projected vectors: see ``numerics.exact.project``."""
+    def coefficient_images(self, positions: Sequence[int] | None = None) -> Floats:
+        """Some or all coefficients as projected vectors: see ``numerics.exact.project``."""
         vectors = self.spec.coefficient_vectors()
         if vectors is None:
-            return self.solution.transform[..., not self.spec.intercept : -1].copy()
-        return project(self.solution, *as_vectors([[*row, Fraction(0)] for row in vectors]))
+            images = self.solution.transform[..., not self.spec.shows_intercept : -1]
+        else:
+            images = project(self.solution, *as_vectors([[*row, Fraction(0)] for row in vectors]))
+        return images.copy() if positions is None else np.ascontiguousarray(images[..., positions])
 
     def coordinates(self, images: Floats) -> Floats:
-        """The p orthonormal coordinates of each projected vector, rounded to doubles."""
+        """The orthonormal coordinates of each projected vector, rounded to doubles."""
         return images[0, 0, not self.spec.intercept : -1]
 
     def evaluate(self, images: Floats) -> tuple[Floats, Floats]:
@@ -88,7 +117,31 @@ class Model:
         with np.errstate(invalid="ignore"):
             directions = np.where(unit_errors > 0, self.coordinates(images) / unit_errors, 0.0)
         variances = (directions * (self.covariance.robust @ directions)).sum(axis=0)
+        variances[self._are_unseen(directions)] = np.nan
         return estimates[0], unit_errors[0] * np.sqrt(np.maximum(variances, 0.0))
+
+    def covariance_along(self, directions: Floats) -> Floats:
+        """Of the estimates that have these columns as their coordinates."""
+        with np.errstate(over="ignore"):
+            if self.covariance.robust is None:
+                return self.mse * (directions.T @ directions)
+            covariance: Floats = directions.T @ self.covariance.robust @ directions
+        is_unseen = self._are_unseen(directions)
+        covariance[is_unseen] = covariance[:, is_unseen] = np.nan
+        return covariance
+
+    def _are_unseen(self, directions: Floats) -> Booleans:
+        if (blind := self.covariance.blind) is None:
+            return np.zeros(directions.shape[1], bool)
+        units = ratio(directions, np.abs(directions).max(axis=0))
+        is_unseen: Booleans = (units * (blind @ units)).sum(axis=0) > _UNSEEN
+        return is_unseen
+
+    def estimate_at(self, images: Floats) -> Estimate:
+        """That of one projected vector."""
+        estimate, error = (each.item() for each in self.evaluate(images))
+        df = self.dfs_along(self.coordinates(images)).item()
+        return Estimate(estimate, error, self.df_error if self.covariance.dfs is None else df)
 
     def coefficient(self, position: int) -> Estimate:
         df = self.df_error if self.covariance.dfs is None else self.coefficient_dfs.item(position)
@@ -114,27 +167,9 @@ class Model:
         """The degrees of freedom that serve for any estimate: n − p, or fewer if robust."""
         return self.df_error if self.covariance.dfs is None else float(self.covariance.dfs.min())
 
-    def find(self, term: object) -> int | None:
-        """The position of a coefficient, whose name may differ in spacing and letter case."""
-        names = self.spec.coefficient_names
-        if term in names:
-            return names.index(term)
-        *loose, wanted = (str(name).replace(" ", "").casefold() for name in (*names, term))
-        return loose.index(wanted) if loose.count(wanted) == 1 else None  # I(x**2) is I(x ** 2)
-
-    def position(self, term: str) -> int:
-        if (position := self.find(term)) is None:
-            names = listed(self.spec.coefficient_names)
-            raise SlopewiseError(f"There is no term {term!r}. The terms are {names}.")
-        return position
-
     @property
     def vcov(self) -> Floats:
-        coordinates = self.coordinates(self.coefficient_images())
-        with np.errstate(over="ignore"):
-            if self.covariance.robust is None:
-                return self.mse * (coordinates.T @ coordinates)
-            return coordinates.T @ self.covariance.robust @ coordinates
+        return self.covariance_along(self.coordinates(self.coefficient_images()))
 
     @property
     def n_dropped(self) -> int:
@@ -145,9 +180,14 @@ class Model:
         return len(self.spec.columns)
 
     @property
+    def df_model(self) -> int:
+        """The degrees of freedom of SSR, in which any absorbed levels count."""
+        return self.p - self.spec.intercept
+
+    @property
     def leading(self) -> int:
         """The position of the first slope, or of the intercept where there is none."""
-        return int(self.spec.intercept and self.p > 1)
+        return int(self.spec.shows_intercept and self.p > 1)
 
     @property
     def df_error(self) -> int:
@@ -167,6 +207,11 @@ class Model:
         return ratio(self.ssr, self.ssto) if self.spec.intercept else math.nan
 
     @property
+    def r_squared_within(self) -> float:
+        """The share that the terms explain of the variation within the absorbed levels."""
+        return ratio(self.solution.ssr.item(), self.solution.ssto.item())
+
+    @property
     def r_squared_uncentered(self) -> float:
         """1 − SSE/ΣY²."""
         explained = self.ssr + (self.correction_for_mean if self.spec.intercept else 0.0)
@@ -181,6 +226,7 @@ class Model:
     @property
     def r(self) -> float:
         self.require_one_term("r")
+        self.require_one_intercept("r")
         return math.copysign(math.sqrt(self.r_squared), self.estimates[-1])
 
     @property
@@ -252,6 +298,16 @@ class Model:
         j = self.spec.variables.index(name) if name in self.spec.variables else -1
         return self.moments.least[0, j].item(), self.moments.greatest[0, j].item()
 
+    @property
+    def means(self) -> Mapping[str, float]:
+        """The mean of each variable, at which the effect of another is shown."""
+        spec = self.spec
+        if spec.plain_terms is not None and not spec.means:
+            return {name: self.moments.mean(j).item() for j, name in enumerate(spec.plain_terms, 1)}
+        if not spec.means.keys() >= set(spec.variables):
+            raise SlopewiseError("This saved fit lacks its variables' means. Fit the data again.")
+        return spec.means
+
     def require_one_term(self, result: str) -> None:
         terms = self.spec.columns
         if not terms:
@@ -262,6 +318,15 @@ class Model:
             raise MissingAttributeError(
                 f"{result} is for a straight line, and this model has the terms {listed(terms)}. "
                 f"Ask for a coefficient by name, as in fit[{terms[0]!r}]."
+            )
+
+    def require_one_intercept(self, result: str) -> None:
+        if (column := self.spec.absorb) is not None:
+            raise MissingAttributeError(
+                f"{result} needs a model with one intercept, and this has one for each level of "
+                f"{column!r}. Fit without ",
+                Option("absorb"),
+                ".",
             )
 
     def require_error(self, result: str) -> None:

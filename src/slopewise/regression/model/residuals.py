@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Codes, Floats, Integers
+from slopewise.numerics.arrays import Booleans, Codes, Floats, Integers
 from slopewise.numerics.exact.project import project
 from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.absorbed import Absorbed, Widest, dense_width
@@ -17,6 +17,7 @@ from slopewise.regression.model.least_squares import least_squares
 from slopewise.regression.model.model import Model
 from slopewise.spec.block import Block
 from slopewise.spec.dataset import Dataset
+from slopewise.spec.matrices import level_codes
 
 Output = TypeVar("Output")
 
@@ -33,6 +34,8 @@ class Residuals(NamedTuple):
     levels: Codes | None = None
     """Each row's level, if a category is absorbed. Coordinate 0 is then that level's own."""
     level_count: int = 0
+    levels_are_terms: bool = True
+    """If not, they have no coefficients, and most uses need not tell their coordinates apart."""
 
     @property
     def raw(self) -> Floats:
@@ -49,11 +52,24 @@ class Residuals(NamedTuple):
     def vectors(self) -> Vectors:
         """The same, without the zeros of an absorbed category."""
         coordinates = self.images[0, :-1]
-        if self.levels is None:
+        if self.levels is None or not self.levels_are_terms:
             return Vectors(coordinates)
         return Vectors(
             coordinates[1:], coordinates[0], self.levels.astype(np.int64), self.level_count
         )
+
+    @property
+    def whole_basis(self) -> Vectors:
+        """``basis``, with a coordinate for each level even where levels are no terms."""
+        return self._replace(levels_are_terms=True).basis
+
+    @property
+    def are_alone(self) -> Booleans:
+        """Whether each row is the only one of an absorbed level, and so moves no slope."""
+        if self.levels_are_terms:
+            return np.zeros(self.size, bool)
+        shares: Floats = self.images[0, 0] ** 2 * self.weights
+        return shares > 1 - 1e-12
 
     @property
     def basis(self) -> Vectors:
@@ -123,7 +139,7 @@ class FittedRows:
     @property
     def is_at_hand(self) -> bool:
         """Whether another pass costs next to nothing."""
-        products = self.model.n * self.width**2 + self.model.p**3
+        products = self.model.n * self.width**2 + len(self.model.estimates) ** 3
         return self.dataset.table.is_small and products <= _CHEAP_PASS
 
     @functools.cached_property
@@ -134,7 +150,7 @@ class FittedRows:
     @functools.cached_property
     def axes(self) -> Floats:
         """The axes of the rows' coordinates, as columns, in those of the model."""
-        return np.eye(self.model.p) if self.absorbed is None else self.absorbed.axes(self.model)
+        return np.eye(self.width) if self.absorbed is None else self.absorbed.axes(self.model)
 
     def residuals(self) -> Callable[[Block], Residuals]:
         """A function that holds no rows, and so can go to a cluster."""
@@ -157,7 +173,7 @@ class FittedRows:
         residuals = self.residuals()
 
         def in_pieces(block: Block) -> list[Output]:
-            return [function(residuals(piece)) for piece in block.pieces(self.model.p)]
+            return [function(residuals(piece)) for piece in block.pieces(len(self.model.estimates))]
 
         return itertools.chain.from_iterable(self.dataset.map(in_pieces, self.model.moments))
 
@@ -180,7 +196,12 @@ def five_numbers(fitted: FittedRows) -> list[float]:
 
 
 def _residuals(model: Model, absorbed: Absorbed | None, block: Block) -> Residuals:
-    if absorbed is None:
+    if model.intercepts is not None:
+        keys, means, _ = model.intercepts
+        codes = block.of_rows(level_codes(block.batch.labels[keys.name], keys))
+        images = means.images(model.solution, codes, block.matrix)[0]
+        rows = Residuals(block, images, codes, len(keys), levels_are_terms=False)
+    elif absorbed is None:
         first = int(not model.spec.intercept)
         rows = Residuals(block, project(model.solution, block.matrix, first=first)[0])
     else:

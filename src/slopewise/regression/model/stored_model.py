@@ -16,9 +16,17 @@ import polars as pl
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.moments import Moments
+from slopewise.numerics.groups.level_means import LevelMeans
 from slopewise.regression.model.least_squares import require_resolved, solved
-from slopewise.regression.model.model import Covariance, Model
-from slopewise.spec.stored_spec import MALFORMED, spec_from_plain, spec_to_plain
+from slopewise.regression.model.model import CLASSICAL, Covariance, Intercepts, Model
+from slopewise.spec.spec import Spec
+from slopewise.spec.stored_spec import (
+    MALFORMED,
+    levels_from_plain,
+    levels_to_plain,
+    spec_from_plain,
+    spec_to_plain,
+)
 from slopewise.typing import StdErrors
 
 FORMAT, VERSION = "slopewise fit", 1
@@ -26,11 +34,11 @@ MAX_BYTES = 2**27
 
 
 def model_to_json(model: Model) -> str:
-    kind, robust, lags, dfs, clusters = model.covariance
+    kind, robust, lags, dfs, clusters, blind, needed = model.covariance
     contents = _finite(
         {
             "spec": spec_to_plain(model.spec),
-            "moments": {name: array.tolist() for name, array in model.moments._asdict().items()},
+            "moments": _arrays_to_plain(model.moments),
             "sse": model.sse,
             "is_perfect": model.is_perfect,
             "gaps": dict(model.gaps),
@@ -39,11 +47,20 @@ def model_to_json(model: Model) -> str:
             "lags": None if lags is None else int(lags),
             "dfs": None if dfs is None else dfs.tolist(),
             "clusters": clusters,
+            "blind": None if blind is None else blind.tolist(),
+            "needed": needed,
             "left_out": model.left_out,
+            "intercepts": model.intercepts and _intercepts_to_plain(model.intercepts),
         }
     )
     header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(contents)}
-    return json.dumps(header | {"model": contents}, allow_nan=False) + "\n"
+    text = json.dumps(header | {"model": contents}, allow_nan=False) + "\n"
+    if len(text) > MAX_BYTES:
+        raise SlopewiseError(
+            f"This fit would take {len(text) >> 20} MB, and the limit of a saved one is "
+            f"{MAX_BYTES >> 20} MB. Pickle it, or export its tables."
+        )
+    return text
 
 
 def read_model(path: Path) -> Model:
@@ -89,13 +106,11 @@ def _contents(stored: Any, name: str) -> Any:
 
 def _model(contents: Any) -> Model:
     spec = spec_from_plain(contents["spec"])
-    shapes = Moments.empty(len(spec.columns) + 1)._asdict()
-    moments = Moments(*(_array(contents["moments"][n], a.shape) for n, a in shapes.items()))
+    moments = _moments(contents["moments"], spec)
+    intercepts = None if spec.absorb is None else _intercepts(contents["intercepts"], spec)
     sse, kind, lags = float(contents["sse"]), contents["std_errors"], contents["lags"]
     require_choice("std_errors", kind, StdErrors)
-    if not (np.isfinite(moments.sums).all() and np.isfinite([moments.n, moments.n_dropped]).all()):
-        raise ValueError("impossible sums")
-    solution = solved(spec, moments)
+    solution = solved(spec, moments if intercepts is None else intercepts.within)
     if not (0 <= sse < math.inf and solution.ssr.item() >= 0 and solution.ssto.item() >= 0):
         raise ValueError("impossible sums of squares")
     solution.sse[:] = sse
@@ -105,16 +120,44 @@ def _model(contents: Any) -> Model:
     gaps = {name: int(count) for name, count in contents["gaps"].items()}
     left_out = tuple(map(int, contents["left_out"]))
     if kind == "classical":
-        return Model(spec, moments, solution, gaps=gaps, left_out=left_out)
-    robust = _array(contents["robust_covariance"], (len(spec.coefficient_names),) * 2)
+        return Model(spec, moments, solution, CLASSICAL, gaps, left_out, intercepts)
+    robust = _array(contents["robust_covariance"], (len(spec.columns) + spec.intercept,) * 2)
+    blind = None if contents.get("blind") is None else _array(contents["blind"], robust.shape)
+    needed = None if contents.get("needed") is None else str(contents["needed"])
     dfs = None if contents["dfs"] is None else _array(contents["dfs"], robust.shape[:1])
     if dfs is not None and not (dfs >= 1).all():
         raise ValueError("impossible degrees of freedom")
     lags, clusters = (
         None if count is None else int(count) for count in (lags, contents["clusters"])
     )
-    covariance = Covariance(kind, robust, lags, dfs, clusters)
-    return Model(spec, moments, solution, covariance, gaps, left_out)
+    covariance = Covariance(kind, robust, lags, dfs, clusters, blind, needed)
+    return Model(spec, moments, solution, covariance, gaps, left_out, intercepts)
+
+
+def _arrays_to_plain(record: Moments | LevelMeans) -> dict[str, Any]:
+    return {name: array.tolist() for name, array in record._asdict().items()}
+
+
+def _intercepts_to_plain(intercepts: Intercepts) -> dict[str, Any]:
+    keys, means, within = intercepts
+    plain = {"levels": levels_to_plain(keys.name, keys), "within": _arrays_to_plain(within)}
+    return plain | _arrays_to_plain(means)
+
+
+def _moments(plain: Any, spec: Spec) -> Moments:
+    shapes = Moments.empty(len(spec.columns) + 1)._asdict()
+    moments = Moments(*(_array(plain[name], array.shape) for name, array in shapes.items()))
+    if not (np.isfinite(moments.sums).all() and np.isfinite([moments.n, moments.n_dropped]).all()):
+        raise ValueError("impossible sums")
+    return moments
+
+
+def _intercepts(plain: Any, spec: Spec) -> Intercepts:
+    keys, within = levels_from_plain(plain["levels"]), _moments(plain["within"], spec)
+    if keys.name != spec.absorb or not 0 < len(keys) < within.n.item() - len(spec.columns):
+        raise ValueError("impossible levels")
+    means = _array(plain["means"], (2, within.columns, len(keys)))
+    return Intercepts(keys, LevelMeans(means, _array(plain["unit_errors"], (2, len(keys)))), within)
 
 
 def _array(plain: Any, shape: tuple[int, ...]) -> Floats:

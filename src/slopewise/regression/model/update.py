@@ -1,11 +1,11 @@
 """The model of its old rows and some new ones, without reading the old ones."""
 
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.moments import Moments
@@ -14,7 +14,6 @@ from slopewise.regression.model.least_squares import require_resolved, residual_
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.small_rows import with_real_errors
 from slopewise.sources.source import Source
-from slopewise.spec.formulas.expressions import is_stateful
 from slopewise.spec.specify import specify_like
 
 
@@ -22,9 +21,9 @@ def updated(model: Model, source: Source) -> Model:
     _require_updatable(model)
     names = () if model.is_from_figures else model.spec.numbers
     known = {name: model.range_of(name) for name in names}
-    dataset, ranges = specify_like(model.spec, source.following(known))
+    dataset, spec = specify_like(model.spec, model.n, source.following(known))
     new, gaps = dataset.first_pass()
-    spec, moments = replace(model.spec, ranges=ranges), model.moments.merge(new)
+    moments = model.moments.merge(new)
     solution = solved(spec, moments)
     if solution.is_inexact.item():
         of_new_rows = residual_squares(dataset, moments, solution)
@@ -47,8 +46,13 @@ def _require_updatable(model: Model) -> None:
             model.error_option,
             f" cannot be updated, because new rows change the residuals of the old ones. {remedy}",
         )
-    expressions = [spec.outcome, *(each for term in spec.terms for each in term.expressions)]
-    if any(map(is_stateful, expressions)):
+    if spec.absorb is not None:
+        raise SlopewiseError(
+            "A fit with ",
+            Option("absorb"),
+            f" cannot be updated, because it keeps only the mean of each level. {remedy}",
+        )
+    if spec.is_stateful:
         raise SlopewiseError(
             "A fit with center() or scale() cannot be updated, because new rows would move the "
             f"mean. {remedy} Or write the centre as a number, as in I(x - 50)."

@@ -15,19 +15,19 @@ def region_boundary(model: Model, level: float) -> Floats:
 
     It is drawn as a circle in the orthonormal basis, where nothing is lost to correlation.
     """
-    if model.p != 2:
+    if (count := len(model.estimates)) != 2:
         raise SlopewiseError(
-            f"The joint region is drawn for two coefficients, and this model has {model.p}. "
+            f"The joint region is drawn for two coefficients, and this model has {count}. "
             "Use coefficients(simultaneous='bonferroni') or test()."
         )
     if model.is_perfect or not (model.errors > 0).all():
         raise SlopewiseError(
             "There is no joint region, because the standard errors are 0 or undefined."
         )
-    covariance = model.covariance.robust
-    variances, axes = np.linalg.eigh(model.mse * np.eye(2) if covariance is None else covariance)
+    recipes = model.coordinates(model.coefficient_images())
+    variances, axes = np.linalg.eigh(model.covariance_along(np.eye(len(recipes))[:, -2:]))
     angles = np.linspace(0, 2 * math.pi, 241)
     radius = multiplier(level, model.df, "two-sided", "working-hotelling", 2)
     circle = radius * np.array([np.cos(angles), np.sin(angles)])
     offsets: Floats = axes * np.sqrt(np.maximum(variances, 0)) @ circle
-    return model.estimates[:, None] + model.coordinates(model.coefficient_images()).T @ offsets
+    return model.estimates[:, None] + recipes[-2:].T @ offsets

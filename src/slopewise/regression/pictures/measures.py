@@ -10,10 +10,13 @@ from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.influence import Influence, influence_of
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.regression.pictures.predictors import Scale
 from slopewise.spec.block import Block
 from slopewise.spec.clouds import Cloud, clouds
 
-Measure = Literal["row", "x", "observed", "fitted", "residual", "studentized", "spread", "leverage"]
+Measure = Literal[
+    "row", "x", "observed", "expected", "fitted", "residual", "studentized", "spread", "leverage"
+]
 MeasurePair = tuple[Measure, Measure]
 
 
@@ -44,13 +47,16 @@ class _RowMeasures:
         return influence_of(self._model, self._rows)
 
     def __call__(self, measure: str) -> Floats:
+        spec = self._model.spec
         match measure:
             case "row":
                 return self._rows.positions.astype(float)
             case "x":
-                return self._rows.column(self._model.spec.variables[0])
+                return Scale.of(spec, spec.variables[0]).places(self._rows)
             case "observed":
-                return self._rows.observed
+                return self._rows.observed * Scale.of_response(spec).natural
+            case "expected":  # the fitted values, on the axis of the observed ones
+                return self._rows.fitted * Scale.of_response(spec).natural
             case "fitted":
                 return self._rows.fitted
             case "residual":

@@ -33,7 +33,7 @@ class Change(NamedTuple):
         spec = model.spec
         if self.response or self.variables or self.base is not None:
             spec = transforming.as_formula(
-                spec, {name: model.range_of(name) for name in spec.numbers}
+                spec, {name: model.range_of(name) for name in spec.numbers}, model.means
             )
         if self.response:
             spec = transforming.with_response(spec, self.response)

@@ -57,7 +57,10 @@ def deviance(change: Change, spec: Spec, sample: Sample) -> float:
         centred = _centred(np.vstack([columns, response]), sample.levels, weights)
         columns, response = centred[:-1], centred[-1]
     columns, response = columns * np.sqrt(weights), response * np.sqrt(weights)
-    if sample.size - len(columns) - sample.levels.max() < 4 or not np.isfinite(columns).all():
+    if (
+        sample.size - len(columns) - len(np.unique(sample.levels)) < 3
+        or not np.isfinite(columns).all()
+    ):
         return math.nan
     columns /= np.maximum(np.abs(columns).max(axis=1, keepdims=True), 1e-300)
     unit = max(np.abs(response).max(), 1e-300)

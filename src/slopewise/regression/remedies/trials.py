@@ -9,9 +9,9 @@ from slopewise.errors import SlopewiseError
 from slopewise.regression.checks.assess import Assessment, allowing, assess
 from slopewise.regression.checks.sample import Sample
 from slopewise.regression.checks.verdicts import Check, Name
+from slopewise.regression.model.covariance.robust import with_errors_of, with_std_errors
 from slopewise.regression.model.model import Covariance, Model
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.regression.model.robust import with_errors_of, with_std_errors
 from slopewise.regression.remedies.candidates import Change, candidates
 from slopewise.regression.remedies.gains import deviance, gain_of, gain_without
 from slopewise.typing import StdErrors

@@ -17,6 +17,7 @@ These take users' text as it is. For any other, use ``ax.text(x, y, "").set(**pl
 """
 
 import io
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -26,13 +27,14 @@ import numpy as np
 from rich.cells import cell_len
 
 from slopewise.errors import OptionError, SlopewiseError
-from slopewise.numerics.arrays import Floats, Integers
-from slopewise.numerics.binning import MOST_POINTS, Range, cell_counts, occupied_cells, range_of
+from slopewise.numerics.arrays import NO_VECTOR, Floats
+from slopewise.numerics.binning import MOST_POINTS, cell_counts, range_of
 from slopewise.show.atomic import replacing
 from slopewise.show.escaping import printable
 from slopewise.show.plots.lettering import plain
 from slopewise.show.plots.ticks import FullNumbers, length_in_points, mark_times
 from slopewise.sources.column import Clock
+from slopewise.spec.clouds import Cloud
 from slopewise.typing import PathLike
 
 from matplotlib import style
@@ -62,6 +64,7 @@ MOST_IN_INK = 150
 FORMATS = (".png", ".svg", ".pdf")
 _SMALLEST_TYPE = 7
 _MOST_DOTS = 800
+_MOST_LEVELS_NAMED = 36
 
 
 class Picture(Figure):
@@ -129,12 +132,21 @@ def name_axis(axis: Axis, name: str, clock: Clock | None = None) -> None:
     axis.set_label_text("").set(**_fitted(axis, name, largest=axis.label.get_fontsize()))
 
 
-def name_ticks(axis: Axis, names: Sequence[str], **look: Any) -> None:
-    """Put the names at 0, 1, 2 and so on."""
-    texts = [plain(name, 24) for name in names]
-    axis.set_ticks(range(len(names)), [text["text"] for text in texts])
+def name_ticks(axis: Axis, names: Sequence[str], step: int = 1, **look: Any) -> None:
+    """Put the names at 0, 1, 2 and so on, or every ``step``-th of them."""
+    texts = [plain(name, 24) for name in names[::step]]
+    axis.set_ticks(range(0, len(names), step), [text["text"] for text in texts])
     for label, text in zip(axis.get_ticklabels(), texts, strict=True):
         label.set(**text, **look)
+
+
+def name_levels(ax: Axes, name: str, levels: Sequence[object]) -> None:
+    """Mark the x axis with a category's levels: upright if crowded, and only some if very many."""
+    step, names = math.ceil(len(levels) / _MOST_LEVELS_NAMED), list(map(str, levels))
+    is_crowded = (max(map(cell_len, names)) + 1) * len(names) > 0.75 * room_along(ax.xaxis)
+    name_ticks(ax.xaxis, names, step=step, rotation=90 if is_crowded else 0)
+    ax.set_xlim(-0.6, len(names) - 0.4)
+    name_axis(ax.xaxis, name)
 
 
 def set_title(ax: Axes, title: str, subtitle: str = "") -> None:
@@ -153,7 +165,9 @@ def room_along(axis: Axis) -> int:
 
 def legend(ax: Axes, entries: Mapping[str, Any], *, columns: int = 3) -> None:
     """A key under the axes, where it hides no data. The values are artists, or tuples of them."""
-    below = ax.transAxes + _lowered(ax, points=34)
+    labels = (tick.label1 for tick in ax.xaxis.majorTicks if tick.label1.get_rotation())
+    upright = max((5.5 * cell_len(label.get_text()) for label in labels), default=0)
+    below = ax.transAxes + _lowered(ax, points=34 + upright)
     key = ax.legend(
         list(entries.values()),
         [" "] * len(entries),
@@ -174,7 +188,8 @@ def scatter(ax: Axes, x: Floats, y: Floats, **look: Any) -> Artist:
     """Finite points, or their density if there are many. The result is for a legend."""
     if len(x) > MOST_POINTS:
         ranges = range_of(x), range_of(y)
-        return density(ax, cell_counts(x, y, *ranges), *ranges)
+        points = np.empty(0, np.int64), NO_VECTOR, NO_VECTOR, NO_VECTOR
+        return density(ax, Cloud(*points, *ranges, cell_counts(x, y, *ranges)))
     usual: dict[str, Any] = {"s": 26, "alpha": 0.85, "color": INK, "linewidths": 0, "zorder": 3}
     if len(x) > MOST_IN_INK:  # so many would hide a line, and go under it
         usual |= {"s": 14, "alpha": 0.6, "color": GREY, "zorder": 1.5}
@@ -183,12 +198,23 @@ def scatter(ax: Axes, x: Floats, y: Floats, **look: Any) -> Artist:
     return ax.scatter(x, y, **(usual | look))
 
 
-def density(ax: Axes, counts: Integers, x_range: Range, y_range: Range) -> Artist:
-    """Draw ``numerics.binning.cell_counts``, shaded by their logarithm."""
+def density(ax: Axes, cloud: Cloud) -> Artist:
+    """Draw a cloud's counts, shaded by their logarithm."""
+    counts, x_range, y_range = cloud.counts, cloud.x_range, cloud.y_range
+    assert counts is not None
     norm, handle = LogNorm(1, max(int(counts.max()), 2)), Patch(color=_DENSITY(0.5))
     if np.count_nonzero(counts) <= _MOST_DOTS:  # as on a rating scale: lone cells would be specks
-        x, y, heights = occupied_cells(counts, x_range, y_range)
+        x, y, heights = cloud.cells()
         ax.scatter(x, y, s=22, c=heights, cmap=_DENSITY, norm=norm, linewidths=0)
+        return handle
+    if any(cloud.logs):  # An image's cells are even only along a linear axis.
+        sides = zip((x_range, y_range), counts.shape[::-1], cloud.logs, strict=True)
+        edges = (
+            (np.geomspace if is_log else np.linspace)(*ends, n + 1) for ends, n, is_log in sides
+        )
+        shades = np.ma.masked_equal(counts, 0)
+        ax.pcolormesh(*edges, shades, cmap=_DENSITY, norm=norm, rasterized=True)
+        ax.use_sticky_edges = False
         return handle
     image = ax.imshow(
         np.ma.masked_equal(counts, 0),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.binning import occupied_cells
-from slopewise.show.plots.canvas import MOST_IN_INK, VERMILION, density, scatter
+from slopewise.show.plots.canvas import INK, MOST_IN_INK, VERMILION, density, scatter
+from slopewise.show.plots.ticks import mark_logarithms
 from slopewise.spec.clouds import Cloud
 
 from matplotlib.artist import Artist
@@ -20,8 +20,9 @@ _DIGIT = np.array([5.4, 8.0])  # its width and height, in points
 
 
 def draw_cloud(ax: Axes, cloud: Cloud, *, by_weight: bool = False) -> Artist:
+    use_log_axes(ax, cloud.logs)
     if cloud.counts is not None:
-        return density(ax, cloud.counts, cloud.x_range, cloud.y_range)
+        return density(ax, cloud)
     if not by_weight:
         return scatter(ax, cloud.x, cloud.y)
     largest = 52 if len(cloud.x) <= 100 else 26
@@ -29,21 +30,34 @@ def draw_cloud(ax: Axes, cloud: Cloud, *, by_weight: bool = False) -> Artist:
     return scatter(ax, cloud.x, cloud.y, s=sizes)
 
 
-def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | None:
-    """``unusual`` is worst first. Call this last, since it places numbers by the axes' limits."""
+def use_log_axes(ax: Axes, logs: tuple[bool, bool]) -> None:
+    for axis, set_scale, is_log in zip(
+        (ax.xaxis, ax.yaxis), (ax.set_xscale, ax.set_yscale), logs, strict=True
+    ):
+        if is_log:
+            set_scale("log")
+            mark_logarithms(axis)
+
+
+def mark_unusual(
+    ax: Axes, cloud: Cloud, unusual: Sequence[int], *, is_coloured: bool = False
+) -> Artist | None:
+    """``unusual`` is worst first. Call this last, since it places numbers by the axes' limits.
+
+    Where the points' colours mean something, the marks are black.
+    """
+    colour = INK if is_coloured else VERMILION
     marked = [i for row in unusual for i in np.flatnonzero(cloud.rows == row).tolist()]
     if not marked:
         return None
     x, y = cloud.x[marked], cloud.y[marked]
-    rings = ax.scatter(
-        x, y, s=95, facecolors="none", edgecolors=VERMILION, linewidths=1.3, zorder=4
-    )
-    if cloud.counts is not None or len(cloud.x) > MOST_IN_INK:
-        ax.scatter(x, y, s=14, color=VERMILION, linewidths=0, zorder=4)
+    rings = ax.scatter(x, y, s=95, facecolors="none", edgecolors=colour, linewidths=1.3, zorder=4)
+    if cloud.counts is not None or (len(cloud.x) > MOST_IN_INK and not is_coloured):
+        ax.scatter(x, y, s=14, color=colour, linewidths=0, zorder=4)
 
     ax.autoscale_view()
     size = 0.9 * np.array(ax.bbox.size) * 72 / ax.figure.dpi  # the layout will take some of it
-    points = ax.transLimits.transform(np.column_stack([cloud.x, cloud.y])) * size
+    points = (ax.transScale + ax.transLimits).transform(np.column_stack([cloud.x, cloud.y])) * size
     taken = np.vstack([points, _dark_cells(ax, cloud) * size])
     lines = _along_lines(ax) * size
     for i in marked[:MOST_NUMBERED]:
@@ -59,7 +73,7 @@ def mark_unusual(ax: Axes, cloud: Cloud, unusual: Sequence[int]) -> Artist | Non
                 ha="center",
                 va="center_baseline",
                 fontsize=8.5,
-                color=VERMILION,
+                color=colour,
                 zorder=5,
                 path_effects=[withStroke(linewidth=2, foreground="white")],
             )
@@ -72,8 +86,8 @@ def _dark_cells(ax: Axes, cloud: Cloud) -> Floats:
     """The centres of the darker cells, as fractions of the axes."""
     if cloud.counts is None:
         return np.empty((0, 2))
-    x, y, counts = occupied_cells(cloud.counts, cloud.x_range, cloud.y_range)
-    return ax.transLimits.transform(np.column_stack([x, y])[counts > 20])
+    x, y, counts = cloud.cells()
+    return (ax.transScale + ax.transLimits).transform(np.column_stack([x, y])[counts > 20])
 
 
 def _along_lines(ax: Axes) -> Floats:

@@ -10,7 +10,7 @@ from slopewise.sources.column import Clock
 
 from matplotlib import dates
 from matplotlib.axis import Axis, XAxis
-from matplotlib.ticker import Formatter
+from matplotlib.ticker import Formatter, Locator, LogLocator, MaxNLocator, NullLocator
 
 _dates: Any = dates  # which has no annotations
 _DIGIT_WIDTH = 5.6  # points
@@ -44,6 +44,26 @@ class FullNumbers(Formatter):
             return 1
         needed = (max(map(len, labels)) + 1) * _DIGIT_WIDTH * (len(labels) - 1.5)
         return max(math.ceil(needed / length_in_points(self.axis)), 1)
+
+
+class RoundMultiples(Locator):
+    """Along a logarithmic axis: powers of 10; with 2 and 5 if those are few; or else even steps."""
+
+    def __call__(self) -> Sequence[float]:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        decades = math.log10(high / low)
+        if decades < 0.9:
+            return list(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high))
+        multiples = (1, 2, 5) if decades < 3 else (1,)
+        return list(LogLocator(subs=multiples, numticks=9).tick_values(low, high))
+
+
+def mark_logarithms(axis: Axis) -> None:
+    """Plain numbers, which more readers can place than powers."""
+    axis.set_major_locator(RoundMultiples())
+    axis.set_major_formatter(lambda value, _: re.sub(r"e\+?(-?)0*", r"e\1", f"{value:g}"))
+    axis.set_minor_locator(NullLocator())
 
 
 def mark_times(axis: Axis, clock: Clock) -> bool:

@@ -16,7 +16,7 @@ def example_path(name: str) -> Traversable:
 
 
 def example(name: Example) -> pl.DataFrame:
-    """A small public data set: ``"trees"``, ``"cars"`` or ``"anscombe"``, as R distributes them.
+    """A small public data set: ``"trees"``, ``"cars"``, ``"anscombe"`` or ``"penguins"``.
 
     >>> example("trees").columns
     ['Girth', 'Height', 'Volume']

@@ -30,7 +30,8 @@ def without_rows(dataset: Dataset, rows: Any, total: int) -> Dataset:
     spec, table = dataset.spec, _Masked(dataset.table, dataset.left_out)
     if not spec.ranges:
         return dataset
-    ranges, levels = coverage(table, spec.numbers, spec.categories, spec.weights)
+    seen = coverage(table, spec.numbers, spec.categories, spec.weights, spec.keys)
+    ranges, levels = seen.ranges, seen.levels
     known: dict[Expression, Expression] = {}
 
     def learned(factor: Any) -> Any:
@@ -44,6 +45,7 @@ def without_rows(dataset: Dataset, rows: Any, total: int) -> Dataset:
         terms=tuple(t._replace(factors=tuple(map(learned, t.factors))) for t in terms),
         levels=levels,
         ranges=ranges,
+        means=seen.means,
     )
     require_comparable(levels)
     if spec.powers is not None:

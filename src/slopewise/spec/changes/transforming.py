@@ -17,12 +17,12 @@ def transformed(name: str, how: Transformation) -> Expression:
     return Operation("/", (1.0, name)) if how == "reciprocal" else Operation(how, (name,))
 
 
-def as_formula(spec: Spec, ranges: Mapping[str, Range]) -> Spec:
+def as_formula(spec: Spec, ranges: Mapping[str, Range], means: Mapping[str, float]) -> Spec:
     """The same model in the form that formulas give, which knows the range of every column."""
     terms = spec.terms
     if spec.powers is not None:
         terms = tuple(_term(term.expressions[0]) for term in terms)
-    return replace(spec, terms=terms, ranges=ranges, powers=None)
+    return replace(spec, terms=terms, ranges=ranges, means=means, powers=None)
 
 
 def with_response(spec: Spec, how: Transformation) -> Spec:

@@ -1,1 +1,1 @@
-"""Model formulas. formulaic parses them; nothing that a user wrote is ever executed."""
+"""Model formulas. Nothing that a user wrote is ever executed."""

@@ -1,5 +1,6 @@
 """The arithmetic inside a formula, as a tree of known operations that is evaluated exactly."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -14,10 +15,20 @@ Exact = tuple[Floats, Floats]
 
 ARITHMETIC = ("+", "-", "*", "/", "**")
 
+COMPARISONS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     name: getattr(np, name)
     for name in ("log", "log10", "log2", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan")
 }
+LOG_BASES = {"log": math.e, "log10": 10.0, "log2": 2.0}
 # These take the mean and the divisor that were learned from the data as two further arguments.
 STATEFUL = ("center", "scale")
 _EXACT_OPERATORS = {"+": ADD, "-": SUBTRACT, "*": MULTIPLY, "/": DIVIDE}
@@ -51,9 +62,8 @@ def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
     return names[expression] if isinstance(expression, str) else expression
 
 
-def is_stateful(expression: Expression) -> bool:
-    """Whether it depends on all the rows, through center() or scale()."""
-    return any(isinstance(part, Operation) and part.name in STATEFUL for part in parts(expression))
+def is_comparison(expression: object) -> bool:
+    return isinstance(expression, Operation) and expression.name in COMPARISONS
 
 
 def is_exact(expression: Expression) -> bool:
@@ -77,6 +87,9 @@ def evaluate(expression: Expression, columns: Mapping[str, Exact], size: int) ->
         return operate("/", operate("-", left, mean), divisor)
     if name in _EXACT_OPERATORS:
         return operate(name, left, right[0])
+    if name in COMPARISONS:
+        gap = operate("-", left, right[0])[0]
+        return np.where(np.isnan(gap), np.nan, COMPARISONS[name](gap, 0.0)), np.zeros(size)
     power = arguments[-1]
     if name == "**" and isinstance(power, float) and power in range(1, _LARGEST_EXACT_POWER + 1):
         product = left

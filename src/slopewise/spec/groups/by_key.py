@@ -1,13 +1,13 @@
 """The reducer that gives Moments by key: one group of them for each combination of labels."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from slopewise.errors import SlopewiseError
+from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import NO_MATRIX, Codes, Integers
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.groups.sums import CodedRows
@@ -19,6 +19,9 @@ from slopewise.spec.dataset import Dataset
 from slopewise.spec.groups.numbering import Numbering
 from slopewise.spec.groups.running_sums import GroupSums, Share, share_of
 
+# Each group holds the products of all its columns. Those of a wide model may take 4 GB in all.
+_NARROW, MAX_GROUP_PRODUCTS = 8, 2**28
+
 
 class Groups(NamedTuple):
     keys: pl.DataFrame
@@ -29,21 +32,18 @@ class Groups(NamedTuple):
     def merge(self, other: "Groups") -> "Groups":
         if self.keys.is_empty() or other.keys.is_empty():
             return other if self.keys.is_empty() else self
-        keys, targets = _sorted(pl.concat([self.keys, other.keys], how="vertical_relaxed"))
+        keys, targets = sorted_keys(pl.concat([self.keys, other.keys], how="vertical_relaxed"))
         left, right = np.split(targets, [len(self.keys)])
         total = self.moments.regroup(left, len(keys))
         total.take_in(other.moments, right)
         return Groups(keys, total)
 
 
-def summarise_groups(dataset: Dataset) -> Groups:
-    """One pass over a line's dataset, in the groups of its Spec's ``by``."""
-    names = dataset.spec.by
-    if len(dataset.spec.columns) != 1:
-        raise SlopewiseError("Groups are fitted with a straight line. Give exactly one x.")
+def summarise_groups(dataset: Dataset, names: Sequence[str]) -> Groups:
+    """One pass, in the groups that these columns of labels make."""
     if not names or len(set(names)) < len(names):
         raise SlopewiseError("by must give one or more different columns that name the groups.")
-    fold = functools.partial(_fold, dataset)
+    fold = functools.partial(_fold, dataset, names)
     groups = dataset.table.reduce(Reducer(lambda batch: fold([batch]), Groups.merge, fold))
     for column in groups.keys:
         warn_of_case(column)
@@ -82,13 +82,18 @@ def reduce_in_groups(
     return dataset.table.reduce(Reducer(of_batch, merge))
 
 
-def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
+def _fold(dataset: Dataset, names: Sequence[str], batches: Iterable[Batch]) -> Groups:
     """A pipeline: one thread numbers the groups, and all of them read and sum."""
-    names = dataset.spec.by
-    index, sums = Numbering(len(names)), GroupSums(len(dataset.spec.columns) + 1)
+    width = len(dataset.spec.columns) + 1
+    index, sums = Numbering(len(names)), GroupSums(width)
+    if width > len(dataset.table.numbers):
+        batches = (piece for batch in batches for piece in batch.split(width))
 
     def number(batch: Batch) -> tuple[Batch, Codes]:
-        return batch, index.encode([batch.labels[name] for name in names])
+        codes = index.encode([batch.labels[name] for name in names])
+        if width > _NARROW:
+            _require_room(names, int(codes.max(initial=0)) + 1, width)
+        return batch, codes
 
     def read(numbered: tuple[Batch, Codes]) -> tuple[Share, list[float]]:
         batch, codes = numbered
@@ -96,22 +101,30 @@ def _fold(dataset: Dataset, batches: Iterable[Batch]) -> Groups:
             rows = CodedRows(codes, columns, NO_MATRIX, dataset.weights(batch))
         else:
             block = dataset.unchecked(batch)
-            rows = CodedRows(codes, block.high, block.low, block.weights)
+            rows = CodedRows(codes, *block.matrix.dense(width)[:2], block.weights)
         return share_of(rows), dataset.precision(batch)
 
-    precision = np.zeros(len(dataset.spec.columns) + 1)
+    precision = np.zeros(width)
     for share, stored in in_threads(read, in_threads(number, batches, threads=1)):
         sums.add(share)
         precision = np.maximum(precision, stored)
     labels = dict(zip(names, map(tidied, index.labels()), strict=True))
-    keys, targets = _sorted(pl.DataFrame(labels))
+    keys, targets = sorted_keys(pl.DataFrame(labels))
     moments = sums.finish(targets, len(keys))._replace(precision=precision)
     if len(present := np.flatnonzero(moments.n + moments.n_dropped)) == len(keys):
         return Groups(keys, moments)
     return Groups(keys[present], moments.take(present))
 
 
-def _sorted(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:
+def _require_room(names: Sequence[str], groups: int, columns: int) -> None:
+    if groups * (columns + 1) ** 2 > MAX_GROUP_PRODUCTS:
+        raise SlopewiseError(
+            f"The sums of {columns:,} columns in the {groups:,} or more groups of {listed(names)} "
+            "would take over 4 GB, which is the limit. Use fewer terms."
+        )
+
+
+def sorted_keys(keys: pl.DataFrame) -> tuple[pl.DataFrame, Integers]:
     """The distinct keys in order, and the place among them of each one given."""
     if keys.width == 1:
         order = keys.to_series().arg_sort(nulls_last=True)

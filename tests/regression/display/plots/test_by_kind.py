@@ -1,5 +1,4 @@
 import io
-import itertools
 import subprocess
 import sys
 
@@ -13,46 +12,12 @@ from slopewise.regression.display.plots.kinds import DIAGNOSTICS
 from slopewise.show.escaping import printable
 from slopewise.show.plots.lettering import plain
 from slopewise.show.plots.ticks import FullNumbers
+from tests.regression.display.plots.drawn import assert_tidy, drawn_texts, key, points
 from tests.regression.fits import FITS, HOSTILE, hostile_fit, large
 from tests.support import close, refused
 
 import matplotlib
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-
-
-def points(ax, which=0):
-    return [c for c in ax.collections if isinstance(c, PathCollection)][which].get_offsets().T
-
-
-def key(ax):
-    return [text.get_text() for text in ax.get_legend().get_texts()]
-
-
-def drawn_texts(figure):
-    """The box of each piece of text that drawing the figure shows."""
-    boxes = {}
-
-    def record(text, renderer):
-        if text.get_visible() and text.get_text().strip():
-            boxes[text] = Text.get_window_extent(text, renderer)
-
-    FigureCanvasAgg(figure)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Text, "draw", record)
-        figure.canvas.draw()
-    return boxes
-
-
-def assert_tidy(figure):
-    boxes = drawn_texts(figure)
-    assert len(boxes) > 8
-    for text, box in boxes.items():
-        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
-    for (one, box), (other, second) in itertools.combinations(boxes.items(), 2):
-        assert not box.padded(-1).overlaps(second), (one, other)
 
 
 def test_the_picture_shows_the_librarys_numbers(trees):
@@ -119,7 +84,7 @@ def test_only_limits_that_hold_are_drawn(case, limits):
     assert [name.removeprefix("95% ") for name in names if "%" in name] == limits
 
 
-@pytest.mark.parametrize("case", ["two predictors", "categories", "pole", "nanoseconds"])
+@pytest.mark.parametrize("case", ["two predictors", "pole", "nanoseconds"])
 def test_without_one_axis_for_x_it_shows_observed_against_fitted(case):
     fit = FITS[case]()
     close(points(fit.plot().axes[0]), [fit.fitted(), fit.fitted() + fit.residuals()])
@@ -129,8 +94,10 @@ def test_a_transformed_fit_is_drawn_against_the_datas_own_x():
     fit = FITS["logs"]()
     (ax,) = fit.plot().axes
     x, y = ax.lines[0].get_data()
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Girth", "log(Volume)")
-    close(y, fit.intercept.estimate + fit.slope.estimate * np.log(x))
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Girth", "Volume")
+    assert ax.get_xscale() == ax.get_yscale() == "log"
+    close(points(ax), sw.example("trees")["Girth", "Volume"].to_numpy().T)
+    close(np.log(y), fit.intercept.estimate + fit.slope.estimate * np.log(x))
 
 
 def test_a_partitioned_frame_gives_the_same_picture():

@@ -147,7 +147,7 @@ def test_a_million_rows_make_a_small_file(tmp_path):
     ("case", "said", "unsaid"),
     [
         ("dated", "week from 2024-01-01 to 2025-02-17", "flattens"),
-        ("two predictors", "rises by 4.708 per unit of Girth and rises by 0.3393", "flattens"),
+        ("two predictors", "rises by 0.3393 per unit of Height", "flattens"),
         ("five rows", "too few rows to check", "no concern"),
         ("mean", "The mean of y is 5.557", "R²"),
         ("constant", "y is constant", "Chance alone"),

@@ -1,100 +1,158 @@
 """Any plot of a fit, by its kind."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import math
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from slopewise.errors import SlopewiseError, require_choice, require_probability
+from slopewise.advice import Option
+from slopewise.errors import (
+    OptionError,
+    SlopewiseError,
+    listed,
+    require_choice,
+    require_probability,
+)
 from slopewise.regression.display.plots import residual_plots as residuals
-from slopewise.regression.display.plots.fitted import draw_fit, fit_pair
+from slopewise.regression.display.plots.effects import (
+    draw_added_variable,
+    draw_effect,
+    effect_of,
+    off_the_fit,
+)
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
 from slopewise.regression.display.plots.parameters import draw_box_cox, draw_region
+from slopewise.regression.display.plots.row_plots import RowPlots, why_not
 from slopewise.regression.model.influence import unusual_table
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.regression.pictures.measures import MeasurePair, row_clouds
-from slopewise.regression.pictures.probability_plot import probability_plot
-from slopewise.show.plots.canvas import canvas, new_figure, quick_layout, styled
-from slopewise.spec.clouds import Cloud
-from slopewise.typing import PlotKind
+from slopewise.regression.pictures.predictors import Scale, added_variables, residuals_along
+from slopewise.show.plots.canvas import SIZE, canvas, new_figure, quick_layout, styled
+from slopewise.spec.formulas.lookup import coefficient_named, find_term, variable_named
+from slopewise.typing import Limits, PlotKind
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-_PAIRS: dict[PlotKind, MeasurePair] = {
-    "residuals": ("fitted", "residual"),
-    "scale-location": ("fitted", "spread"),
-    "leverage": ("leverage", "studentized"),
-    "order": ("row", "residual"),
+_TAKERS = {
+    "term": ("residuals", "added-variable", "effect"),
+    "by": ("effect",),
+    "limits": ("fit", "effect"),
 }
-_PAINTERS = {
-    "residuals": residuals.draw_residuals,
-    "scale-location": residuals.draw_scale_location,
-    "leverage": residuals.draw_leverage,
-    "order": residuals.draw_order,
-}
+_MOST_PANELS = 12
 
 
-class RowPlots:
-    """Some plots of one model's rows, which share their passes over the data."""
+class PlotRequest(NamedTuple):
+    kind: PlotKind
+    level: float
+    term: str | None
+    by: str | None
+    limits: Any
 
-    def __init__(self, fitted: FittedRows, kinds: Sequence[PlotKind], level: float) -> None:
-        for kind in kinds:
-            if reason := why_not(fitted, kind):
-                raise SlopewiseError(reason)
-        self._fitted, self._model, self._level = fitted, fitted.model, level
-        self._pairs: dict[PlotKind, MeasurePair] = {**_PAIRS, "fit": fit_pair(fitted.model)}
-        self.unusual = unusual_table(fitted)
-        self._marked: list[int] = self.unusual["row"].to_list()
-        pairs = [self._pairs[kind] for kind in kinds if kind != "normal"]
-        self._clouds = row_clouds(fitted, pairs, self._marked) if pairs else {}
-
-    def cloud(self, kind: PlotKind) -> Cloud:
-        return self._clouds[self._pairs[kind]]
-
-    def draw(self, kind: PlotKind, ax: Axes) -> Cloud:
-        """Draw one, and give the points that it shows."""
-        if kind == "normal":
-            plot = probability_plot(self._fitted, self._marked, self._level)
-            residuals.draw_normal(ax, plot, self._marked, self._level)
-            return plot.cloud
-        cloud = self.cloud(kind)
-        if kind == "fit":
-            draw_fit(ax, self._model, cloud, self._marked, self._level)
-        else:
-            _PAINTERS[kind](ax, self._model, cloud, self._marked)
-        return cloud
-
-
-def why_not(fitted: FittedRows, kind: PlotKind) -> str | None:
-    """Why a plot of the rows would mislead, if it would."""
-    if kind in DIAGNOSTICS and fitted.model.is_perfect:
-        return "The fit is perfect, to within rounding, so there are no residuals to plot."
-    if kind == "order" and not fitted.dataset.table.is_ordered:
-        return "This source does not keep its rows in order, so they cannot be plotted in order."
-    return None
+    def checked(self) -> "PlotRequest":
+        """With ``limits`` as a sequence, or None."""
+        require_choice("kind", self.kind, PlotKind)
+        require_probability("level", self.level)
+        for name, kinds in _TAKERS.items():
+            if getattr(self, name) is not None and self.kind not in kinds:
+                raise OptionError(
+                    Option(name), f" is for a plot of the kind {listed(kinds, 'or')}."
+                )
+        if self.limits is None:
+            return self
+        given = [*self.limits] if isinstance(self.limits, list | tuple | set) else [self.limits]
+        for each in given:
+            require_choice("limits", each, Literal[Limits, "none"])
+        return self._replace(limits=[each for each in given if each != "none"])
 
 
 def plot_fit(
-    model: Model, rows: Callable[[], FittedRows], kind: PlotKind, ax: Any, level: float
+    model: Model, rows: Callable[[], FittedRows], has_rows: bool, request: PlotRequest, ax: Any
 ) -> Figure:
     """``rows`` gives the model's rows or refuses, and is called only if the plot needs them."""
-    require_choice("kind", kind, PlotKind)
-    require_probability("level", level)
+    kind, level, term, _, limits = request = request.checked()
     if kind == "diagnostics":
         figure = _diagnostics(rows(), ax, level)
+    elif kind == "added-variable":
+        figure = _added_variables(rows(), term, ax)
     else:
         figure, axes = canvas(ax)
         if kind == "region":
             draw_region(axes, model, level)
         elif kind == "box-cox":
             draw_box_cox(axes, rows(), level)
+        elif kind == "effect":
+            _effect(axes, model, rows() if has_rows else None, request)
+        elif term is not None:
+            _residuals_along(axes, rows(), term)
         else:
-            RowPlots(rows(), [kind], level).draw(kind, axes)
+            RowPlots(rows(), [kind], level, limits).draw(kind, axes)
     if ax is None:
         figure.set_layout_engine(quick_layout())
     return figure
+
+
+def _marked(fitted: FittedRows) -> list[int]:
+    return off_the_fit(unusual_table(fitted))
+
+
+def _effect(ax: Axes, model: Model, fitted: FittedRows | None, request: PlotRequest) -> None:
+    effect, marked = (
+        effect_of(model, request.term, request.by),
+        [] if fitted is None else _marked(fitted),
+    )
+    rows = None if fitted is None else effect.partial_residuals(fitted, marked)
+    draw_effect(ax, model, effect, rows, marked, request.level, request.limits)
+
+
+def _residuals_along(ax: Axes, fitted: FittedRows, term: str) -> None:
+    if reason := why_not(fitted, "residuals"):
+        raise SlopewiseError(reason)
+    spec, marked = fitted.model.spec, _marked(fitted)
+    along = Scale.of(spec, variable_named(spec, term))
+    residuals.draw_residuals_along(
+        ax, fitted.model, along, residuals_along(fitted, along, marked), marked
+    )
+
+
+def _added_variables(fitted: FittedRows, term: str | None, given: Any) -> Figure:
+    """A panel for each slope, or for those of one term."""
+    model, spec = fitted.model, fitted.model.spec
+    positions = list(range(spec.shows_intercept, len(model.estimates)))
+    if term is not None and (whole := find_term(spec, term)) is not None:
+        positions = [positions[j] for j in whole.positions]
+    elif term is not None:
+        positions = [coefficient_named(spec, term)]
+    if not 0 < len(positions) <= _MOST_PANELS:
+        raise SlopewiseError(
+            f"There are {len(positions):,} slopes, and room for 1 to {_MOST_PANELS}. Name a term "
+            "or a coefficient with ",
+            Option("term"),
+            ".",
+        )
+    if given is None:
+        down = math.ceil(len(positions) / 3)
+        across = math.ceil(len(positions) / down)
+        figure = new_figure(SIZE if len(positions) == 1 else (4 * across, 3.5 * down))
+        given = [styled(figure.add_subplot(down, across, j + 1)) for j in range(len(positions))]
+    axes = _enough(given, len(positions), "term=")
+    marked = _marked(fitted)
+    for ax, position, cloud in zip(
+        axes, positions, added_variables(fitted, positions, marked), strict=False
+    ):
+        figure, _ = canvas(ax)
+        draw_added_variable(ax, model, position, cloud, marked)
+    return figure
+
+
+def _enough(given: Any, count: int, for_one: str) -> list[Axes]:
+    if len(axes := list(np.ravel(given))) < count:
+        raise SlopewiseError(
+            f"These plots need {count} axes, and ax has {len(axes)}. "
+            f"Give a sequence of them, or ask for one plot, such as with {for_one}."
+        )
+    return axes
 
 
 def _diagnostics(fitted: FittedRows, given: Any, level: float) -> Figure:
@@ -102,12 +160,7 @@ def _diagnostics(fitted: FittedRows, given: Any, level: float) -> Figure:
         panels = new_figure((12, 7.2)).subplot_mosaic("abc;dee")
         axes = [styled(ax) for ax in panels.values()]
     else:
-        axes = list(np.ravel(given))
-    if len(axes) < len(DIAGNOSTICS):
-        raise SlopewiseError(
-            f"The diagnostics need {len(DIAGNOSTICS)} axes, and ax has {len(axes)}. "
-            "Give a sequence of them, or ask for one plot, such as kind='residuals'."
-        )
+        axes = _enough(given, len(DIAGNOSTICS), "kind='residuals'")
     kinds = [kind for kind in DIAGNOSTICS if kind != "order" or not why_not(fitted, kind)]
     plots = RowPlots(fitted, kinds, level)
     for kind, ax in zip(DIAGNOSTICS, axes, strict=False):

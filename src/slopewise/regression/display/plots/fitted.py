@@ -8,16 +8,20 @@ import polars as pl
 from rich.cells import cell_len
 
 from slopewise.errors import SlopewiseError
+from slopewise.regression.display.plots.effects import LIMIT_NAMES
 from slopewise.regression.display.summary import equation
 from slopewise.regression.estimates import prediction
 from slopewise.regression.model.model import Model
 from slopewise.regression.pictures.measures import MeasurePair
+from slopewise.regression.pictures.predictors import Scale
 from slopewise.show.escaping import printable
 from slopewise.show.numbers import number, percent, share
-from slopewise.show.plots.canvas import BLUE, INK, legend, name_axis, room_along, set_title
+from slopewise.show.plots.canvas import BLUE, INK, PALETTE, legend, name_axis, room_along, set_title
 from slopewise.show.plots.cloud import draw_cloud, mark_unusual
 from slopewise.spec.clouds import Cloud
+from slopewise.spec.points import read_points
 from slopewise.spec.selection import GIVEN_WEIGHTS
+from slopewise.typing import Limits
 
 from matplotlib.axes import Axes
 
@@ -26,25 +30,49 @@ def fit_pair(model: Model) -> MeasurePair:
     """Y against its one predictor; with none, in row order; with several, against Ŷ."""
     if not model.spec.columns:
         return "row", "observed"
-    return "x" if _has_curve(model) else "fitted", "observed"
+    return "x" if _has_curve(model) else "expected", "observed"
 
 
-def draw_fit(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int], level: float) -> None:
+def fit_scales(model: Model) -> tuple[Scale, Scale]:
+    """The axes of that pair."""
     spec, across = model.spec, fit_pair(model)[0]
+    response = Scale.of_response(spec)
+    if across == "expected":
+        return response._replace(name=f"Fitted {response.name}"), response
+    return Scale.of(spec, spec.variables[0]) if across == "x" else Scale("Row"), response
+
+
+def is_seen_by_level(model: Model) -> bool:
+    """Whether its effect plot shows the whole model: one category, and at most one number."""
+    spec = model.spec
+    if len(spec.levels) != 1 or len(spec.variables) > 1 or spec.absorb is not None:
+        return False
+    if not spec.variables:
+        return True
+    ((category, levels),) = spec.levels.items()
+    return len(levels) <= len(PALETTE) and category != spec.variables[0]
+
+
+def draw_fit(
+    ax: Axes,
+    model: Model,
+    cloud: Cloud,
+    unusual: Sequence[int],
+    level: float,
+    limits: Sequence[Limits],
+) -> None:
+    spec, across, (x, y) = model.spec, fit_pair(model)[0], fit_scales(model)
     rows = "Rows, darker where denser" if cloud.counts is not None else "Rows"
     rows = "Rows, sized by weight" if model.is_weighted and cloud.counts is None else rows
     entries: dict[str, Any] = {rows: draw_cloud(ax, cloud, by_weight=model.is_weighted)}
-    if across == "fitted":
+    if across == "expected":
         (entries["Observed = fitted"],) = ax.plot(
             cloud.x_range, cloud.x_range, color=BLUE, zorder=2
         )
-        name_axis(ax.xaxis, f"Fitted {spec.response}", model.spec.y_clock)
     else:
-        entries |= _line_and_limits(ax, model, cloud, level)
-        name_axis(
-            ax.xaxis, *((spec.variables[0], model.spec.x_clock) if spec.columns else ("Row",))
-        )
-    name_axis(ax.yaxis, spec.response, model.spec.y_clock)
+        entries |= _line_and_limits(ax, model, cloud, level, limits)
+    name_axis(ax.xaxis, x.name, spec.y_clock if across == "expected" else spec.x_clock)
+    name_axis(ax.yaxis, y.name, spec.y_clock)
     room = room_along(ax.xaxis)
     set_title(ax, _title(model, room), _figures(model, room))
     if rings := mark_unusual(ax, cloud, unusual):
@@ -65,40 +93,37 @@ def _has_curve(model: Model) -> bool:
     return bool(greatest - least > 1e-13 * max(-least, greatest))
 
 
-def _line_and_limits(ax: Axes, model: Model, cloud: Cloud, level: float) -> dict[str, Any]:
-    has_terms = bool(model.spec.columns)
-    points = prediction.grid(model) if has_terms else prediction.points_at(model, None)
-    x = (
-        points.batch.numbers[model.spec.variables[0]].floats()
-        if has_terms
-        else np.array(cloud.x_range)
-    )
+def _line_and_limits(
+    ax: Axes, model: Model, cloud: Cloud, level: float, limits: Sequence[Limits]
+) -> dict[str, Any]:
+    has_terms, (across, up) = bool(model.spec.columns), fit_scales(model)
+    x = across.grid(model) if has_terms else np.array(cloud.x_range)
+    points = read_points(x, model.spec.variables, {})
 
     def columns(table: pl.DataFrame, *names: str) -> Any:
-        return np.broadcast_to(table.select(names).to_numpy(), (len(x), len(names)))
+        return np.broadcast_to(up.values(table.select(names).to_numpy()), (len(x), len(names)))
 
     mean = prediction.mean_response(model, points, level=level)
     (line,) = ax.plot(x, columns(mean, "estimate"), color=BLUE, linewidth=1.8, zorder=2.5)
     entries: dict[str, Any] = {"Fitted line" if has_terms else "Mean": line}
     if model.is_perfect or np.isnan(model.errors).any():
         return entries
-    limits, sure = ("conf_low", "conf_high"), percent(level)
-    entries[f"{sure} confidence limits"] = ax.fill_between(
-        x, *columns(mean, *limits).T, color=BLUE, alpha=0.2, linewidth=0, zorder=1
-    )
-    if model.p > 1:
+    ends, drawn = ("conf_low", "conf_high"), dict[Limits, Any]()
+    if "confidence" in limits:
+        drawn["confidence"] = ax.fill_between(
+            x, *columns(mean, *ends).T, color=BLUE, alpha=0.2, linewidth=0, zorder=1
+        )
+    if "band" in limits and model.p > 1:
         band = prediction.mean_response(
             model, points, level=level, simultaneous="working-hotelling"
         )
-        entries[f"{sure} Working-Hotelling band"] = ax.plot(
-            x, columns(band, *limits), color=BLUE, linewidth=0.9, linestyle=":"
-        )[0]
-    if model.has_prediction_limits:
-        new = prediction.predict(model, points, level=level)
-        entries[f"{sure} prediction limits"] = ax.plot(
-            x, columns(new, *limits), color=INK, linewidth=0.8, linestyle="--"
-        )[0]
-    return entries
+        drawn["band"] = ax.plot(x, columns(band, *ends), color=BLUE, linewidth=0.9, linestyle=":")[
+            0
+        ]
+    if "prediction" in limits and model.has_prediction_limits:
+        new = columns(prediction.predict(model, points, level=level), *ends)
+        drawn["prediction"] = ax.plot(x, new, color=INK, linewidth=0.8, linestyle="--")[0]
+    return entries | {f"{percent(level)} {LIMIT_NAMES[kind]}": drawn[kind] for kind in drawn}
 
 
 def _title(model: Model, room: int) -> str:

@@ -25,7 +25,7 @@ def draw_region(ax: Axes, model: Model, level: float) -> None:
     (box,) = ax.plot(*corners, "--", color=GREY, linewidth=1)
     (estimate,) = ax.plot(*model.estimates, "o", color=INK, markersize=5)
     slopes = [f"Coefficient of {term}" for term in model.spec.columns]
-    across, up = ("Intercept, β₀", f"{slopes[0]}, β₁") if model.spec.intercept else slopes
+    across, up = ("Intercept, β₀", f"{slopes[0]}, β₁") if model.spec.shows_intercept else slopes
     name_axis(ax.xaxis, across)
     name_axis(ax.yaxis, up)
     set_title(

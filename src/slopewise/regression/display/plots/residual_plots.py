@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from slopewise.regression.display.plots.effects import name_scale
 from slopewise.regression.model.model import Model
 from slopewise.regression.pictures.measures import cooks_contour
+from slopewise.regression.pictures.predictors import Scale
 from slopewise.regression.pictures.probability_plot import ProbabilityPlot
 from slopewise.regression.pictures.trend import trend
 from slopewise.show.numbers import counted, percent
@@ -27,6 +29,21 @@ def draw_residuals(ax: Axes, model: Model, cloud: Cloud, unusual: Sequence[int])
     name_axis(ax.yaxis, _residual(model))
     set_title(ax, "Residuals against fitted values", "Look for a curve, or a fan")
     mark_unusual(ax, cloud, unusual)
+
+
+def draw_residuals_along(
+    ax: Axes, model: Model, along: Scale, cloud: Cloud, unusual: Sequence[int]
+) -> None:
+    _zero_line(ax)
+    shown = cloud.exponentiated((along.is_log, False))
+    draw_cloud(ax, shown)
+    if along.levels is None and (curve := trend(cloud)) is not None:
+        ax.plot(np.exp(curve[0]) if along.is_log else curve[0], curve[1], color=BLUE, linewidth=1.5)
+    name_scale(ax, model.spec, along)
+    name_axis(ax.yaxis, _residual(model))
+    look = "a curve, or a fan" if along.levels is None else "levels of unequal spread"
+    set_title(ax, f"Residuals against {along.name}", f"Look for {look}")
+    mark_unusual(ax, shown, unusual)
 
 
 def draw_normal(ax: Axes, plot: ProbabilityPlot, unusual: Sequence[int], level: float) -> None:

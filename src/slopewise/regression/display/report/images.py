@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.regression.display.plots.by_kind import RowPlots
+from slopewise.regression.display.plots.row_plots import RowPlots
 from slopewise.show.plots.canvas import DPI, canvas, own_style, quick_layout
 from slopewise.typing import PlotKind
 

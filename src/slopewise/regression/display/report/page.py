@@ -8,14 +8,15 @@ from markupsafe import Markup
 
 from slopewise import __version__
 from slopewise.regression.display.findings import findings_of
-from slopewise.regression.display.plots.by_kind import RowPlots, why_not
 from slopewise.regression.display.plots.fitted import fit_pair
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
+from slopewise.regression.display.plots.row_plots import RowPlots, why_not
 from slopewise.regression.display.predictions import prediction_section
 from slopewise.regression.display.remedies import remedy_elements
 from slopewise.regression.display.report import verdict
 from slopewise.regression.display.report.images import image
 from slopewise.regression.display.summary import equation, goodness_of_fit, notes, rows_used
+from slopewise.regression.display.term_tables import terms_section
 from slopewise.regression.display.worked.figures import Question
 from slopewise.regression.display.worked.solution import fit_solution
 from slopewise.regression.estimates.anova import anova_table
@@ -23,6 +24,7 @@ from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.estimates.prediction import mean_response, points_at, predict
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
+from slopewise.regression.pictures.predictors import Scale
 from slopewise.regression.remedies.trials import find_remedies
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.escaping import printable
@@ -73,10 +75,10 @@ def report_html(
         checks=checks,
         remedies=remedies,
         has_concern=any(mark.status == "concern" for mark in checks),
-        coefficients=[coefficients],
+        coefficients=[coefficients, *terms_section(model, has_checks=bool(checks))],
         anova=[anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))],
         predictions=_predictions(model, question) if points else [],
-        solution=Markup(fit_solution(model, worked, fitted).html()),
+        solution=model.intercepts is None and Markup(fit_solution(model, worked, fitted).html()),
         source=source,
         call=call.splitlines(),
         version=__version__,
@@ -154,12 +156,11 @@ def _unusual(table: pl.DataFrame) -> Elements:
 def _hover(model: Model, plots: RowPlots) -> dict[str, Any]:
     """The names of the fit's axes, and each drawn row's values on them."""
     spec, (across, _), cloud = model.spec, fit_pair(model), plots.cloud("fit")
-    axes = [(spec.response, cloud.y, model.spec.y_clock)]
-    if across != "row":
-        name, clock = (
-            (spec.variables[0], model.spec.x_clock) if across == "x" else ("Fitted", axes[0][2])
-        )
-        axes.insert(0, (name, cloud.x, clock))
+    axes = [(Scale.of_response(spec).name, cloud.y, spec.y_clock)]
+    if across == "x" or (plots.effect is not None and spec.variables):
+        axes.insert(0, (spec.variables[0], cloud.x, spec.x_clock))
+    elif across == "expected" and plots.effect is None:
+        axes.insert(0, ("Fitted", cloud.x, spec.y_clock))
     values = [
         [number(value, 10 if name != "Fitted" else 6) for value in days.tolist()]
         if clock is None

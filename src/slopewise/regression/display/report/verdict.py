@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from slopewise.regression.checks.verdicts import FEWEST_DF, Verdict
 from slopewise.regression.display.findings import TITLES, Findings
-from slopewise.regression.display.summary import meaning
+from slopewise.regression.display.meaning import meaning
 from slopewise.regression.estimates.anova import overall_f_test
 from slopewise.regression.model.model import Model
 from slopewise.show.numbers import (
@@ -59,7 +59,7 @@ def card(findings: Findings) -> list[CardLine]:
 
 def answer(model: Model, checks: list[CardLine], level: float) -> list[str]:
     """What the fit says, how strong the evidence is, and whether to trust it."""
-    effects = _effects(model) or meaning(model, level)
+    effects = [paragraph.text for paragraph in meaning(model, level)]
     return [*effects, *_evidence(model, level), *_trust(model, checks)]
 
 
@@ -114,21 +114,6 @@ def cautions(model: Model, points: int) -> list[Caution]:
             )
         )
     return found
-
-
-def _effects(model: Model) -> list[str]:
-    """The slopes of a few plain predictors, which one sentence can hold."""
-    spec = model.spec
-    if not 1 < len(spec.columns) <= 3 or spec.plain_terms is None or model.ssto == 0:
-        return []
-    effects = [
-        f"{'falls' if slope < 0 else 'rises'} by {number(abs(slope), 4)} "
-        f"per {'day' if term in spec.clocks else f'unit of {term}'}"
-        for term, slope in zip(
-            spec.plain_terms, model.estimates[spec.intercept :].tolist(), strict=True
-        )
-    ]
-    return [f"On average, {spec.response} {in_a_list(effects)}, each with the rest held fixed."]
 
 
 def _evidence(model: Model, level: float) -> list[str]:

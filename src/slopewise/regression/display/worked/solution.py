@@ -12,6 +12,7 @@ from slopewise.show.worked.steps import worked_document
 
 
 def fit_solution(model: Model, question: Question, rows: FittedRows | None) -> Document:
+    model.require_one_intercept("The worked solution")
     figures = LineFigures(model) if model.df_regression == 1 else Figures(model)
     if isinstance(figures, LineFigures):
         estimates = estimation.sums_of_squares(figures) + estimation.line_estimates(figures, rows)

@@ -12,7 +12,7 @@ from slopewise.errors import OptionError, SlopewiseError, require_choice, requir
 from slopewise.inference.records import ratio
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.lags import LagProducts
-from slopewise.regression.model.clusters import clustered
+from slopewise.regression.model.covariance.clusters import clustered
 from slopewise.regression.model.influence import leverages
 from slopewise.regression.model.model import Covariance
 from slopewise.regression.model.residuals import FittedRows, Residuals
@@ -40,6 +40,10 @@ def with_std_errors(fitted: FittedRows, kind: StdErrors, lags: int | None = None
     else:
         (squares,) = _score_products(fitted, 0, are_deleted=kind == "hc3")
         covariance = Covariance(kind, squares * (1 if kind == "hc3" else model.n / model.df_error))
+    if model.intercepts is not None:  # Coordinate 0 has mixed up all the levels' intercepts.
+        blind = np.diag(np.eye(fitted.width)[0])
+        blind = blind if covariance.blind is None else blind + covariance.blind
+        covariance = covariance._replace(blind=blind)
     return FittedRows(dataclasses.replace(model, covariance=covariance), fitted.dataset)
 
 
@@ -55,7 +59,10 @@ def _score_products(fitted: FittedRows, lags: int, *, are_deleted: bool = False)
 
     def scores(rows: Residuals) -> LagProducts:
         basis, _, slack = leverages(model, rows)
-        return LagProducts.of(basis.times(rows.weighted / (slack if are_deleted else 1)), lags)
+        errors = (
+            rows.weighted / np.where(rows.are_alone, 1.0, slack) if are_deleted else rows.weighted
+        )
+        return LagProducts.of(basis.times(errors), lags)
 
     products: Floats = (
         fitted.axes @ fitted.reduce(scores, LagProducts.merge).products @ fitted.axes.T

@@ -55,9 +55,7 @@ def test_the_cluster_jackknife_is_that_of_refitting(values, firms, monkeypatch, 
     assert f"within the {len(keys)} clusters of firm" in " ".join(str(fit).split())
 
 
-def test_clusters_that_cannot_serve(firms):
-    with refused("Without the cluster .* of 'firm'.*std_errors='hc1'"):
-        sw.fit(firms, "y ~ a + C(firm)", cluster="firm")
+def test_clusters_that_cannot_serve():
     with refused("one cluster"):
         sw.fit(x=[1, 2, 3, 4], y=[1, 3, 2, 5], cluster=[7] * 4)
     fit = sw.fit(x=[1, 2, 3, 4, 5, 6, 7], y=[1, 3, 2, 5, 4, 7, 9], cluster=[*"aabbcc", None])

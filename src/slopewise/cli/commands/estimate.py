@@ -1,0 +1,105 @@
+"""``slopewise estimate``."""
+
+from typing import Any
+
+import click
+
+import slopewise as sw
+from slopewise.cli.model_options import ModelOptions, model_options
+from slopewise.cli.options import choice, level_option, named_values, require_unused
+from slopewise.cli.output import Format, format_option, show
+from slopewise.typing import PairAdjustment
+
+# Each question, and the options that only it takes.
+_QUESTIONS = {
+    "means": (),
+    "differences": ("adjust",),
+    "slopes": ("by",),
+    "sum": ("over",),
+    "standardized": (),
+    "statistics": (),
+    "bootstrap": ("runs", "seed"),
+}
+
+
+@click.command("estimate")
+@model_options
+@click.option(
+    "--means", metavar="CATEGORY", multiple=True, help="Each level's mean. Repeat to cross them."
+)
+@click.option(
+    "--differences", metavar="CATEGORY", multiple=True, help="The differences of those means."
+)
+@click.option(
+    "--adjust",
+    type=choice(PairAdjustment),
+    default="tukey",
+    show_default=True,
+    help="How the differences allow for their number.",
+)
+@click.option("--slopes", metavar="COLUMN", help="Its slope in each level of --by.")
+@click.option("--by", metavar="CATEGORY", multiple=True, help="For --slopes.")
+@click.option(
+    "--sum",
+    metavar="TERM=MULTIPLE",
+    multiple=True,
+    callback=named_values,
+    help="A linear combination of the coefficients. Repeat for each.",
+)
+@click.option(
+    "--over",
+    metavar="TERM=MULTIPLE",
+    multiple=True,
+    callback=named_values,
+    help="Divide that by this one, with Fieller's interval.",
+)
+@click.option("--standardized", is_flag=True, help="The coefficients in standard deviations.")
+@click.option("--statistics", is_flag=True, help="R², AIC, BIC, PRESS and the like.")
+@click.option("--bootstrap", is_flag=True, help="BCa limits for the coefficients.")
+@click.option("--runs", type=int, default=9999, show_default=True, help="For --bootstrap.")
+@click.option("--seed", type=int, default=0, show_default=True, help="For --bootstrap.")
+@level_option
+@format_option
+def command(model: ModelOptions, level: float, form: Format, **asked: Any) -> None:
+    """Estimate means, differences, slopes or any combination of a model's coefficients.
+
+    \b
+    Examples:
+      slopewise estimate example:penguins -y mass -x species -x sex --differences species
+      slopewise estimate example:penguins --formula 'mass ~ flipper * species' \\
+          --slopes flipper --by species
+      slopewise estimate example:cars -y dist -x speed --sum Intercept=-1 --over speed=1
+      slopewise estimate example:cars -y dist -x speed --bootstrap
+    """
+    questions = [name for name in _QUESTIONS if asked[name]]
+    if len(questions) != 1:
+        raise click.UsageError(f"Give exactly one of --{', --'.join(_QUESTIONS)}.")
+    (question,) = questions
+    others = (option for name in _QUESTIONS.keys() - {question} for option in _QUESTIONS[name])
+    require_unused(f"--{question}", *others)
+    if question == "slopes" and not asked["by"]:
+        raise click.UsageError("--slopes needs --by, the category in whose levels to give them.")
+    show(form, _answer(model.fit(), question, asked, level))
+
+
+def _answer(fit: "sw.Fit", question: str, asked: dict[str, Any], level: float) -> "sw.ResultTable":
+    match question:
+        case "means":
+            return fit.means(asked["means"], level=level)
+        case "differences":
+            return fit.differences(asked["differences"], adjust=asked["adjust"], level=level)
+        case "slopes":
+            return fit.slopes(asked["slopes"], by=asked["by"], level=level)
+        case "standardized":
+            return fit.coefficients(level=level, standardized=True)
+        case "statistics":
+            return fit.statistics()
+        case "bootstrap":
+            return fit.bootstrap(asked["runs"], asked["seed"], level=level)
+    found = fit.ratio(asked["sum"], asked["over"]) if asked["over"] else fit.estimate(asked["sum"])
+    interval = found.interval(level=level)
+    row = {"method": interval.method, **found.to_dict(), "conf_low": interval.low}
+    row["conf_high"] = interval.high
+    if isinstance(found, sw.Estimate):
+        row["p_value"] = found.test().p_value
+    return sw.ResultTable([row])

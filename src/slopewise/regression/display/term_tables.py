@@ -1,0 +1,134 @@
+"""The tables about a model's terms, with what each means."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from slopewise.regression.display.findings import collinearity_in_words
+from slopewise.regression.estimates.bootstrap import Bootstrap
+from slopewise.regression.estimates.terms.inflation import LEAST_INFLATION, inflated
+from slopewise.regression.estimates.terms.term_tests import term_table
+from slopewise.regression.model.model import Model
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import grid_of
+from slopewise.show.group_summary import ADJUSTMENTS
+from slopewise.show.numbers import UNDEFINED, aligned, in_a_list, number, p_value, percent, share
+from slopewise.show.renderers.text import fits
+from slopewise.sources.cells.series import from_days
+from slopewise.spec.formulas.spelling import formula_text
+
+_MOST_MEANS_NAMED = 4
+_FEW_UNITS = 30
+
+
+def terms_section(model: Model, *, has_checks: bool) -> Elements:
+    """For the summary of a model of several terms. The checks tell of collinearity, if they ran."""
+    if len(model.spec.whole_terms) < 2 or model.spec.powers is not None:
+        return []
+    elements = term_tests_document(term_table(model), model, sequential=False)
+    if not has_checks and (found := inflated(model)):
+        elements.append(Paragraph(f"A note on collinearity. {collinearity_in_words(model, found)}"))
+    return elements
+
+
+def term_tests_document(table: pl.DataFrame, model: Model, sequential: bool) -> Elements:
+    title = "Each term, after the others (type II)"
+    if sequential:
+        title = "Each term, after those above it (type I)"
+    columns: dict[str, Sequence[str]] = {
+        "Term": table["term"].to_list(),
+        "df": [f"{df:,}" for df in table["df"]],
+        "Sum of sq.": aligned(table["ss"], 5),
+        "F" if model.std_errors == "classical" else "Wald's F": [
+            cell or UNDEFINED for cell in aligned(table["statistic"], 4)
+        ],
+        "p": list(map(p_value, table["p_value"])),
+        "Partial R²": [
+            UNDEFINED if r is None else f"{r:.4f}" if r < 0.999 else share(r)
+            for r in table["partial_r_squared"]
+        ],
+        "VIF": [f"{vif:.2f}" if vif < 1e4 else number(vif, 3) for vif in table["vif"]],
+    }
+    names = Counter(name for term in model.spec.whole_terms for name in term.names)
+    shares = [any(names[name] > 1 for name in term.names) for term in model.spec.whole_terms]
+    if not (table["vif"].filter(shares) > LEAST_INFLATION).any():
+        return [Heading(title), Grid.of(columns)]
+    note = "Terms that share a variable inflate each other's VIF, which does no harm."
+    return [Heading(title), Grid.of(columns), Paragraph(note)]
+
+
+def means_document(table: pl.DataFrame, model: Model, by: Sequence[str], level: float) -> Elements:
+    title = f"Mean {model.spec.response} by {in_a_list([*by])}, with {percent(level)} limits"
+    return _marginal(table, title, len(by), _conditions(model, by))
+
+
+def differences_document(
+    table: pl.DataFrame, model: Model, by: Sequence[str], level: float, adjust: str
+) -> Elements:
+    title = f"Differences in mean {model.spec.response} by {in_a_list([*by])}, as first − second"
+    method = "Tukey" if adjust == "tukey" else ADJUSTMENTS[adjust]
+    family = (
+        f"P-values are adjusted for all the pairs ({method}), and the {percent(level)} limits hold "
+        f"together ({method if adjust == 'tukey' else 'Bonferroni'})."
+    )
+    shown = table.drop("statistic", "p_value")
+    return _marginal(shown, title, 2, [family, *_conditions(model, by)])
+
+
+def slopes_document(
+    table: pl.DataFrame, model: Model, along: str, by: Sequence[str], level: float
+) -> Elements:
+    title = (
+        f"The slope of {model.spec.response} on {along} by {in_a_list([*by])}, "
+        f"with {percent(level)} limits"
+    )
+    return _marginal(table, title, len(by), _conditions(model, by, is_slope=True))
+
+
+def bootstrap_document(
+    table: pl.DataFrame, model: Model, found: Bootstrap, runs: int, seed: int, level: float
+) -> Elements:
+    cluster = model.spec.cluster
+    units = f"{found.units:,} {'rows' if cluster is None else f'clusters of {cluster}'}"
+    notes = [f"Each of {runs:,} runs drew {units} with replacement, from seed {seed}."]
+    if cluster is not None:
+        notes.append("The limits are stretched to at least the jackknife's width.")
+    if found.units < _FEW_UNITS:
+        notes.append("With so few, they cover less often than they claim.")
+    if found.lost:
+        notes.append(f"Up to {found.lost:,} could not estimate some coefficient, and do not count.")
+    if table["std_error"].has_nulls():
+        notes.append("A coefficient that rests on one row or cluster has no limits.")
+    title = f"{formula_text(model.spec)}, with {percent(level)} bootstrap limits (BCa)"
+    return [Heading(title), grid_of(table), Paragraph(" ".join(notes))]
+
+
+def _marginal(table: pl.DataFrame, title: str, labels: int, notes: list[str]) -> Elements:
+    grid = grid_of(table, labels=labels)
+    grid = grid if fits(grid) else grid_of(table, labels=labels, digits=4)
+    return [Heading(title), grid, *([Paragraph(" ".join(notes))] if notes else [])]
+
+
+def _conditions(model: Model, by: Sequence[str], *, is_slope: bool = False) -> list[str]:
+    """Where the other predictors stand, and whether that matters."""
+    spec, notes = model.spec, []
+    if means := [_at_its_mean(model, name) for name in spec.variables]:
+        named = f": {', '.join(means)}" if len(means) <= _MOST_MEANS_NAMED else ""
+        notes.append(f"Numbers are at their means{named}.")
+    if others := [name for name in (*spec.categories, spec.absorb) if name and name not in by]:
+        notes.append(f"The levels of {in_a_list(others)} count equally.")
+    partners = {name for term in spec.whole_terms if term.names & {*by} for name in term.names}
+    if not is_slope and (partners := partners - {*by}):
+        notes.append(
+            f"The levels compare differently at other values of {in_a_list(sorted(partners))}."
+        )
+    return notes
+
+
+def _at_its_mean(model: Model, name: str) -> str:
+    mean, clock = model.means[name], model.spec.clocks.get(name)
+    return (
+        f"{name} {number(mean) if clock is None else from_days(name, np.array([mean]), clock)[0]}"
+    )

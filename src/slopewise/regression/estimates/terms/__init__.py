@@ -1,0 +1,1 @@
+"""Questions about a model of several terms: which matter, and how much."""

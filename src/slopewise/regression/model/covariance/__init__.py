@@ -1,0 +1,1 @@
+"""Standard errors other than the classical ones."""

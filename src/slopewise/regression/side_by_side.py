@@ -1,0 +1,119 @@
+"""Several models in columns, as in a paper."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.regression.fit import Fit
+from slopewise.regression.model.model import Model
+from slopewise.show.document import Document
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.numbers import digits_to_resolve, number, share
+from slopewise.show.result import Result, ResultTable, described
+
+_STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class SideBySide(Result):
+    """Models in columns. Print it for the table."""
+
+    _fits: Mapping[str, Fit]
+
+    def coefficients(self, *, level: float = 0.95) -> ResultTable:
+        """Every model's ``coefficients()``, after a column ``model``."""
+        tables = (
+            fit.coefficients(level=level).select(pl.lit(name).alias("model"), pl.all())
+            for name, fit in self._fits.items()
+        )
+        return described(pl.concat(tables), None, self._inputs)
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        models = [fit._model for fit in self._fits.values()]
+        rows = [*_coefficient_rows(models), *_figure_rows(models)]
+        stars = ", ".join(f"{mark} p < {level}" for mark, level in reversed(_STARS.items()))
+        elements: Elements = [
+            Heading("The models side by side"),
+            Grid(["", *self._fits], rows),
+            Paragraph(f"Standard errors are in brackets. {stars}."),
+        ]
+        if len({(model.n, model.spec.response) for model in models}) > 1:
+            differing = "The models differ in their rows or their response"
+            elements.append(Paragraph(f"{differing}, so R² and AIC cannot be compared."))
+        return Document(elements)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The coefficients and the figures of each model, as plain data."""
+        figures = "n", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic"
+        return {
+            "coefficients": self.coefficients().to_dicts(),
+            "models": [
+                {"model": name, **{figure: getattr(fit, figure) for figure in figures}}
+                for name, fit in self._fits.items()
+            ],
+        }
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        return tuple(path for fit in self._fits.values() for path in fit._inputs)
+
+
+def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
+    """Set models in columns, with each coefficient above its standard error.
+
+    >>> import slopewise as sw
+    >>> trees = sw.example("trees")
+    >>> a, b = sw.fit(trees, "Volume ~ Girth"), sw.fit(trees, "Volume ~ Girth + Height")
+    >>> side_by_side({"A": a, "B": b}).coefficients()["model"].to_list()
+    ['A', 'A', 'B', 'B', 'B']
+    """
+    if not (isinstance(fits, Mapping) and fits and all(isinstance(f, Fit) for f in fits.values())):
+        raise SlopewiseError(
+            "Give a dict of names and results of sw.fit, such as {'A': a, 'B': b}."
+        )
+    return SideBySide({str(name): fit for name, fit in fits.items()})
+
+
+def _coefficient_rows(models: list[Model]) -> Iterator[list[str]]:
+    places = [{name: j for j, name in enumerate(m.spec.coefficient_names)} for m in models]
+    for name in dict.fromkeys(name for each in places for name in each):
+        cells = [_cells(m, each.get(name)) for m, each in zip(models, places, strict=True)]
+        yield [name, *(estimate for estimate, _ in cells)]
+        yield ["", *(error for _, error in cells)]
+
+
+def _cells(model: Model, position: int | None) -> tuple[str, str]:
+    if position is None:
+        return "", ""
+    found = model.coefficient(position)
+    p_value, digits = found.test().p_value, digits_to_resolve(found.estimate, found.std_error) - 2
+    stars = next((mark for mark, level in _STARS.items() if p_value < level), "")
+    return number(found.estimate, digits) + stars, f"({number(found.std_error, 3)})"
+
+
+def _figure_rows(models: list[Model]) -> Iterator[list[str]]:
+    """Those that say nothing of any of these models are left out."""
+    rows = {
+        "Response": [model.spec.response for model in models],
+        "Absorbed": [model.spec.absorb or "" for model in models],
+        "Weights": [str(model.spec.weights or "") for model in models],
+        "Errors": [_errors(model) for model in models],
+        "n": [f"{model.n:,}" for model in models],
+        "R²": [share(model.r_squared) for model in models],
+        "Adjusted R²": [share(model.adj_r_squared) for model in models],
+        "s": [number(model.sigma, 4) for model in models],
+        "AIC": [f"{model.information_criterion(2.0):.1f}" for model in models],
+    }
+    return ([name, *cells] for name, cells in rows.items() if any(cells))
+
+
+def _errors(model: Model) -> str:
+    kind = "" if model.std_errors == "classical" else model.std_errors.upper()
+    if model.spec.cluster is None:
+        return kind
+    return f"{'HC1' if kind == 'HC1' else 'jackknife'} by {model.spec.cluster}"

@@ -1,0 +1,38 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import slopewise as sw
+from tests.support import refused
+
+PENGUINS = sw.example("penguins")
+
+
+@pytest.mark.parametrize("source", ["polars", "pandas", "lazy", "file", "values"])
+def test_a_column_of_words_is_a_category(source, tmp_path):
+    PENGUINS.write_csv(path := tmp_path / "penguins.csv", null_value="NA")
+    data = {
+        "polars": PENGUINS,
+        "pandas": PENGUINS.to_pandas(),
+        "lazy": PENGUINS.lazy(),
+        "file": path,
+    }
+    if source == "values":
+        fit = sw.fit(y=PENGUINS["mass"], x=PENGUINS["sex", "flipper"].to_dict(as_series=False))
+    else:
+        fit = sw.fit(data[source], y="mass", x=["sex", "flipper"])
+    assert fit.coefficients().equals(sw.fit(PENGUINS, "mass ~ sex + flipper").coefficients())
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["low", "high"] * 1500 + ["7"],
+        ["low", "high"] * 9 + ["2024-01-31"],
+        [f"{k}.5 kg" for k in range(19)],
+    ],
+    ids=["a late number", "a date", "units"],
+)
+def test_one_that_may_be_of_measurements_is_refused(cells):
+    with refused("'x'.*(low|kg)"):
+        sw.fit(pl.DataFrame({"x": cells, "y": np.sin(np.arange(len(cells)))}), y="y", x="x")
