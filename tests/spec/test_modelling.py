@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from tests.support import refused
+from tests.support import close, refused
 
 PENGUINS = sw.example("penguins")
 
@@ -36,3 +36,11 @@ def test_a_column_of_words_is_a_category(source, tmp_path):
 def test_one_that_may_be_of_measurements_is_refused(cells):
     with refused("'x'.*(low|kg)"):
         sw.fit(pl.DataFrame({"x": cells, "y": np.sin(np.arange(len(cells)))}), y="y", x="x")
+
+
+def test_in_a_large_file_and_in_a_stream(tmp_path):
+    rows = pl.concat([PENGUINS] * 400)
+    rows.write_csv(tmp_path / "many.csv")
+    expected = sw.fit(rows, "mass ~ sex").slope
+    for data in (tmp_path / "many.csv", rows.to_arrow().to_reader()):
+        close(sw.fit(data, y="mass", x="sex").slope.std_error, expected.std_error)

@@ -5,6 +5,8 @@ from typing import Any
 
 from slopewise.errors import OptionError, SlopewiseError
 from slopewise.sources.cells.notation import is_value
+from slopewise.sources.memory_tables import MemoryTable
+from slopewise.sources.opening import open_source
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.build import dataset_of, specify_formula
 from slopewise.spec.formulas.parse import ParsedFormula, Product
@@ -34,14 +36,19 @@ def specify_model(
         return specify_formula(
             data, formula, weights=weights, intercept=intercept, degree=degree, **labels
         )
+    data = None if data is None else open_source(data)  # A stream can be opened only once.
+    arguments = data, y, x, weights, intercept, labels
+    # Asking first what each column holds would slow every small fit.
     try:
-        return specify(
+        plain = specify(
             data, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
         )
-    except SlopewiseError:  # Asking first what each column holds would slow every small fit.
-        if degree == 1 and (dataset := _with_categories(data, y, x, weights, intercept, labels)):
+    except SlopewiseError:
+        if degree == 1 and (dataset := _with_categories(*arguments)):
             return dataset
         raise
+    has_been_read = plain.table.is_small or isinstance(plain.table, MemoryTable)
+    return plain if has_been_read or degree != 1 else _with_categories(*arguments) or plain
 
 
 def _with_categories(
