@@ -44,3 +44,14 @@ def test_in_a_large_file_and_in_a_stream(tmp_path):
     expected = sw.fit(rows, "mass ~ sex").slope
     for data in (tmp_path / "many.csv", rows.to_arrow().to_reader()):
         close(sw.fit(data, y="mass", x="sex").slope.std_error, expected.std_error)
+
+
+@pytest.mark.parametrize("source", ["polars", "pandas", "lazy", "file"])
+def test_a_column_that_begins_with_many_gaps(source, tmp_path):
+    rows = pl.DataFrame({"g": [None] * 1500 + ["Y", "N"] * 50, "y": np.sin(np.arange(1600))})
+    rows = rows.with_columns(
+        x=pl.when(pl.col("g").is_not_null()).then(pl.int_range(1600).cast(str))
+    )
+    rows.write_csv(path := tmp_path / "late.csv")
+    data = {"polars": rows, "pandas": rows.to_pandas(), "lazy": rows.lazy(), "file": path}[source]
+    assert sw.fit(data, "y ~ g + x").terms == ("Intercept", "g[T.Y]", "x")

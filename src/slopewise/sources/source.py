@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import polars as pl
+
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.binning import Range
 from slopewise.sources.batch import Batch, Reducer, Summary
+from slopewise.sources.cells.notation import MISSING, Notation, are_codes, mostly_values
 from slopewise.sources.column import Clock
 from slopewise.sources.engines.progress import with_progress
 from slopewise.sources.engines.threads import reduce_locally
@@ -16,8 +19,11 @@ from slopewise.sources.names import find_columns
 SAMPLE_CELLS = 1000
 """How many of a column's first cells its kind is judged from."""
 
-Kind = Literal["number", "text", "ordered", "other"]
-"""An ordered column is a category whose levels have an order of their own."""
+Kind = Literal["number", "text", "ordered", "other", "blank"]
+"""An ordered column is a category whose levels have an order of their own.
+
+A sample is blank if it is of text and has nothing but missing cells.
+"""
 
 
 class Source(ABC):
@@ -44,8 +50,17 @@ class Source(ABC):
         """The names of all its columns."""
 
     @abstractmethod
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         """What each column holds, judged from its type or its first rows. Dates are numbers."""
+
+    def kinds(self, names: Sequence[str]) -> list[Kind]:
+        """The same, but a column whose first rows are blank is judged by later ones."""
+        kinds = self.sampled_kinds(names)
+        for i, name in enumerate(names):
+            if kinds[i] == "blank":
+                later = self.select([], [name]).reduce(Reducer(_some_cells, lambda a, b: a or b))
+                kinds[i] = kind_of_cells(later) if later else "number"
+        return kinds
 
     def spelled(self, wanted: Sequence[str]) -> list[str]:
         """The names as this source spells them."""
@@ -59,6 +74,18 @@ class Source(ABC):
     def require_aligned(self, name: str, values: Any) -> None:
         """Refuse further values for these rows, such as weights, if they are indexed otherwise."""
         return
+
+
+def kind_of_cells(cells: list[str]) -> Kind:
+    if all(cell.strip().lower() in MISSING for cell in cells):
+        return "blank"
+    return "number" if mostly_values(cells) and not are_codes(cells) else "text"
+
+
+def _some_cells(batch: Batch) -> list[str]:
+    (labels,) = batch.labels.values()
+    cells = Notation().present(labels.cast(pl.String))
+    return cells.drop_nulls().head(SAMPLE_CELLS).to_list()
 
 
 class Table(ABC):

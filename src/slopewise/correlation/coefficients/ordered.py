@@ -21,7 +21,7 @@ class InOrder(Source):
     def column_names(self) -> list[str]:
         return self._source.column_names()
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         return ["number" if kind == "ordered" else kind for kind in self._source.kinds(names)]
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:

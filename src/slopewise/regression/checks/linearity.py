@@ -60,8 +60,11 @@ class BentDataset(Dataset):
     @staticmethod
     def of(fitted: FittedRows, bends: Iterable[int] | None = None) -> "BentDataset":
         model, dataset = fitted.model, fitted.dataset
-        every = range(2 if _has_one_variable(model) else 1 + _squares(model))
-        bends = tuple(every if bends is None else bends)
+        if bends is None:  # A dummy is its own square.
+            owners = [term for term in model.spec.terms for _ in term.columns][: _squares(model)]
+            squares = (j for j, term in enumerate(owners, 1) if term.expressions)
+            bends = range(2) if _has_one_variable(model) else [0, *squares]
+        bends = tuple(bends)
         added = Term("bend", (), tuple(f"bend {i + 1}" for i in bends))
         spec = dataclasses.replace(model.spec, terms=(*model.spec.terms, added), powers=None)
         return BentDataset(
@@ -113,6 +116,7 @@ def curves(fitted: FittedRows) -> list[Curve]:
     if not model.spec.columns:
         return []
     bent, intercepts = BentDataset.of(fitted), None
+    tried = bent.bends
     if model.intercepts is None:
         moments = bent.moments()
     else:
@@ -124,7 +128,7 @@ def curves(fitted: FittedRows) -> list[Curve]:
         candidates = (moments if intercepts is None else intercepts.within).select(columns)
         solution, kept = solve_independent(candidates, intercept=model.spec.intercept)
         kept = [columns[j - 1] for j in kept]
-        added = [column - first for column in kept[first - 1 : -1]]
+        added = [tried[column - first] for column in kept[first - 1 : -1]]
         if len(found) < len(added) < model.df_error:
             bent = BentDataset.of(fitted, added)
             levels = intercepts and intercepts.select(kept)

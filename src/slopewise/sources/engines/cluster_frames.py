@@ -55,12 +55,12 @@ class ClusterSource(Source):
     def column_names(self) -> list[str]:
         return list(map(str, self._frame.columns))
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         names = self.spelled(names)
         values = _columns(self.head(names, 0))
         if untyped := [name for name in values if may_be_text(values[name], name)]:
             values |= _columns(self.head(untyped, SAMPLE_CELLS))
-        return MemorySource(values, self.description).kinds(names)
+        return MemorySource(values, self.description).sampled_kinds(names)
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         numbers, labels = self.spelled(numbers), self.spelled(labels)

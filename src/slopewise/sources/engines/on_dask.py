@@ -63,8 +63,8 @@ class SpreadSource(Source):
     def column_names(self) -> list[str]:
         return self._files.column_names()
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
-        return self._files.kinds(names)
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
+        return self._files.sampled_kinds(names)
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         stream = self._files.stream(numbers, labels)

@@ -88,7 +88,7 @@ class FileSource(Source):
     def column_names(self) -> list[str]:
         return self._first.column_names()
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         samples = ((name, self._sample(name)) for name in names)
         return [
             self.options.notation.kind(cells) or kind_of(cells, name) for name, cells in samples

@@ -23,9 +23,9 @@ class ChosenRows(Source):
     def column_names(self) -> list[str]:
         return self._frame.column_names()
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         """Other rows and the missing cells may make text of a column of numbers."""
-        kinds = self._frame.kinds(names)
+        kinds = self._frame.sampled_kinds(names)
         for i, name in enumerate(names):
             if kinds[i] == "text":
                 piece = next(pieces_of([self._part((), [name])], 0, self._options), None)

@@ -14,13 +14,12 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import SMALL_ROWS
 from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY
 from slopewise.sources.cells.decoders import NumberDecoder
-from slopewise.sources.cells.notation import are_codes, mostly_values
 from slopewise.sources.cells.series import checked_labels, from_series, is_text, not_numbers
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.frames.containers import as_text, is_missing, unboxed
 from slopewise.sources.places import Place, row_number
-from slopewise.sources.source import Kind
+from slopewise.sources.source import Kind, kind_of_cells
 
 
 def to_column(values: Any, name: str, place: Place = row_number) -> Column:
@@ -89,7 +88,7 @@ def kind_of(values: Any, name: str) -> Kind:
         if not all(isinstance(value, known) for value in present):
             return "other"
         cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
-        return "number" if mostly_values(cells) and not are_codes(cells) else "text"
+        return kind_of_cells(cells)
     dtype = values.dtype
     if dtype in (pl.String, pl.Object):
         return kind_of(np.fromiter(values, object, len(values)), name)

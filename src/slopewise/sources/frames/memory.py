@@ -36,7 +36,7 @@ class MemorySource(Source):
         """Every column's values, unchecked."""
         return dict(zip(*self.find(self.column_names()), strict=True))
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         return list(map(_kind, *self.find(list(names))))
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:

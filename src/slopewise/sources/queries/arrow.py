@@ -48,8 +48,10 @@ class RelationSource(Source):
     def column_names(self) -> list[str]:
         return list(self._relation.columns)
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
-        return stream_source(self._only(names).limit(SAMPLE_CELLS), self.description).kinds(names)
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
+        return stream_source(self._only(names).limit(SAMPLE_CELLS), self.description).sampled_kinds(
+            names
+        )
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         relation = self._only([*numbers, *labels])

@@ -39,7 +39,7 @@ class LazySource(Source):
         with _running():
             return self._frame.collect_schema().names()
 
-    def kinds(self, names: Sequence[str]) -> list[Kind]:
+    def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         names = self.spelled(names)
         with _running():
             columns = only(self._frame, names)
