@@ -11,6 +11,8 @@ nav:
   - Guides:
       - data.md
       - fitting.md
+      - formulas.md
+      - several.md
       - checks.md
       - showing.md
       - correlation.md

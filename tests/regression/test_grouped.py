@@ -231,3 +231,14 @@ def test_a_group_that_cannot_have_the_model_says_why():
     assert table["estimate"].null_count() == 6
     with refused("each group's own"):
         sw.fit_groups(data, "v ~ center(u)", by="g")
+
+
+@pytest.mark.parametrize("absent", ["Adelie", "Gentoo"])
+def test_a_group_that_lacks_a_level_keeps_what_it_can_estimate(absent):
+    data = sw.example("penguins").filter((pl.col("year") > 2007) | (pl.col("species") != absent))
+    table = sw.fit_groups(data, "mass ~ species + flipper", by="year").filter(year=2007)
+    own = sw.fit(data.filter(year=2007), "mass ~ species + flipper").coefficients()
+    known = table.filter(status="ok")
+    assert len(known) == (1 if absent == "Adelie" else 3)
+    close(known[own.columns[1:]], own[-len(known) :, 1:], 1e-13)
+    assert table.filter(status="lacks a level")["estimate"].null_count() == 4 - len(known)

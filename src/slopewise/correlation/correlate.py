@@ -301,7 +301,8 @@ def correlate(
             Option("given"),
             " or ",
             Option("by"),
-            ", not both. For each group's partial slope, which has the same test, use fit_groups.",
+            ", not both. For each group's partial slope, which has the same test, "
+            "fit the model by group.",
         )
     MatrixOptions(method, adjust, level, alternative).check()
     dataset = pair_dataset(data, x, y, method, by=by)

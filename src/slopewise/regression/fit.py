@@ -325,7 +325,7 @@ class Fit(Result):
         """
         levels = Combinations.of(self._model.spec, category)
         table = marginal.means_table(self._model, levels, level)
-        return self._table(table, term_tables.means_document, by=[*levels.codes], level=level)
+        return self._table(table, term_tables.means_document, by=levels.names, level=level)
 
     def differences(
         self,
@@ -337,11 +337,13 @@ class Fit(Result):
         """The difference of every two of ``means``, as first − second. The limits hold together."""
         levels = Combinations.of(self._model.spec, category)
         table = marginal.differences_table(self._model, levels, level, adjust)
-        options = {"by": [*levels.codes], "level": level, "adjust": adjust}
+        options = {"by": levels.names, "level": level, "adjust": adjust}
         return self._table(table, term_tables.differences_document, **options)
 
-    def slopes(self, variable: str, *, by: str | Sequence[str], level: float = 0.95) -> ResultTable:
-        """The slope of ``means`` along a variable, in each level. On a curve, it is at the mean.
+    def slopes(
+        self, variable: str, *, by: str | Sequence[str] = (), level: float = 0.95
+    ) -> ResultTable:
+        """The slope of ``means`` along a variable, in each level of ``by``, at its mean.
 
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper * species")
@@ -351,7 +353,7 @@ class Fit(Result):
         spec = self._model.spec
         along, levels = marginal.slope_along(spec, variable), Combinations.of(spec, by)
         table = marginal.slopes_table(self._model, along, levels, level)
-        options = {"along": factor_text(along, quoted=False), "by": [*levels.codes], "level": level}
+        options = {"along": factor_text(along, quoted=False), "by": levels.names, "level": level}
         return self._table(table, term_tables.slopes_document, **options)
 
     # New points.

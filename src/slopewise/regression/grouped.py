@@ -8,7 +8,7 @@ from slopewise.errors import SlopewiseError, require_choice, require_probability
 from slopewise.regression.display.comparisons import lines_document
 from slopewise.regression.estimates.group_table import group_table, group_terms_table
 from slopewise.regression.estimates.parallel_lines import compare_lines_table
-from slopewise.regression.model.group_lines import solve_groups
+from slopewise.regression.model.group_lines import solve_despite_absent_levels
 from slopewise.show.group_summary import groups_document
 from slopewise.show.result import ResultTable, described
 from slopewise.spec.dataset import Dataset
@@ -60,13 +60,13 @@ def fit_groups(
             "center() and scale() would use all the rows, and not each group's own. Leave them "
             "out, or write the centre as a number, as in I(x - 50)."
         )
-    groups, solution = solve_groups(dataset)
+    groups, solution, absences = solve_despite_absent_levels(dataset)
     if formula is None and spec.is_line and spec.intercept:
         table = group_table(groups, solution, level, adjust)
         per = ", per day" if spec.x_clock else ""
         title = f"The slope of {spec.response} on {spec.columns[0]}{per}"
     else:
-        table = group_terms_table(spec, groups, solution, level, adjust)
+        table = group_terms_table(spec, groups, solution, absences, level, adjust)
         title = f"{formula_text(spec)}, by {' and '.join(spec.by)}"
     dropped = int(groups.moments.n_dropped.sum())
     describe = partial(groups_document, title=title, level=level, adjust=adjust, dropped=dropped)

@@ -14,6 +14,7 @@ from slopewise.show.document import Document
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, number, share
 from slopewise.show.result import Result, ResultTable, described
+from slopewise.spec.spec import INTERCEPT
 
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
 
@@ -80,9 +81,13 @@ def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
 
 
 def _coefficient_rows(models: list[Model]) -> Iterator[list[str]]:
-    places = [{name: j for j, name in enumerate(m.spec.coefficient_names)} for m in models]
-    for name in dict.fromkeys(name for each in places for name in each):
-        cells = [_cells(m, each.get(name)) for m, each in zip(models, places, strict=True)]
+    """The intercept comes first, and a:b shares a row with b:a."""
+    found: dict[tuple[str, ...], tuple[str, dict[Model, int]]] = {}
+    for model in models:
+        for position, name in enumerate(model.spec.coefficient_names):
+            found.setdefault(tuple(sorted(name.split(":"))), (name, {}))[1][model] = position
+    for name, positions in sorted(found.values(), key=lambda row: row[0] != INTERCEPT):
+        cells = [_cells(model, positions.get(model)) for model in models]
         yield [name, *(estimate for estimate, _ in cells)]
         yield ["", *(error for _, error in cells)]
 
@@ -102,7 +107,7 @@ def _figure_rows(models: list[Model]) -> Iterator[list[str]]:
         "Response": [model.spec.response for model in models],
         "Absorbed": [model.spec.absorb or "" for model in models],
         "Weights": [str(model.spec.weights or "") for model in models],
-        "Errors": [_errors(model) for model in models],
+        "Errors": ["" if m.std_errors == "classical" else m.errors_name for m in models],
         "n": [f"{model.n:,}" for model in models],
         "R²": [share(model.r_squared) for model in models],
         "Adjusted R²": [share(model.adj_r_squared) for model in models],
@@ -110,10 +115,3 @@ def _figure_rows(models: list[Model]) -> Iterator[list[str]]:
         "AIC": [f"{model.information_criterion(2.0):.1f}" for model in models],
     }
     return ([name, *cells] for name, cells in rows.items() if any(cells))
-
-
-def _errors(model: Model) -> str:
-    kind = "" if model.std_errors == "classical" else model.std_errors.upper()
-    if model.spec.cluster is None:
-        return kind
-    return f"{'HC1' if kind == 'HC1' else 'jackknife'} by {model.spec.cluster}"

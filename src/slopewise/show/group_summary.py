@@ -1,5 +1,6 @@
 """A table with a row for each group, in words."""
 
+import numpy as np
 import polars as pl
 
 from slopewise.advice import Option
@@ -28,9 +29,14 @@ def groups_document(
         f"{dropped or 'none'} dropped. Limits are {percent(level)} for each group "
         f"alone; p-values are adjusted over the groups ({ADJUSTMENTS[adjust]})."
     ]
-    estimates = groups["slope" if "slope" in table.columns[keys:] else "estimate"]
-    failed = groups["status"].filter(estimates.is_null()).value_counts().sort("status")
-    notes += [f"No result for {counted(n, 'group')}: {status}." for status, n in failed.rows()]
+    is_null = table["slope" if "slope" in table.columns[keys:] else "estimate"].is_null()
+    rows = pl.DataFrame({"status": table["status"], "group": np.arange(len(table)) // terms})
+    failed = rows.filter(is_null).group_by("status").agg(pl.col("group").n_unique(), pl.len())
+    notes += [
+        f"{'No result' if nulls == n * terms else 'Only some terms'} for {counted(n, 'group')}: "
+        f"{status}."
+        for status, n, nulls in failed.sort("status").rows()
+    ]
     part = f"The first {len(shown) // terms} groups are shown. " if len(table) > len(shown) else ""
     return [
         Heading(title),

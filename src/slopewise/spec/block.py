@@ -74,6 +74,11 @@ class Block(NamedTuple):
         lines = batch.place.lines(rows + batch.first_row)
         return columns if lines is None else [pl.Series(LINE, lines), *columns]
 
+    def labels(self, name: str) -> pl.Series:
+        """One of the batch's columns of labels, in these rows."""
+        labels = self.batch.labels[name]
+        return labels if self.kept is None else labels.gather(self.kept)
+
     def of_rows(self, values: NDArray[Any]) -> NDArray[Any]:
         """The values, of one for each row of the batch, that belong to these rows."""
         return values if self.kept is None else values[self.kept]

@@ -22,7 +22,7 @@ from slopewise.spec.formulas.expressions import (
     Operation,
     columns_in,
     parts,
-    renamed,
+    substituted,
 )
 from slopewise.spec.weights import InverseX
 
@@ -253,11 +253,11 @@ class Spec:
         def respelled(factor: Expression | Category) -> Expression | Category:
             if isinstance(factor, Category):
                 return factor._replace(column=names[factor.column])
-            return renamed(factor, names)
+            return substituted(factor, names)
 
         return replace(
             self,
-            outcome=renamed(self.outcome, names),
+            outcome=substituted(self.outcome, names),
             terms=tuple(t._replace(factors=tuple(map(respelled, t.factors))) for t in self.terms),
             weights=names[self.weights] if isinstance(self.weights, str) else self.weights,
             clocks={names[name]: clock for name, clock in self.clocks.items()},

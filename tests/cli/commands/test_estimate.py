@@ -71,7 +71,7 @@ def test_other_commands(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", ["", "--means sex --statistics", "--means sex --seed 1", "--slopes flipper"]
+    "options", ["", "--means sex --statistics", "--means sex --seed 1", "--means sex --by sex"]
 )
 def test_a_wrong_call(run, options):
     assert run("estimate", *MODEL, *options.split()).exit_code == 2

@@ -67,7 +67,7 @@ def test_a_coefficient_is_found_as_the_formula_spelled_it():
     ("formula", "message"),
     [
         ("mpg ~ wt + hp > 150", r"goes inside I\(\)"),
-        ("mpg ~ I(cyl == 'six')", r"Write C\(cyl, reference="),
+        ("mpg ~ I(cyl == 'six')", r"compares numbers only"),
         ("mpg ~ wt | cyl", "absorb="),
         ("mpg ~ . - weight", "'weight' is not among the terms"),
         ("mpg ~ wt +", "ends too soon"),

@@ -37,7 +37,9 @@ _QUESTIONS = {
     show_default=True,
     help="How the differences allow for their number.",
 )
-@click.option("--slopes", metavar="COLUMN", help="Its slope in each level of --by.")
+@click.option(
+    "--slopes", metavar="COLUMN", help="Its slope at its mean, in each level of any --by."
+)
 @click.option("--by", metavar="CATEGORY", multiple=True, help="For --slopes.")
 @click.option(
     "--sum",
@@ -77,8 +79,6 @@ def command(model: ModelOptions, level: float, form: Format, **asked: Any) -> No
     (question,) = questions
     others = (option for name in _QUESTIONS.keys() - {question} for option in _QUESTIONS[name])
     require_unused(f"--{question}", *others)
-    if question == "slopes" and not asked["by"]:
-        raise click.UsageError("--slopes needs --by, the category in whose levels to give them.")
     show(form, _answer(model.fit(), question, asked, level))
 
 

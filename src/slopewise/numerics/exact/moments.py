@@ -158,6 +158,11 @@ class Moments(NamedTuple):
         self.tallies[:, ROWS] += impossible
         self.sums[impossible > 0, 0, 0, 0] = np.nan
 
+    def isolate(self, groups: Integers, columns: Integers) -> None:
+        """Make one column of each of these groups unrelated to all others, so as to drop out."""
+        self.sums[groups, :, columns] = self.sums[groups, :, :, columns] = 0.0
+        self.sums[groups, 0, columns, columns] = 1.0
+
     def with_precision(self, precision: float | Sequence[float] | Floats) -> "Moments":
         return self._replace(precision=np.full(self.columns, precision))
 

@@ -87,7 +87,7 @@ def assess(fitted: FittedRows, order_by: Any = None) -> Assessment:
     ]
     if model.df_error < FEWEST_DF:
         checks = list(map(_unproven, checks))
-    checks = allowing(checks, model.covariance)
+    checks = allowing(checks, model.covariance, are_together=3 * seen.together > model.n)
     drift = 0.0
     if checks[3].verdict in ("concern", "allowed for"):
         drift = seen.neighbours.autocorrelation * seen.neighbours.smoothness(model)
@@ -95,15 +95,20 @@ def assess(fitted: FittedRows, order_by: Any = None) -> Assessment:
     return Assessment(fitted, checks, seen.sample, trimmed, count, drift)
 
 
-def allowing(checks: list[Check], covariance: Covariance) -> list[Check]:
-    """The checks, given what these standard errors allow for. That is never a curve or a row."""
+def allowing(
+    checks: list[Check], covariance: Covariance, *, are_together: bool = False
+) -> list[Check]:
+    """The checks, given what these standard errors allow for. That is never a curve or a row.
+
+    Clusters allow for correlated neighbours only if those often ``are_together`` in one.
+    """
 
     def is_allowed(check: Check) -> bool:
         if check.name != "independence":
             return check.name == "constant_variance" and covariance.kind != "classical"
         if covariance.lags is not None:  # Correlation must have died away by the last lag.
             return bool(abs(check.effect) ** (covariance.lags + 1) < AUTOCORRELATION)
-        return covariance.kind == "hac" or covariance.clusters is not None
+        return covariance.kind == "hac" or are_together
 
     return [c._replace(verdict="allowed for") if c.concern and is_allowed(c) else c for c in checks]
 

@@ -30,6 +30,8 @@ class Evidence(NamedTuple):
     sample: Sample
     ways: Booleans
     """Whether the response ever rises from a row to the next, and whether it ever falls."""
+    together: int
+    """How many rows are in the same cluster as the row before them."""
 
     @staticmethod
     def of(model: Model, rows: Residuals) -> "Evidence":
@@ -42,6 +44,7 @@ class Evidence(NamedTuple):
             Replicates.of(rows, MOST_POINTS),
             Sample.of(model, rows),
             np.array([(steps > 0).any(), (steps < 0).any()]),
+            _together(model, rows),
         )
 
     def merge(self, later: "Evidence") -> "Evidence":
@@ -53,6 +56,7 @@ class Evidence(NamedTuple):
             Replicates.merge(self.replicates, later.replicates, MOST_POINTS),
             self.sample.merge(later.sample),
             self.ways | later.ways,
+            self.together + later.together,
         )
 
 
@@ -60,4 +64,11 @@ def gather_evidence(fitted: FittedRows, order_by: Any = None) -> Evidence:
     seen = fitted.reduce(functools.partial(Evidence.of, fitted.model), Evidence.merge)
     if order_by is None:
         return seen
-    return seen._replace(neighbours=neighbours(fitted, order_by), ways=np.ones(2, bool))
+    return seen._replace(neighbours=neighbours(fitted, order_by), ways=np.ones(2, bool), together=0)
+
+
+def _together(model: Model, rows: Residuals) -> int:
+    if model.spec.cluster is None:
+        return 0
+    clusters = rows.block.labels(model.spec.cluster)
+    return int((clusters[1:] == clusters[:-1]).sum())

@@ -107,9 +107,12 @@ def collinearity_in_words(model: Model, found: list[Inflation]) -> str:
     if len(labels) > _MOST_TERMS_NAMED:
         labels[_MOST_TERMS_NAMED - 1 :] = [f"{len(labels) - _MOST_TERMS_NAMED + 1:,} more"]
     worst, absorbed = found[0].factor, model.spec.absorb
+    is_plain = all(len(term.names) == len(term.positions) == 1 for term in model.spec.whole_terms)
+    apart = "" if is_plain else " for a column, interactions aside"
     others = "the other terms" if absorbed is None else f"{absorbed} and the other terms"
     return (
-        f"{in_a_list(labels)} can nearly be computed from {others} (VIF up to {number(worst, 3)}), "
+        f"{in_a_list(labels)} can nearly be computed from {others} (VIF up to "
+        f"{number(worst, 3)}{apart}), "
         f"so standard errors are up to {number(math.sqrt(worst), 3)} times what they would be. "
         "Single coefficients say little. Predictions within the data are not harmed."
     )
@@ -208,6 +211,8 @@ def _shape(context: _Context, check: Check, evidence: str) -> str:
 
 def _neighbours(context: _Context, check: Check, evidence: str) -> str:
     cause = ""
+    if (cluster := context.model.spec.cluster) is not None:
+        cause = f" Neighbours are seldom in one cluster of {cluster}, so those do not allow for it."
     if check.detail == "sorted":
         cause = (
             f" The rows are sorted by {context.model.spec.response}, which alone would cause this: "

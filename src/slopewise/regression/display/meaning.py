@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from slopewise.advice import Option, Words
+from slopewise.errors import SlopewiseError
 from slopewise.regression.display.variables import reference_of
+from slopewise.regression.estimates.terms.marginal import Combinations, slope_along
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Paragraph
 from slopewise.show.numbers import digits_to_resolve, in_a_list, number, percent
@@ -111,11 +113,12 @@ def _of_term(model: Model, term: WholeTerm, level: float) -> str:
         return _of_category(model, term, factor.column, level)
     response, position = _Logarithm.of(spec.outcome), model.leading + term.positions[0]
     opening = f"Typically, {response.name}" if response else f"On average, {spec.response}"
-    if is_comparison(factor):
-        if len(term.positions) > 1:
-            return ""
+    if len(term.positions) > 1:
+        return ""
+    if is_comparison(factor) or (len(spec.columns) > 1 and _is_indicator(model, term)):
         change = _in_response(model, position, level)
-        where = factor_text(factor, quoted=False)[2:-1]
+        where = f"{term.label} is 1"
+        where = factor_text(factor, quoted=False)[2:-1] if is_comparison(factor) else where
         return f"{opening} is {change.size} {_side(change)} where {where}{change.limits}."
     per, step = f"per {'day' if factor in spec.clocks else f'unit of {term.label}'}", 1.0
     if (predictor := _Logarithm.of(factor)) is not None:
@@ -128,6 +131,13 @@ def _of_term(model: Model, term: WholeTerm, level: float) -> str:
         sentence += f" The elasticity is {number(elasticity, 4)}."
     is_open = change.could_be_none and len(spec.columns) == 1
     return f"{sentence} The data are also consistent with no slope." if is_open else sentence
+
+
+def _is_indicator(model: Model, term: WholeTerm) -> bool:
+    """Of all columns between 0 and 1, only those of 0 and 1 alone have the variance p(1 − p)."""
+    moments, j = model.moments, term.positions[0] + 1
+    mean, variance = moments.mean(j).item(), (moments.product(j, j) / moments.total_weight).item()
+    return moments.limits[0, :, j - 1].tolist() == [0, 1] and math.isclose(variance, mean - mean**2)
 
 
 def _of_category(model: Model, term: WholeTerm, name: str, level: float) -> str:
@@ -148,7 +158,11 @@ def _of_category(model: Model, term: WholeTerm, name: str, level: float) -> str:
 
 
 def _of_family(spec: Spec, family: list[WholeTerm]) -> Words:
-    names = [n for n in (*spec.variables, *spec.categories) if any(n in t.names for t in family)]
+    names = [
+        n
+        for n in dict.fromkeys([*spec.variables, *spec.categories])
+        if any(n in t.names for t in family)
+    ]
     if len(names) == 1:
         return (
             f"{names[0]} is in several terms, so no one coefficient is its effect: that changes "
@@ -170,19 +184,33 @@ def _of_family(spec: Spec, family: list[WholeTerm]) -> Words:
             *(f"that of {n} where {w}" for n, w in rest),
         ]
         words += (f" The main effect {'; '.join(parts)}.",)
-    pairs = ([name for name in names if name in term.names] for term in products)
-    for *others, last in pairs:
-        if last in spec.levels and others and others[0] not in spec.levels:
-            slopes = Option("slopes", others[0], is_method=True, options=(Option("by", last),))
-            return *words, " For each level's slope, use ", slopes, "."
-        if last in spec.levels:
-            return (
-                *words,
-                " For each combination, use ",
-                Option("means", [*others, last], is_method=True),
-                ".",
-            )
+    for product in products:
+        if advice := _advice(spec, product):
+            return *words, *advice
     return words
+
+
+def _advice(spec: Spec, product: WholeTerm) -> Words:
+    """The call that makes sense of an interaction in which there is a category."""
+    steps = {
+        t.label: t.names
+        for t in spec.whole_terms
+        if t.factors < product.factors and all(map(is_comparison, t.factors))
+    }
+    numbers = [n for n in spec.variables if n in product.names.difference(*steps.values())]
+    categories = [*(name for name in spec.categories if name in product.names), *steps]
+    try:
+        Combinations.of(spec, categories)
+        for name in numbers[:1]:
+            slope_along(spec, name)
+    except SlopewiseError:
+        return ()
+    if categories and numbers:
+        by = Option("by", categories if categories[1:] else categories[0])
+        slopes = Option("slopes", numbers[0], is_method=True, options=(by,))
+        return " For each level's slope, use ", slopes, "."
+    means = Option("means", categories, is_method=True)
+    return (" For each combination, use ", means, ".") if categories else ()
 
 
 def _where_margins_hold(spec: Spec, family: list[WholeTerm]) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """Remedies in words: what each clears and leaves, and how to ask for it."""
 
+import math
+
 import polars as pl
 
 from slopewise.advice import Option, Words, joined
@@ -188,6 +190,8 @@ def _slope(model: Model, remedy: Remedy) -> str:
     digits = digits_to_resolve(new.estimate, new.std_error) - 2
     low, high = (number(end, digits) for end in new.interval())
     name = opening_words(leading_name(model))
+    if math.isnan(new.std_error):
+        return ""
     if new.estimate == old.estimate:
         return f" {name} then has the 95% interval {low} to {high}."
     then, now = number(new.estimate, digits), number(old.estimate, digits)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.advice import Option, Words
-from slopewise.errors import listed
+from slopewise.errors import SlopewiseError, listed
 from slopewise.inference.records import Interval, Test
 from slopewise.regression.display.meaning import meaning
 from slopewise.regression.display.term_tables import terms_section
@@ -20,6 +20,7 @@ from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import anova_grid, coefficient_grid, statistic_in_words
 from slopewise.show.numbers import counted, digits_to_resolve, number, percent, share
 from slopewise.spec.selection import GIVEN_WEIGHTS
+from slopewise.spec.spec import Spec
 from slopewise.typing import CoefficientFamily
 
 UNCHECKED = Paragraph(
@@ -151,7 +152,7 @@ def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
     if spec.is_transformed:
         scale = f"All results are on the scale of {spec.response}."
         advice = " For predictions on the original scale, use ", Option("back_transform", True), "."
-        paragraphs.append(Paragraph(scale, *advice))
+        paragraphs.append(Paragraph(scale, *(advice if _can_be_undone(spec) else ())))
     if model.std_errors != "classical":
         paragraphs.append(Paragraph(*_robust_note(model)))
     if fitted is None:
@@ -160,6 +161,14 @@ def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
         )
         paragraphs.append(Paragraph(f"Residuals, checks and plots need the rows, which {lacking}."))
     return paragraphs
+
+
+def _can_be_undone(spec: Spec) -> bool:
+    try:
+        spec.original_scale(np.ones(1))
+    except SlopewiseError:
+        return False
+    return True
 
 
 def time_units(model: Model) -> list[str]:

@@ -53,7 +53,7 @@ def term_tests_document(table: pl.DataFrame, model: Model, sequential: bool) -> 
     }
     names = Counter(name for term in model.spec.whole_terms for name in term.names)
     shares = [any(names[name] > 1 for name in term.names) for term in model.spec.whole_terms]
-    if not (table["vif"].filter(shares) > LEAST_INFLATION).any():
+    if not (table["vif"].filter(shares) > LEAST_INFLATION).any() or inflated(model):
         return [Heading(title), Grid.of(columns)]
     note = "Terms that share a variable inflate each other's VIF, which does no harm."
     return [Heading(title), Grid.of(columns), Paragraph(note)]
@@ -81,7 +81,7 @@ def slopes_document(
     table: pl.DataFrame, model: Model, along: str, by: Sequence[str], level: float
 ) -> Elements:
     title = (
-        f"The slope of {model.spec.response} on {along} by {in_a_list([*by])}, "
+        f"The slope of {model.spec.response} on {along}{f' by {in_a_list([*by])}' if by else ''}, "
         f"with {percent(level)} limits"
     )
     return _marginal(table, title, len(by), _conditions(model, by, is_slope=True))
@@ -95,6 +95,8 @@ def bootstrap_document(
     notes = [f"Each of {runs:,} runs drew {units} with replacement, from seed {seed}."]
     if cluster is not None:
         notes.append("The limits are stretched to at least the jackknife's width.")
+    elif model.spec.absorb is not None:
+        notes.append("Where levels have few rows, the limits are too wide: cluster by them.")
     if found.units < _FEW_UNITS:
         notes.append("With so few, they cover less often than they claim.")
     if found.lost:
@@ -114,16 +116,19 @@ def _marginal(table: pl.DataFrame, title: str, labels: int, notes: list[str]) ->
 def _conditions(model: Model, by: Sequence[str], *, is_slope: bool = False) -> list[str]:
     """Where the other predictors stand, and whether that matters."""
     spec, notes = model.spec, []
-    if means := [_at_its_mean(model, name) for name in spec.variables]:
+    fixed = {*by}.union(*(term.names for term in spec.whole_terms if term.label in by))
+    if means := [_at_its_mean(model, name) for name in spec.variables if name not in fixed]:
         named = f": {', '.join(means)}" if len(means) <= _MOST_MEANS_NAMED else ""
         notes.append(f"Numbers are at their means{named}.")
     if others := [name for name in (*spec.categories, spec.absorb) if name and name not in by]:
         notes.append(f"The levels of {in_a_list(others)} count equally.")
-    partners = {name for term in spec.whole_terms if term.names & {*by} for name in term.names}
-    if not is_slope and (partners := partners - {*by}):
+    partners = {name for term in spec.whole_terms if term.names & fixed for name in term.names}
+    if not is_slope and (partners := partners - fixed):
         notes.append(
             f"The levels compare differently at other values of {in_a_list(sorted(partners))}."
         )
+    if model.intercepts is not None and model.std_errors != "classical":
+        notes.append("Absorbed intercepts have no robust errors, so only contrasts have limits.")
     return notes
 
 

@@ -15,8 +15,10 @@ from slopewise.numerics.exact.solve import Solution
 from slopewise.regression.estimates.coefficients import t_inference
 from slopewise.regression.model.group_lines import (
     CONSTANT_X,
+    OK,
     STATUSES,
     TOO_FEW,
+    Absences,
     GroupLines,
     group_figures,
     line_figures,
@@ -49,24 +51,39 @@ def group_table(
 
 
 def group_terms_table(
-    spec: Spec, groups: Groups, solution: Solution, level: float, adjust: Adjustment
+    spec: Spec,
+    groups: Groups,
+    solution: Solution,
+    absences: Absences,
+    level: float,
+    adjust: Adjustment,
 ) -> pl.DataFrame:
     """A row for each group and coefficient. Each coefficient's tests are a family of their own."""
     alpha, moments, names = alpha_of(level), groups.moments, spec.coefficient_names
 
     def infer(part: slice) -> dict[str, Any]:
-        figures = group_figures(spec, moments.take(part), solution.take(part))
-        df = moments.n[part, None] - len(names)
+        count = len(names) - absences.set_aside[part]
+        figures = group_figures(spec, moments.take(part), solution.take(part), count)
+        figures.estimates[absences.are_unknown[part]] = np.nan
+        figures.errors[absences.are_unknown[part]] = np.nan
+        df = (moments.n[part] - count)[:, None]
         return figures._asdict() | _inference(figures.estimates, figures.errors, df, alpha)
 
     found = _in_shares(infer, moments)
     found["p_adjusted"] = np.column_stack([adjusted(p, adjust) for p in found["p_value"].T])
     # A column that has no estimate is named, in a status of its own.
-    words = [*STATUSES, *(f"{name} is constant or collinear" for name in spec.columns)]
+    words = [
+        *STATUSES,
+        *(f"{name} is constant or collinear" for name in spec.columns),
+        "lacks a level",
+    ]
     words[TOO_FEW] = f"fewer than {len(names) + 1} rows"
     status = found["status"]
     status = np.where(status == CONSTANT_X, len(STATUSES) + solution.dependent - 1, status)
     group, term = np.divmod(np.arange(moments.groups * len(names)), len(names))
+    status = np.where(
+        (status[group] == OK) & absences.are_unknown.ravel(), len(words) - 1, status[group]
+    )
     tests = "statistic", "p_value", "p_adjusted", "conf_low", "conf_high"
     results = {
         "term": pl.Series(names).gather(term),
@@ -75,7 +92,7 @@ def group_terms_table(
         "std_error": found["errors"].ravel(),
         **{name: found[name].ravel() for name in tests},
         **{name: found[name][group] for name in ("r_squared", "sigma")},
-        "status": pl.Series(words).gather(status[group]),
+        "status": pl.Series(words).gather(status),
     }
     return result_table(results, [key.gather(group) for key in groups.keys])
 

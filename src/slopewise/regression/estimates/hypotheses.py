@@ -55,7 +55,7 @@ class Restrictions(NamedTuple):
         if model.sse == 0:
             statistic = ratio(self.extra(part), 0.0)
         df = min(model.dfs_along(self.directions[:, part]).tolist())
-        method = f"Wald test ({model.std_errors.upper()})"
+        method = f"Wald test ({model.errors_name})"
         return f_test(statistic, count, int(df) if df == int(df) else df, method)
 
 

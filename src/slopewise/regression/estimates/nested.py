@@ -16,7 +16,12 @@ _PURPOSE = "comparing two fits"
 def compare_models(reduced_rows: FittedRows, full_rows: FittedRows) -> Test:
     reduced, full = reduced_rows.model, full_rows.model
     for model in (reduced, full):
-        model.require_constant_variance("Comparing two fits")
+        if model.std_errors != "classical":
+            raise SlopewiseError(
+                "Comparing two fits assumes independent errors of constant variance, which ",
+                model.error_option,
+                " does not. Test the full fit's own terms, which gives Wald's F under its errors.",
+            )
     if reduced.n != full.n:
         raise SlopewiseError(
             f"The models were fitted on different rows: {reduced.n:,} and {full.n:,}. Drop the "

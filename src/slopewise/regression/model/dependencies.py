@@ -105,8 +105,7 @@ def _columns(term: Term) -> tuple[str, ...]:
 
 def _cells(spec: Spec, sets: list[tuple[str, ...]], block: Block) -> list[_Cells]:
     """The combinations of levels that these rows have, in each set of categories."""
-    labels = block.batch.labels
-    codes = {n: block.of_rows(level_codes(labels[n], levels)) for n, levels in spec.levels.items()}
+    codes = {n: level_codes(block.labels(n), levels) for n, levels in spec.levels.items()}
     return [set(pl.DataFrame([codes[n] for n in names]).unique().rows()) for names in sets]
 
 

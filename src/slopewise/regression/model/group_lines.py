@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.inference.records import ratio
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Booleans, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.exact.limits import is_extreme, is_extreme_weight
 from slopewise.numerics.exact.moments import Moments
@@ -53,14 +53,24 @@ class GroupFigures(NamedTuple):
     status: Integers
 
 
+class Absences(NamedTuple):
+    """What each group loses by lacking some level of a category."""
+
+    set_aside: Floats
+    """How many columns, each of which leaves a degree of freedom for error."""
+    are_unknown: Booleans
+    """``[group, coefficient]``. Without the reference level, the others have no coefficients."""
+
+
 def line_figures(moments: Moments, solution: Solution) -> GroupLines:
-    estimates, errors, *rest = group_figures(plain_spec(("x",), "y"), moments, solution)
+    estimates, errors, *rest = group_figures(plain_spec(("x",), "y"), moments, solution, 2)
     return GroupLines._make([estimates[:, 0], errors[:, 0], estimates[:, 1], errors[:, 1], *rest])
 
 
-def group_figures(spec: Spec, moments: Moments, solution: Solution) -> GroupFigures:
-    """What a single fit gives, by the same steps, for every group."""
-    count = len(spec.coefficient_names)
+def group_figures(
+    spec: Spec, moments: Moments, solution: Solution, count: int | Floats
+) -> GroupFigures:
+    """What a single fit of ``count`` coefficients gives, by the same steps, for every group."""
     status = statuses(moments, solution, count)
     estimates, unit_errors = read_off(solution, _coefficient_images(spec, solution))
     known = np.where(status == OK, 1.0, np.nan)
@@ -83,7 +93,7 @@ def _coefficient_images(spec: Spec, solution: Solution) -> Floats:
     return np.stack(images, axis=1)
 
 
-def statuses(moments: Moments, solution: Solution, coefficients: int = 2) -> Integers:
+def statuses(moments: Moments, solution: Solution, coefficients: int | Floats = 2) -> Integers:
     """Why each group has no fit, or ``OK``."""
     with np.errstate(all="ignore"):
         weight = moments.total_weight / moments.n
@@ -99,6 +109,37 @@ def statuses(moments: Moments, solution: Solution, coefficients: int = 2) -> Int
 
 
 def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
+    groups, solution = _solved(dataset)
+    refine(dataset, groups.moments, solution, groups.keys)
+    return groups, solution
+
+
+def solve_despite_absent_levels(dataset: Dataset) -> tuple[Groups, Solution, Absences]:
+    """Set aside each column of a category that a group cannot estimate, and solve the rest."""
+    spec, (groups, solution) = dataset.spec, _solved(dataset)
+    moments = groups.moments
+    has_levels = np.array([False, *(bool(t.categories) for t in spec.terms for _ in t.columns)])
+    absences = Absences(np.zeros(moments.groups), np.zeros((moments.groups, len(has_levels)), bool))
+    while (stuck := np.flatnonzero(has_levels[solution.dependent])).size:
+        columns = solution.dependent[stuck]
+        lengths = np.sqrt(np.diagonal(moments.sums[stuck, 0], axis1=1, axis2=2))[:, :-1]
+        shares = np.abs(solution.transform[stuck, 0, columns, :-1]) * lengths
+        absences.are_unknown[stuck] |= shares > 1e-9 * shares.max(axis=1, keepdims=True)
+        absences.are_unknown[stuck, columns] = True
+        absences.set_aside[stuck] += 1
+        moments.isolate(stuck, columns)
+        again = solve(moments.take(stuck), intercept=spec.intercept)
+        for field, part in zip(solution, again, strict=True):
+            field[stuck] = part
+    refine(dataset, moments, solution, groups.keys)
+    return (
+        groups,
+        solution,
+        absences._replace(are_unknown=absences.are_unknown[:, not spec.intercept :]),
+    )
+
+
+def _solved(dataset: Dataset) -> tuple[Groups, Solution]:
     groups = summarise_groups(dataset, dataset.spec.by)
     moments, solution = groups.moments, Solution.empty(groups.moments)
 
@@ -106,7 +147,6 @@ def solve_groups(dataset: Dataset) -> tuple[Groups, Solution]:
         solve(moments.take(part), intercept=dataset.spec.intercept, into=solution.take(part))
 
     list(in_threads(solve_part, shares_of(moments)))
-    refine(dataset, moments, solution, groups.keys)
     return groups, solution
 
 

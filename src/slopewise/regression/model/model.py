@@ -267,6 +267,12 @@ class Model:
         return self.covariance.kind
 
     @property
+    def errors_name(self) -> str:
+        """Such as ``HC3``, or ``jackknife by firm``."""
+        kind, cluster = self.std_errors.upper(), self.spec.cluster
+        return kind if cluster is None else f"{'jackknife' if kind == 'HC3' else kind} by {cluster}"
+
+    @property
     def error_option(self) -> Option:
         """The option that asked for errors other than the classical ones."""
         cluster = self.spec.cluster

@@ -198,7 +198,7 @@ def five_numbers(fitted: FittedRows) -> list[float]:
 def _residuals(model: Model, absorbed: Absorbed | None, block: Block) -> Residuals:
     if model.intercepts is not None:
         keys, means, _ = model.intercepts
-        codes = block.of_rows(level_codes(block.batch.labels[keys.name], keys))
+        codes = level_codes(block.labels(keys.name), keys)
         images = means.images(model.solution, codes, block.matrix)[0]
         rows = Residuals(block, images, codes, len(keys), levels_are_terms=False)
     elif absorbed is None:

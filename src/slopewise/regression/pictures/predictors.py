@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.arrays import Codes, Floats
 from slopewise.regression.estimates.terms.averaging import averaged_images
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
@@ -47,9 +47,9 @@ class Scale(NamedTuple):
                 return Scale(name, is_log=True, natural=math.log(LOG_BASES[function]))
         return Scale(spec.response)
 
-    def codes(self, rows: Residuals) -> Integers:
+    def codes(self, rows: Residuals) -> Codes:
         assert self.levels is not None
-        return rows.block.of_rows(level_codes(rows.block.batch.labels[self.name], self.levels))
+        return level_codes(rows.block.labels(self.name), self.levels)
 
     def places(self, rows: Residuals, spread: float = _JITTER) -> Floats:
         """A level's rows are spread evenly about it, so as not to hide each other."""

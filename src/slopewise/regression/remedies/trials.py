@@ -137,6 +137,8 @@ def _gain_by_chance(drift: float) -> float:
 
 def _with_robust_errors(remedy: Remedy) -> Remedy | None:
     """The same, with the standard errors that allow for more of what it leaves, if any do."""
+    if remedy.fitted.model.spec.cluster is not None:
+        return None
     kind: StdErrors = "hac" if "independence" in remedy.concerns else "hc3"
     checks = allowing(remedy.checks, Covariance(kind))
     has_pinned_row = any(check.detail == "leverage" and check.effect == 1 for check in checks)

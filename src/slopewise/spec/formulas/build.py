@@ -11,9 +11,9 @@ from slopewise.sources.opening import open_source
 from slopewise.sources.source import Source
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.coding import coded_terms
-from slopewise.spec.formulas.expressions import Expression, columns_in, renamed
+from slopewise.spec.formulas.expressions import Expression, columns_in, substituted
 from slopewise.spec.formulas.parse import ParsedFormula, parse_formula
-from slopewise.spec.formulas.syntax import Labels
+from slopewise.spec.formulas.syntax import Factor, Labels
 from slopewise.spec.learning import coverage, require_comparable, with_centres
 from slopewise.spec.selection import select_columns
 from slopewise.spec.spec import Spec
@@ -71,13 +71,18 @@ def dataset_of(
     centres: dict[Expression, Expression] = {}
 
     def learned(expression: Expression) -> Expression:
-        return with_centres(table, renamed(expression, names), centres)
+        return with_centres(table, substituted(expression, names), centres)
 
+    def spelled(factor: Factor) -> Factor:
+        is_bare = factor.value in (factor.label, Labels(factor.label))
+        return factor._replace(label=names[factor.label]) if is_bare else factor
+
+    terms = [tuple(map(spelled, term)) for term in formula.terms]
     levels = {name: seen.levels[names[name]] for name in categories}
     spec = Spec(
         response=names[outcome] if isinstance(outcome, str) else formula.response.label,
         outcome=learned(outcome),
-        terms=tuple(coded_terms(formula.terms, intercept, levels, learned)),
+        terms=tuple(coded_terms(terms, intercept, levels, learned)),
         intercept=intercept,
         weights=weights,
         clocks={name: clock for name, clock in table.clocks.items() if name in seen.ranges},

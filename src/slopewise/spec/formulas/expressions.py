@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,11 +55,15 @@ def columns_in(expression: Expression) -> list[str]:
     return [part for part in parts(expression) if isinstance(part, str)]
 
 
-def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
-    """The same arithmetic on columns of other names."""
+def substituted(expression: Expression, names: Mapping[Any, str]) -> Expression:
+    """The same arithmetic, with a column of that name in place of each of these parts."""
+    if expression in names:
+        return names[expression]
     if isinstance(expression, Operation):
-        return Operation(expression.name, tuple(renamed(a, names) for a in expression.arguments))
-    return names[expression] if isinstance(expression, str) else expression
+        return Operation(
+            expression.name, tuple(substituted(a, names) for a in expression.arguments)
+        )
+    return expression
 
 
 def is_comparison(expression: object) -> bool:

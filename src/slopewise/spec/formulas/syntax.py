@@ -58,8 +58,11 @@ def factor_of(
     def written(node: ast.expr) -> str:
         return restored(ast.unparse(node))
 
-    if isinstance(node, ast.Call) and written(node.func) in _CATEGORIES:
-        return _category(node, written)
+    match node:
+        case ast.Call(function, [ast.Compare() as test], []) if written(function) in _CATEGORIES:
+            return Factor(written(node), _value(test, written, columns))
+        case ast.Call(function) if written(function) in _CATEGORIES:
+            return _category(node, written)
     return Factor(restored(code) if as_typed else written(node), _value(node, written, columns))
 
 
@@ -80,10 +83,10 @@ def _value(
             return factor * inner if isinstance(inner, float) else Operation("*", (factor, inner))
         case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
             return Operation(_OPERATORS[type(operator)], of(left, right))
-        case ast.Compare(left=ast.Name() as column, comparators=[ast.Constant(value=str())]):
+        case ast.Compare(comparators=[ast.Constant(value=str())]):
             raise SlopewiseError(
-                f"A formula compares numbers only, and not {written(node)!r}. "
-                f"Write C({written(column)}, reference='level') to compare with a level."
+                f"A formula compares numbers only, and not {written(node)!r}. For a category, "
+                "write C(column, reference='level'). For a date, make the comparison a column."
             )
         case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISONS:
             return Operation(_COMPARISONS[type(test)], of(left, right))
@@ -134,6 +137,4 @@ def _level(node: ast.expr) -> str | float:
 
 
 def _malformed_category() -> SlopewiseError:
-    return SlopewiseError(
-        "Write C(column), or C(column, reference='level'). For a comparison, write I(x > 5)."
-    )
+    return SlopewiseError("Write C(column), or C(column, reference='level').")

@@ -89,7 +89,7 @@ def test_levels_stay_text(tmp_path):
 
 
 def test_options_of_another_kind_are_refused(trees):
-    with refused("term= is for a plot of the kind"):
+    with refused("term= goes with kind='residuals' or"):
         trees.plot("normal", term="Volume")
     with refused("limits must be"):
         trees.plot(limits="both")

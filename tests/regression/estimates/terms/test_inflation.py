@@ -38,3 +38,8 @@ def test_a_variable_is_not_blamed_for_its_own_square_or_product(terms):
     fit = sw.fit(CARS, f"mpg ~ {terms}")
     assert fit.term_tests()["vif"].max() > 10
     assert "collinearity" not in fit.check()["check"]
+
+
+def test_cell_means_are_not_collinear_but_a_sum_is():
+    assert "collinearity" not in sw.fit(CARS, "mpg ~ 0 + wt + C(cyl)").check()["check"]
+    assert "collinearity" in sw.fit(CARS, "mpg ~ hp + I(hp + cyl)").check()["check"]

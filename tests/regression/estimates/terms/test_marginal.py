@@ -72,3 +72,31 @@ def test_refusals():
         fit.slopes("am", by="am")
     with refused("adjust must be"):
         fit.differences("am", adjust="sidak")
+
+
+def test_a_comparison_is_a_category_and_has_no_slope():
+    made = sw.fit(CARS.with_columns(big=CARS["hp"] > 120), "mpg ~ C(big) * wt")
+    for term in ("I(hp > 120)", "factor(hp>120)"):
+        fit = sw.fit(CARS, f"mpg ~ {term} * wt")
+        close(fit.means(term), made.means("big"))
+        close(fit.slopes("wt", by=term), made.slopes("wt", by="big"))
+    for name in ("hp", term):
+        with refused("makes a step"):
+            fit.slopes(name)
+    with refused("cannot change while the other terms of 'hp'"):
+        sw.fit(CARS, "mpg ~ I(hp > 120) * hp").means("I(hp > 120)")
+
+
+def test_a_column_that_is_both_a_category_and_a_number():
+    fit = sw.fit(CARS, "mpg ~ C(cyl) + I(cyl * wt)")
+    at = {"cyl": [4, 6, 8], "wt": CARS["wt"].mean()}
+    close(fit.means("cyl")["estimate"], fit.mean_response(at)["estimate"])
+    with refused("cannot be averaged over"):
+        fit.slopes("wt")
+
+
+@pytest.mark.parametrize("options", [{}, {"intercept": False}, {"absorb": "cyl"}], ids=str)
+def test_the_slope_of_a_polynomial(options):
+    fit, mean = sw.fit(CARS, y="mpg", x="wt", degree=3, **options), CARS["wt"].mean()
+    found = fit.estimate({"wt": 1, "wt^2": 2 * mean, "wt^3": 3 * mean**2})
+    close(fit.slopes("wt").row(0)[:2], [found.estimate, found.std_error])

@@ -69,3 +69,12 @@ def test_many_clusters_in_many_batches():
     )
     rows = sw.fit(data, y="y", x="x", std_errors="hc3").vcov
     close(sw.fit(data, y="y", x="x", cluster="id").vcov, rows * (n - 1) / n, 1e-8)
+
+
+def test_clusters_allow_only_for_the_neighbours_that_share_one():
+    random, (firm, year) = np.random.default_rng(2), np.divmod(np.arange(200), 20)
+    x, y = random.normal(size=(2, 200)) + 2 * random.normal(size=(2, 10))[:, firm]
+    for cluster, verdict in (firm, "allowed for"), (year, "concern"):
+        fit = sw.fit(x=x, y=y, cluster=cluster)
+        assert fit.check().filter(check="independence")["verdict"].item() == verdict
+        assert "hac" not in fit.remedies()["std_errors"]

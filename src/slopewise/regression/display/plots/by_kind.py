@@ -6,11 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from slopewise.advice import Option
+from slopewise.advice import Option, joined
 from slopewise.errors import (
     OptionError,
     SlopewiseError,
-    listed,
     require_choice,
     require_probability,
 )
@@ -57,7 +56,10 @@ class PlotRequest(NamedTuple):
         for name, kinds in _TAKERS.items():
             if getattr(self, name) is not None and self.kind not in kinds:
                 raise OptionError(
-                    Option(name), f" is for a plot of the kind {listed(kinds, 'or')}."
+                    Option(name),
+                    " goes with ",
+                    *joined((Option("kind", kind) for kind in kinds), " or "),
+                    ".",
                 )
         if self.limits is None:
             return self

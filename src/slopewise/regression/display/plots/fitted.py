@@ -146,6 +146,6 @@ def _figures(model: Model, room: int) -> str:
     if any(clock.is_calendar for clock in model.spec.clocks.values()):
         figures.append("time in days since 1970")
     if model.std_errors != "classical":
-        figures.append(f"{model.std_errors.upper()} standard errors")
+        figures.append(f"{model.errors_name} standard errors")
     lines = ("    ".join(figures[first:]) for first in range(len(figures)))
     return next((line for line in lines if len(line) <= room), figures[-1])

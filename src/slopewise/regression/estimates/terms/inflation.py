@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.orthogonalise import orthonormalise
 from slopewise.numerics.exact.solve import Solution, solve
 from slopewise.regression.model.model import Model
+from slopewise.spec.formulas.expressions import Operation
+from slopewise.spec.spec import WholeTerm
 
 LEAST_INFLATION = 10.0
 
@@ -46,29 +49,38 @@ def _of_predictors(model: Model) -> list[Inflation]:
 
     A variable resembles its own square and products by construction, and that does no harm.
     """
-    spec, groups = model.spec, dict[frozenset[str], list[int]]()
-    names = [frozenset(term.names) for term in spec.whole_terms]
-    singles = frozenset().union(*(own for own in names if len(own) == 1))
-    for i, own in enumerate(names):
-        if len(own) == 1 or not own & singles:
-            groups.setdefault(own, []).append(i)
-    if len(groups) < 2 or len(groups) > len(frozenset().union(*groups)):
+    spec, groups = model.spec, defaultdict[frozenset[str], list[WholeTerm]](list)
+    singles = {name for term in spec.whole_terms if len(term.names) == 1 for name in term.names}
+    for term in spec.whole_terms:
+        if not (len(term.names) > 1 and term.names & singles and _is_product(term)):
+            groups[frozenset(term.names)].append(term)
+    if len(groups) < 2:
         return []
-    terms = [[spec.whole_terms[i] for i in group] for group in groups.values()]
-    spans = [[j for term in group for j in term.positions] for group in terms]
+    # Without an intercept, a category's first level stands in for one.
+    owners = [term for term in spec.terms for _ in term.columns]
+    dummies = (j for j, term in enumerate(owners) if term.categories and len(term.factors) == 1)
+    stand_in = None if spec.intercept else next(dummies, None)
+    intercept = spec.intercept or stand_in is not None
+    spans = [[j for t in terms for j in t.positions if j != stand_in] for terms in groups.values()]
     moments, solution, kept = model.moments, model.solution, sorted(itertools.chain(*spans))
     if len(kept) < len(spec.columns):
         columns = [*(j + 1 for j in kept), moments.columns]
         solved = moments if model.intercepts is None else model.intercepts.within
-        moments = moments.select(columns)
-        solution = solve(solved.select(columns), intercept=spec.intercept)
-    logs = (
-        _log_inflation(model, moments, solution, np.searchsorted(kept, s).tolist()) for s in spans
-    )
+        moments, solution = (
+            moments.select(columns),
+            solve(solved.select(columns), intercept=intercept),
+        )
+    places = (np.searchsorted(kept, span).tolist() for span in spans)
+    logs = (_log_inflation(model, moments, solution, each) / len(each) for each in places)
     return [
-        Inflation([term.label for term in group], _exp(log / len(span)))
-        for group, span, log in zip(terms, spans, logs, strict=True)
+        Inflation([term.label for term in terms], _exp(log))
+        for terms, log in zip(groups.values(), logs, strict=True)
     ]
+
+
+def _is_product(term: WholeTerm) -> bool:
+    first, *others = term.factors
+    return bool(others) or not (isinstance(first, Operation) and first.name in ("+", "-"))
 
 
 def column_squares(model: Model, position: int, *, is_centred: bool = True) -> float:
@@ -98,7 +110,9 @@ def _log_inflation(
         return 0.0
     columns = [j + 1 for j in sorted(positions)]
     among_all = orthonormalise(solution.transform.take(columns, axis=-1))
-    alone = solve(moments.select([*columns, moments.columns]), intercept=model.spec.intercept)
+    alone = solve(
+        moments.select([*columns, moments.columns]), intercept=bool(solution.recipes[0, 0])
+    )
     return max(2 * float(np.log(among_all / np.diagonal(alone.recipes)[1:-1]).sum()), 0.0)
 
 

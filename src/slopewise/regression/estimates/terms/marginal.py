@@ -1,8 +1,8 @@
 """The means of a category's levels, their differences, and a slope in each."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,13 @@ from slopewise.numerics.exact import double_double as dd
 from slopewise.regression.estimates.coefficients import t_inference
 from slopewise.regression.estimates.terms.averaging import averaged_images
 from slopewise.regression.model.model import Model
-from slopewise.spec.formulas.expressions import Expression, is_comparison, parts
+from slopewise.spec.formulas.expressions import (
+    Expression,
+    Operation,
+    is_comparison,
+    parts,
+    substituted,
+)
 from slopewise.spec.formulas.lookup import category_named, find_term, variable_named
 from slopewise.spec.spec import MAX_TERMS, Category, Spec
 from slopewise.typing import PairAdjustment
@@ -26,23 +32,26 @@ MAX_COMPARED = 200
 
 
 class Combinations(NamedTuple):
-    """Every combination of the levels of some categories, in sorted order."""
+    """Every combination of the levels of some categories or comparisons, in sorted order."""
 
-    codes: dict[str, Integers]
+    codes: dict[Expression, Integers]
     keys: list[pl.Series]
 
     @staticmethod
     def of(spec: Spec, categories: str | Sequence[str]) -> "Combinations":
-        given = categories if isinstance(categories, list | tuple) else [categories]
-        names = list(dict.fromkeys(category_named(spec, name) for name in given or [None]))
-        shape = [len(spec.levels[name]) for name in names]
-        if math.prod(shape) > MAX_TERMS:
+        given: Any = categories if isinstance(categories, list | tuple) else [categories]
+        levels = dict(_levels(spec, name) for name in given)
+        if math.prod(shape := list(map(len, levels.values()))) > MAX_TERMS:
             raise SlopewiseError(
-                f"{listed(names)} have {math.prod(shape):,} combinations of levels, and the limit "
+                f"{listed(given)} have {math.prod(shape):,} combinations of levels, and the limit "
                 f"is {MAX_TERMS:,}. Take fewer categories at a time."
             )
-        codes = dict(zip(names, np.indices(shape).reshape(len(names), -1), strict=True))
-        return Combinations(codes, [spec.levels[name].gather(codes[name]) for name in names])
+        codes = dict(zip(levels, map(np.ravel, np.indices(shape)), strict=True))
+        return Combinations(codes, [levels[key].gather(codes[key]) for key in levels])
+
+    @property
+    def names(self) -> list[str]:
+        return [key.name for key in self.keys]
 
 
 def means_table(model: Model, levels: Combinations, level: float) -> pl.DataFrame:
@@ -63,7 +72,7 @@ def differences_table(
 ) -> pl.DataFrame:
     """As in emmeans, limits hold together: by Tukey's method, or else by Bonferroni's."""
     require_choice("adjust", adjust, PairAdjustment)
-    if (count := len(levels.keys[0])) > MAX_COMPARED:
+    if (count := max(map(len, levels.keys), default=0)) > MAX_COMPARED:
         raise SlopewiseError(
             f"There are {count:,} levels, and the limit for comparing every two is {MAX_COMPARED}. "
             "Use means(), or estimate() for the pairs that matter."
@@ -93,13 +102,14 @@ def differences_table(
 def slope_along(spec: Spec, name: str) -> Expression:
     """A column of numbers, or a term such as log(x) if the column is in the model only as that."""
     variable, term = variable_named(spec, name), find_term(spec, name)
-    if variable not in spec.variables:
+    if variable in spec.levels:
         raise SlopewiseError(f"{variable!r} is a category, and has no slope. Use differences().")
     (along, *others) = [variable] if term is None else term.factors
-    if others or isinstance(along, Category) or is_comparison(along):
-        return variable
-    used = [part for term in spec.terms for each in term.expressions for part in parts(each)]
-    if used.count(variable) != used.count(along) * [*parts(along)].count(variable):
+    along = variable if others or isinstance(along, Category) else along
+    tests = {part for part in _parts(spec) if is_comparison(part)}
+    if is_comparison(along) or _is_only_within(spec, variable, tests):
+        raise SlopewiseError(f"{name!r} makes a step, and has no slope. Use differences().")
+    if not _is_only_within(spec, variable, {along}):
         raise SlopewiseError(
             f"{name!r} cannot change while the other terms of {variable!r} stay as they are. "
             f"Ask for the slopes of {variable!r}."
@@ -107,7 +117,34 @@ def slope_along(spec: Spec, name: str) -> Expression:
     return along
 
 
+def _levels(spec: Spec, name: str) -> tuple[Expression, pl.Series]:
+    term = find_term(spec, name)
+    if term is None or len(term.factors) > 1 or not is_comparison(test := next(iter(term.factors))):
+        category = category_named(spec, name)
+        return category, spec.levels[category]
+    assert isinstance(test, Operation)
+    if not all(_is_only_within(spec, column, {test}) for column in term.names):
+        raise SlopewiseError(
+            f"{term.label!r} cannot change while the other terms of {listed(sorted(term.names))} "
+            "stay as they are. Use mean_response at values of your own."
+        )
+    return test, pl.Series(term.label, [False, True])
+
+
+def _parts(spec: Spec, hidden: Collection[Expression] = ()) -> list[Expression]:
+    """All the subexpressions of the terms, but for those within the hidden ones."""
+    blanks = dict.fromkeys(hidden, "")
+    expressions = (substituted(each, blanks) for term in spec.terms for each in term.expressions)
+    return [part for each in expressions for part in parts(each)]
+
+
+def _is_only_within(spec: Spec, column: str, wholes: Collection[Expression]) -> bool:
+    return column not in _parts(spec, wholes)
+
+
 def _images_of_means(model: Model, levels: Combinations) -> Floats:
+    if not levels.keys:
+        raise SlopewiseError("Name the category whose levels are wanted.")
     if (absorbed := model.spec.absorb) in levels.codes:
         model.require_one_intercept(f"A mean for each level of {absorbed!r}")
     return averaged_images(model, levels.codes)

@@ -87,11 +87,7 @@ def cells_of(fitted: FittedRows, *, has_squares: bool) -> CellSums:
 
 
 def _of_batch(column: str | None, has_squares: bool, rows: Residuals) -> list[CellSums]:
-    if column is None:
-        clusters = pl.Series(rows.positions)
-    else:
-        clusters, kept = rows.block.batch.labels[column], rows.block.kept
-        clusters = clusters if kept is None else clusters.gather(kept)
+    clusters = pl.Series(rows.positions) if column is None else rows.block.labels(column)
     return [CellSums.of(rows, clusters, has_squares=has_squares)]
 
 
