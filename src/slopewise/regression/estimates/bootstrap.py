@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -26,7 +26,8 @@ from slopewise.sources.engines.threads import in_threads
 
 MAX_RUNS, MAX_WORK = 10**6, 2**39
 _FEWEST_RUNS = 99
-_DRAWS_AT_ONCE = 2**17
+_WORTH_A_THREAD = 2000  # values in a run
+_DRAWS_AT_ONCE, _DRAWS_IN_THE_CACHE = 2**17, 2**15
 
 
 class Bootstrap(NamedTuple):
@@ -43,6 +44,8 @@ def bootstrap(fitted: FittedRows, runs: int, seed: int, level: float) -> Bootstr
     require_count("seed", seed, least=0)
     cells = _cells(fitted, runs)
     units, are_absorbed = cells.numbered()[1], model.intercepts is not None
+    order = np.argsort(units, kind="stable")  # so that how the rows came in batches cannot matter
+    cells, units = cells.take(order), units[order]
     count, axes = (
         int(units.max()) + 1,
         fitted.axes.T @ model.coordinates(model.coefficient_images()),
@@ -52,7 +55,8 @@ def bootstrap(fitted: FittedRows, runs: int, seed: int, level: float) -> Bootstr
     sizes = [min(step, runs - start) for start in range(0, runs, step)]
     run = functools.partial(_some_runs, cells, units, are_absorbed, axes)
     generators = np.random.default_rng(seed).spawn(len(sizes))
-    moves = np.vstack(list(in_threads(run, zip(generators, sizes, strict=True))))
+    in_turn = in_threads if count * len(axes) >= _WORTH_A_THREAD else map
+    moves = np.vstack(list(in_turn(run, zip(generators, sizes, strict=True))))
     z = t_multiplier(alpha, math.inf)
     found = [_limits(*columns, z) for columns in zip(moves.T, jackknife.T, strict=True)]
     errors, low, high = np.array(found).T
@@ -112,10 +116,14 @@ def _some_runs(
 ) -> Floats:
     """``[run, coefficient]``: how far each estimate moves."""
     (random, runs), count = job, int(units.max()) + 1
-    draws = random.integers(0, count, (runs, count))
-    draws += count * np.arange(runs)[:, None]
-    times = np.bincount(draws.ravel(), minlength=draws.size).reshape(runs, count).astype(float)
-    return resampled(cells, times.take(units, axis=1), are_absorbed=are_absorbed).along(axes)
+    times, step = np.empty((runs, count)), max(_DRAWS_IN_THE_CACHE // count, 1)
+    starts = count * np.arange(step).repeat(count)
+    narrow: Any = np.uint16 if count < 2**16 else np.uint32  # which is quicker to draw
+    for some in np.split(times, range(step, runs, step)):
+        draws = random.integers(0, count, some.size, narrow) + starts[: some.size]
+        some[:] = np.bincount(draws, minlength=some.size).reshape(some.shape)
+    times = times.take(units, axis=1) if are_absorbed else times
+    return resampled(cells, times, are_absorbed=are_absorbed).along(axes)
 
 
 def _limits(moves: Floats, jackknife: Floats, z: float) -> tuple[float, float, float]:

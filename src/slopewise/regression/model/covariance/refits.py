@@ -125,7 +125,8 @@ class Moves(NamedTuple):
         # The eigenvalues are near 1 or below, so the determinant is tiny if one of them is.
         is_sound = np.linalg.det(squares) > 1e4 * _NOTHING
         moves[is_sound] = np.linalg.solve(squares[is_sound], scores[is_sound, :, None])[..., 0]
-        doubtful = np.flatnonzero(~is_sound)
+        if not (doubtful := np.flatnonzero(~is_sound)).size:
+            return Moves(moves, doubtful, squares[:0])
         shares, axes = np.linalg.eigh(squares[doubtful])
         is_blind = shares < _NOTHING
         along = np.einsum("gij,gi->gj", axes, scores[doubtful]) / np.where(is_blind, np.inf, shares)
