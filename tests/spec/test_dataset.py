@@ -116,3 +116,11 @@ def test_precision_is_that_of_the_coarsest_batch(rounded_first, tmp_path, monkey
     files = str(tmp_path / "*.parquet")
     with refused("collinear"):
         sw.fit(files, y="y", x=["x", "z"])
+
+
+def test_rows_that_are_held_for_the_checks_are_those_of_the_fit():
+    x, y = np.random.default_rng(0).normal(size=(2, 150_000))
+    fit = sw.fit(x=x, y=y)
+    y[7] += 1
+    with refused("has changed since the fit"):
+        fit.check()
