@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def reference():
     if not folder:
         pytest.skip("SLOPEWISE_REFERENCE is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def published(reference):
+    """The laboratory's examples, each with its data and the answers of papers and of R."""
+    return json.loads((reference / "lab" / "examples.json").read_text("utf-8"))["examples"]
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,10 @@ from .correlation.matrix import correlation_matrix, plot_correlation_matrix
 from .errors import OptionError, SlopewiseError, SlopewiseWarning
 from .inference.records import Estimate, Interval, Test
 from .lab.estimators import Deming, TheilSen, deming, theil_sen
+from .lab.expiry import ShelfLife, shelf_life
+from .lab.known_errors import York, york
+from .lab.method_comparison import MethodComparison, compare_methods
+from .lab.runs import CalibrationRun, calibrate
 from .planning.power import (
     compare_designs,
     correlation_power,
@@ -34,6 +38,7 @@ from .spec.weights import inverse_x
 __version__: str
 __all__ = [
     "BivariateNormal",
+    "CalibrationRun",
     "Comparison",
     "Correlation",
     "Deming",
@@ -42,10 +47,12 @@ __all__ = [
     "Estimate",
     "Fit",
     "Interval",
+    "MethodComparison",
     "Option",
     "OptionError",
     "Ratio",
     "ResultTable",
+    "ShelfLife",
     "SideBySide",
     "Simulation",
     "SlopewiseError",
@@ -54,11 +61,14 @@ __all__ = [
     "StudyPlan",
     "Test",
     "TheilSen",
+    "York",
     "bivariate_normal",
+    "calibrate",
     "compare",
     "compare_correlations",
     "compare_designs",
     "compare_lines",
+    "compare_methods",
     "correlate",
     "correlation_matrix",
     "correlation_power",
@@ -78,10 +88,12 @@ __all__ = [
     "plot_power",
     "printable",
     "read",
+    "shelf_life",
     "side_by_side",
     "simulate",
     "slope_power",
     "slope_sample_size",
     "spread",
     "theil_sen",
+    "york",
 ]

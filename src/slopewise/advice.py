@@ -20,10 +20,14 @@ class Option:
     """The method that takes the option, where several have one of that name."""
     is_method: bool = False
     """Whether Python has it as a method of the result, and not as an argument."""
+    is_function: bool = False
+    """Whether Python has it as a function of its own."""
     options: tuple["Option", ...] = ()
     """The further arguments of such a method."""
 
     def __str__(self) -> str:
+        if self.is_function:
+            return f"sw.{self.name}()"
         if self.is_method:
             arguments = [] if self.value is None else [repr(self.value)]
             return f".{self.name}({', '.join([*arguments, *map(str, self.options)])})"

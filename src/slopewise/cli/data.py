@@ -102,3 +102,9 @@ def _conditions(texts: tuple[str, ...]) -> dict[str, list[str]]:
             raise click.BadParameter("write it as Type=Standard.", param_hint="--where")
         conditions.setdefault(name.strip(), []).append(value)
     return conditions
+
+
+def required(data: "sw.Source | None") -> "sw.Source":
+    if data is None:
+        raise click.UsageError("Give the data: a file, or - for standard input.")
+    return data

@@ -10,6 +10,8 @@ _FLAGS = {("predict", "weights"): "at_weight", ("inverse_predict", "weights"): "
 
 def as_flag(option: "sw.Option") -> str:
     """The option as it is typed in a shell."""
+    if option.is_function:
+        return f"--method {option.name}"
     if option.is_method and option.name in ("means", "slopes"):
         flags = map(as_flag, [sw.Option(option.name, option.value), *option.options])
         return f"slopewise estimate {' '.join(flags)}"
@@ -21,6 +23,8 @@ def as_flag(option: "sw.Option") -> str:
     if option.value is False:
         return f"--no-{name}"
     values = option.value if isinstance(option.value, list) else [option.value]
+    if name == "roles" and isinstance(option.value, dict):
+        values = [f"{label}={role}" for label, role in option.value.items()]
     if name == "lines" and isinstance(option.value, tuple):
         values = [":".join(str(end or "") for end in option.value)]
     if name == "without":

@@ -26,6 +26,8 @@ COMMANDS = (
     "correlate",
     "compare",
     "calibrate",
+    "compare-methods",
+    "shelf-life",
     "power",
     "simulate",
 )
@@ -39,7 +41,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(
-            f"slopewise.cli.commands.{cmd_name}"
+            f"slopewise.cli.commands.{cmd_name.replace('-', '_')}"
         ).command
         return command
 

@@ -12,6 +12,9 @@ from slopewise.cli.data import source_options
 from slopewise.cli.options import Command, choice, combined
 from slopewise.typing import StdErrors
 
+ONE_FIT = ("std_errors", "lags", "cluster", "absorb", "without", "remedied", "saved")
+"""The options that a fit for each group does not take."""
+
 _WEIGHT_RULE = re.compile(r"1/x(?:(?:\^|\*\*)?(\d+(?:\.\d+)?))?")
 
 

@@ -52,7 +52,7 @@ class LineResult(Result):
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The rows and the line, with that of least squares for comparison."""
-        from slopewise.lab.display.line_plot import other_line_plot
+        from slopewise.lab.display.plots.line_plot import other_line_plot
         from slopewise.show.plots.canvas import drawn
 
         return drawn(lambda: other_line_plot(self._line, ax), ax, path, self._inputs)
@@ -122,7 +122,7 @@ def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Dem
     """
     with_errors.require_error_sizes(sd_x, sd_y)
     fitted = FittedRows.of(_pairs(data, x, y, DEMING))
-    estimates = with_errors.deming(fitted, sd_x, sd_y)
+    estimates = with_errors.deming(fitted, sd_x, sd_y)[:2]
     return Deming(OtherLine(DEMING, fitted, *estimates), *estimates, sd_x, sd_y)
 
 

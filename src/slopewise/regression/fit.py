@@ -13,7 +13,6 @@ import polars as pl
 from slopewise.advice import Option
 from slopewise.errors import (
     MissingAttributeError,
-    OptionError,
     SlopewiseError,
     require_count,
     require_probability,
@@ -31,13 +30,14 @@ from slopewise.regression.display import term_tables
 from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words, without_term
 from slopewise.regression.display.findings import Findings, findings_of
 from slopewise.regression.display.predictions import prediction_document
-from slopewise.regression.display.readings import calibration_document
+from slopewise.regression.display.readings import calibration_document, detection_document
 from slopewise.regression.display.remedies import remedy_elements, remedy_table, table_elements
 from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_document
 from slopewise.regression.display.variables import variables_of
-from slopewise.regression.estimates import anova, coefficients, hypotheses, inverse, prediction
+from slopewise.regression.estimates import anova, coefficients, hypotheses, prediction
 from slopewise.regression.estimates.anova import ExpectedMeanSquares
 from slopewise.regression.estimates.bootstrap import bootstrap
+from slopewise.regression.estimates.calibration import detection, inverse
 from slopewise.regression.estimates.coefficients import Sums
 from slopewise.regression.estimates.terms import marginal
 from slopewise.regression.estimates.terms.combinations import (
@@ -71,6 +71,7 @@ from slopewise.spec.points import Points
 from slopewise.typing import (
     Alternative,
     CoefficientFamily,
+    DetectionMethod,
     Family,
     InverseMethod,
     Limits,
@@ -425,10 +426,13 @@ class Fit(Result):
         m: Any = 1,
         weights: Any = None,
         method: InverseMethod = "inversion",
+        alternative: Alternative = "two-sided",
         column: str | None = None,
         id: str | None = None,
     ) -> ResultTable:
         """Estimate the x behind each measured y, as (y − b₀)/b₁. It assumes what ``predict`` does.
+
+        The fit may also be a parabola, or be in a transformation of x such as its logarithm.
 
         Parameters
         ----------
@@ -443,6 +447,8 @@ class Fit(Result):
         method
             ``"inversion"`` (Fieller's) gives every x whose prediction interval holds y.
             ``"wald"`` gives estimate ± t·std_error, which is good only if the slope is precise.
+        alternative
+            ``"greater"`` gives a lower bound alone, and ``"less"`` an upper.
         column
             The column of y in a frame or a file, if it is not named as the response.
         id
@@ -451,7 +457,8 @@ class Fit(Result):
         Returns
         -------
         A row for each y. ``interval_kind`` is ``"bounded"``, or else the slope is too uncertain
-        for that: ``"whole line"``, or ``"two rays"`` for x ≥ conf_low or x ≤ conf_high.
+        for that: ``"whole line"``, or ``"two rays"`` for x ≥ conf_low or x ≤ conf_high. It is
+        ``"one ray"`` for a bound, or where a curve turns before one limit is reached.
 
         Examples
         --------
@@ -462,7 +469,7 @@ class Fit(Result):
         [17.2, 9.1, 25.4]
         """
         model = self._model
-        options: dict[str, Any] = {"level": level, "method": method}
+        options: dict[str, Any] = {"level": level, "method": method, "alternative": alternative}
         if id is None:
             table = inverse.inverse_predict(model, y, column, m=m, weights=weights, **options)
         else:
@@ -471,6 +478,31 @@ class Fit(Result):
             )
         is_constant = np.ndim(m) == 0 and (id is None or m == math.inf)
         return self._table(table, calibration_document, m=m if is_constant else None, **options)
+
+    def detection_limits(
+        self,
+        method: DetectionMethod = "din",
+        *,
+        alpha: float = 0.05,
+        beta: float = 0.05,
+        k: float = 3,
+        m: int = 1,
+    ) -> ResultTable:
+        """The limits of decision, detection and quantitation of an unweighted calibration line.
+
+        A blank exceeds the first with probability ``alpha``, and an amount at the second falls
+        below the first with probability ``beta``. At the third, the interval is ±1/``k`` of the
+        amount. ``m`` is the number of readings of a sample. The methods are DIN 32645's sum of two
+        t, ISO 11843-2's noncentral t, the prediction ``"band"``, and ICH Q2's 3.3 and 10 s/b₁.
+
+        >>> import slopewise as sw
+        >>> fit = sw.fit(x=[0, 1, 2, 3, 4, 5], y=[0.1, 2.0, 4.3, 5.9, 8.1, 10.0])
+        >>> fit.detection_limits()["x"].round(2).to_list()
+        [0.19, 0.39, 0.7]
+        """
+        table = detection.detection_limits(self._model, method, alpha, beta, k, m)
+        rates = {"method": method, "alpha": alpha, "beta": beta, "k": k, "m": m}
+        return self._table(table, detection_document, **rates)
 
     # The rows, and what they say about the assumptions.
 
@@ -802,12 +834,9 @@ class Fit(Result):
         """
         from slopewise.regression.display.report.page import report_html
         from slopewise.regression.display.worked.figures import Question
+        from slopewise.show.report.shell import require_html
 
-        target, model = Path(path), self._model
-        if target.suffix.lower() not in (".html", ".htm"):
-            raise OptionError(
-                f"{str(path)!r} must end in .html. For a PDF, print the page from a browser."
-            )
+        target, model = require_html(path), self._model
         question = Question(level=level, alpha=alpha_of(level), at=at, weights=weights)
         if call is None:
             points = None if at is None else prediction.points_at(model, at)

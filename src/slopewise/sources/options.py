@@ -3,8 +3,8 @@
 import dataclasses
 import io
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, require_count
@@ -113,6 +113,9 @@ class ReadingOptions:
                 f"not {self.separator!r}."
             )
         object.__setattr__(self, "separator", mark)
+
+    def with_missing(self, cells: Sequence[str]) -> "ReadingOptions":
+        return replace(self, missing=(*self.missing, *cells))
 
     def given(self) -> list[Option]:
         """The options that differ from their defaults."""

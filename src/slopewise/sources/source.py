@@ -71,6 +71,10 @@ class Source(ABC):
         """The same, as rows to add to others of these ranges, which a file's guards go by."""
         return self
 
+    def also_missing(self, cells: Sequence[str]) -> "Source":
+        """The same, with these cells missing too, if it takes reading options."""
+        return self
+
     def require_aligned(self, name: str, values: Any) -> None:
         """Refuse further values for these rows, such as weights, if they are indexed otherwise."""
         return

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import click
 
 import slopewise as sw
-from slopewise.cli.model_options import ModelOptions, model_options
+from slopewise.cli.model_options import ONE_FIT, ModelOptions, model_options
 from slopewise.cli.options import (
     PROBABILITY,
     adjust_option,
@@ -15,13 +15,12 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, format_option, say_written, show
+from slopewise.cli.output import Format, file_options, format_option, say_written, show, write_files
 from slopewise.typing import Adjustment, Alternative, CoefficientFamily
 
-Estimator = Literal["least-squares", "deming", "theil-sen"]
+Estimator = Literal["least-squares", "deming", "theil-sen", "york"]
 
 _SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks", "save", "update")
-_ONE_MODEL = ("std_errors", "lags", "cluster", "absorb", "without", "remedied", "saved")
 
 
 @click.command("fit")
@@ -45,10 +44,14 @@ _ONE_MODEL = ("std_errors", "lags", "cluster", "absorb", "without", "remedied", 
     "--method",
     type=choice(Estimator),
     default="least-squares",
-    help="deming allows for error in x, and theil-sen resists outliers.",
+    help="deming allows for error in x, york for known errors, and theil-sen resists outliers.",
 )
-@click.option("--sd-x", type=click.FloatRange(0), help="For deming: the error of measuring x.")
-@click.option("--sd-y", type=click.FloatRange(0), help="For deming: the error of measuring y.")
+@click.option(
+    "--sd-x", metavar="NUMBER|COLUMN", help="The error of measuring x. Columns are for york."
+)
+@click.option("--sd-y", metavar="NUMBER|COLUMN", help="The error of measuring y.")
+@click.option("--rho", metavar="NUMBER|COLUMN", help="For york: the correlation of the two errors.")
+@file_options
 @level_option
 @format_option
 def command(
@@ -63,10 +66,11 @@ def command(
     by: tuple[str, ...],
     adjust: Adjustment,
     method: Estimator,
-    sd_x: float | None,
-    sd_y: float | None,
+    plot: str | None,
+    output: str | None,
     level: float,
     form: Format,
+    **errors: str | None,
 ) -> None:
     """Fit a line and give its whole inference.
 
@@ -81,12 +85,18 @@ def command(
     """
     if method != "least-squares":
         require_unused(f"--method {method}", *_SINGLE_FIT, "by", "adjust")
-        line = _other_line(model, method, sd_x, sd_y)
+        require_unused(
+            f"--method {method}", *(() if method == "york" else ("rho", "plot", "output"))
+        )
+        line = _other_line(
+            model, method, **{name: _number_or_name(errors[name]) for name in errors}
+        )
+        write_files(line, plot, output, level=level)
         show(form, line, line.coefficients(level=level), level=level)
         return
-    require_unused("Least squares", "sd_x", "sd_y")
+    require_unused("Least squares", "sd_x", "sd_y", "rho", "plot", "output")
     if by:
-        require_unused("--by", *_SINGLE_FIT, *_ONE_MODEL)
+        require_unused("--by", *_SINGLE_FIT, *ONE_FIT)
         show(form, sw.fit_groups(**model.terms(), by=by, level=level, adjust=adjust))
         return
     require_unused("A fit without --by", "adjust")
@@ -111,8 +121,8 @@ def _updated(path: str, model: ModelOptions) -> "sw.Fit":
 
 
 def _other_line(
-    model: ModelOptions, method: Estimator, sd_x: float | None, sd_y: float | None
-) -> "sw.Deming | sw.TheilSen":
+    model: ModelOptions, method: Estimator, sd_x: Any, sd_y: Any, rho: Any
+) -> "sw.Deming | sw.TheilSen | sw.York":
     columns = model.line(f"--method {method}")
     if model.weights is not None:
         raise click.UsageError(f"--method {method} takes no --weights.")
@@ -120,9 +130,18 @@ def _other_line(
         if sd_x is not None or sd_y is not None:
             raise click.UsageError("--sd-x and --sd-y go with --method deming.")
         return sw.theil_sen(**columns)
-    if sd_x is None or sd_y is None:
+    if method == "york":
+        return sw.york(**columns, sd_y=sd_y, sd_x=sd_x or 0, rho=rho or 0)
+    if not (isinstance(sd_x, float) and isinstance(sd_y, float)) or min(sd_x, sd_y) < 0:
         raise click.UsageError(
             "--method deming needs --sd-x and --sd-y, the standard deviations of the errors of "
-            "measurement. Equal ones give orthogonal regression."
+            "measurement, as numbers. Equal ones give orthogonal regression."
         )
     return sw.deming(**columns, sd_x=sd_x, sd_y=sd_y)
+
+
+def _number_or_name(text: str | None) -> float | str | None:
+    try:
+        return text and float(text)
+    except ValueError:
+        return text

@@ -2,9 +2,12 @@
 
 import math
 
+import polars as pl
+
 from slopewise.lab.lines.line import OtherLine
 from slopewise.regression.display.summary import rows_used, time_units
-from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.regression.model.model import Model
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import grid_of
 from slopewise.show.numbers import counted, digits_to_resolve, number, percent
 
@@ -13,21 +16,28 @@ DEMING, THEIL_SEN = "Deming", "Theil-Sen"
 
 def line_document(line: OtherLine, level: float, notes: list[str]) -> Elements:
     model, table = line.least_squares, line.coefficients(level)
-    reached = percent(_level_reached(line, level))
-    errors = ["Std. error"] if "std_error" in table else []
-    header = ["Term", "Estimate", *errors, f"{reached} low", f"{reached} high"]
     usual = f"Least squares gives the slope {number(model.estimates[1])}."
     return [
         Heading(f"{line.method} line: {line_equation(line)}"),
         Paragraph(rows_used(model)),
         Heading("Coefficients"),
-        grid_of(table)._replace(header=header),
+        line_grid(table, _level_reached(line, level)),
         Paragraph(" ".join([*notes, usual, *time_units(model)])),
     ]
 
 
+def line_grid(coefficients: pl.DataFrame, level: float) -> Grid:
+    errors = ["Std. error"] if "std_error" in coefficients else []
+    header = ["Term", "Estimate", *errors, f"{percent(level)} low", f"{percent(level)} high"]
+    return grid_of(coefficients)._replace(header=header)
+
+
 def line_equation(line: OtherLine) -> str:
-    model, intercept, slope = line.least_squares, line.intercept.estimate, line.slope.estimate
+    return equation_of(line.least_squares, line.intercept.estimate, line.slope.estimate)
+
+
+def equation_of(model: Model, intercept: float, slope: float) -> str:
+    """Another line through the rows of this model."""
     digits = digits_to_resolve(intercept, (model.ssto / model.n) ** 0.5)
     return (
         f"{model.spec.response} = {number(intercept, digits)} {'-' if slope < 0 else '+'} "

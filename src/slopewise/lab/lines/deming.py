@@ -65,7 +65,7 @@ class Jackknife(NamedTuple):
     """How the slope (0) and the intercept (1) change when each row is left out."""
 
     sums: Floats
-    """The sums of the changes, and then of their squares."""
+    """The sums of the changes, and then of their products with the slope's and the intercept's."""
 
     dominant: list[tuple[float, float]]
     """The dx and r of each row whose changes are not in the sums."""
@@ -74,20 +74,37 @@ class Jackknife(NamedTuple):
         return Jackknife(self.sums + other.sums, self.dominant + other.dominant)
 
 
-def deming(fitted: FittedRows, sd_x: float, sd_y: float) -> tuple[Estimate, Estimate]:
-    """The intercept and the slope, given the least-squares line of the same rows."""
+class JackknifedLine(NamedTuple):
+    intercept: Estimate
+    slope: Estimate
+    correlation: float
+
+    def errors_at(self, x: Floats) -> Floats:
+        """The standard errors of the line's heights."""
+        level, tilt = self.intercept.std_error, x * self.slope.std_error
+        return np.hypot(
+            level * self.correlation + tilt, level * math.sqrt(max(1 - self.correlation**2, 0))
+        )
+
+
+def deming(fitted: FittedRows, sd_x: float, sd_y: float) -> JackknifedLine:
+    """The line, given that of least squares through the same rows."""
     model = fitted.model
     with np.errstate(all="ignore"):
         line = _line(model, sd_x, sd_y)
         sums, dominant = fitted.reduce(functools.partial(_jackknife, line), Jackknife.merge)
         for row in dominant:
             sums = sums + _sums(*_changes_without(fitted, line, row))
-        variances = (line.n - 1) / line.n * (sums[1] - sums[0] ** 2 / line.n)
-        errors = np.sqrt(np.maximum(variances, 0.0)).tolist()
+        covariance = (line.n - 1) / line.n * (sums[1:] - np.outer(sums[0], sums[0]) / line.n)
+        errors = np.sqrt(np.maximum(np.diagonal(covariance), 0.0))
+        correlation = float(np.nan_to_num(covariance[0, 1] / errors.prod()))
     per_x = line.y_unit / line.x_unit
-    return (
-        Estimate(line.intercept, errors[1] * line.y_unit, model.df_error),
-        Estimate(model.estimates.item(1) + line.step * per_x, errors[0] * per_x, model.df_error),
+    return JackknifedLine(
+        Estimate(line.intercept, errors.item(1) * line.y_unit, model.df_error),
+        Estimate(
+            model.estimates.item(1) + line.step * per_x, errors.item(0) * per_x, model.df_error
+        ),
+        correlation,
     )
 
 
@@ -151,7 +168,7 @@ def _leave_each_out(line: ScaledLine, dx: Floats, r: Floats) -> Jackknife:
 
 def _sums(steps: Floats, shifts: Floats) -> Floats:
     changes = np.array([steps, shifts])
-    return np.array([changes.sum(axis=1), np.einsum("ij,ij->i", changes, changes)])
+    return np.vstack([changes.sum(axis=1), np.einsum("in,jn->ij", changes, changes)])
 
 
 def _changes_without(

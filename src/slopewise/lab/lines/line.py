@@ -1,6 +1,6 @@
 """What the lines fitted by other methods than least squares have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -40,15 +40,8 @@ class OtherLine(NamedTuple):
         return self.rows.model
 
     def coefficients(self, level: float) -> pl.DataFrame:
-        both = self.intercept, self.slope
-        columns: dict[str, Any] = {
-            "term": self.least_squares.spec.coefficient_names,
-            "estimate": [each.estimate for each in both],
-        }
-        if errors := [each.std_error for each in both if isinstance(each, Estimate)]:
-            columns["std_error"] = np.array(errors)
-        low, high = np.array([list(each.interval(level=level)) for each in both]).T
-        return result_table(columns | {"conf_low": low, "conf_high": high})
+        names = self.least_squares.spec.coefficient_names
+        return coefficients_of(names, self.intercept, self.slope, level)
 
     def ends(self) -> tuple[Floats, Floats, Floats]:
         """The least and the greatest x, and the heights there of this line and of least squares."""
@@ -56,3 +49,17 @@ class OtherLine(NamedTuple):
         x = model.limits[:, 0]
         usual = model.estimates[0] + model.estimates[1] * x
         return x, self.intercept.estimate + self.slope.estimate * x, usual
+
+
+def coefficients_of(
+    names: Sequence[str],
+    intercept: Estimate | RankEstimate,
+    slope: Estimate | RankEstimate,
+    level: float,
+) -> pl.DataFrame:
+    both = intercept, slope
+    columns: dict[str, Any] = {"term": names, "estimate": [each.estimate for each in both]}
+    if errors := [each.std_error for each in both if isinstance(each, Estimate)]:
+        columns["std_error"] = np.array(errors)
+    low, high = np.array([list(each.interval(level=level)) for each in both]).T
+    return result_table(columns | {"conf_low": low, "conf_high": high})

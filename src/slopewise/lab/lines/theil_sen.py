@@ -26,10 +26,14 @@ class MedianLine:
     def __init__(self, high: Floats, low: Floats) -> None:
         """The usual limits are found along with the median, which is cheaper than later."""
         self.pairs = PairSlopes(high, low)
-        _require_finite_slopes(self.pairs.high)
+        require_finite_slopes(self.pairs.high)
         self._known: dict[int, float] = {}
         count = self.pairs.count
-        wanted = [(count - 1) // 2, count // 2, *self._ranks(_z(USUAL_LEVEL, "two-sided"))]
+        wanted = [
+            (count - 1) // 2,
+            count // 2,
+            *self._ranks(normal_quantile(USUAL_LEVEL, "two-sided")),
+        ]
         lower, upper, *_ = self._slopes(wanted)
         self.slope = (lower + upper) / 2
         self._heights = np.sort(self.pairs.heights(self.slope)[0])
@@ -37,13 +41,13 @@ class MedianLine:
 
     def slope_interval(self, level: float, alternative: Alternative) -> Interval:
         """The slopes that Kendall's test of x against y − slope·x does not reject (Sen, 1968)."""
-        ranks = self._ranks(_z(level, alternative))
+        ranks = self._ranks(normal_quantile(level, alternative))
         if ranks[0] <= 0:
             # No limits are wider than the extreme slopes, which few rows leave short of the level.
             sides = 2 if alternative == "two-sided" else 1
             level = min(level, 1 - sides * self._chance_of_perfect_order)
         low, high = self._slopes(ranks)
-        plain = _interval(low, high, level, alternative, "Sen")
+        plain = one_or_two_sided(low, high, level, alternative, "Sen")
         return (
             _spanning(plain, self.unrounded.slope_interval, alternative)
             if self.unrounded
@@ -56,14 +60,16 @@ class MedianLine:
         The intercept's error is that of a median less X̄ times that of the slope, and in large
         samples the two are independent, so their margins add in squares (Zou and Donner, 2008).
         """
-        n, z = self.pairs.n, _z(level, alternative)
+        n, z = self.pairs.n, normal_quantile(level, alternative)
         reach = z * math.sqrt(n) / 2
         medians = [self._height((n - 1) / 2 + side * reach) - self.intercept for side in (-1, 1)]
         mean_x = float(self.pairs.high[0].mean())
         tilts = sorted((self.slope - end) * mean_x for end in self._slopes(self._ranks(z)))
         down, up = (math.copysign(margin, z) for margin in map(math.hypot, medians, tilts))
         level = self.slope_interval(level, alternative).level
-        plain = _interval(self.intercept - down, self.intercept + up, level, alternative, "rank")
+        plain = one_or_two_sided(
+            self.intercept - down, self.intercept + up, level, alternative, "rank"
+        )
         return (
             _spanning(plain, self.unrounded.intercept_interval, alternative)
             if self.unrounded
@@ -80,11 +86,9 @@ class MedianLine:
         pairs = self.pairs
         if len(pairs.y_ties) in (1, pairs.n):
             return None
-        x, y = pairs.high
-        starts = np.flatnonzero(np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0)))
-        same_points = np.diff(starts, append=pairs.n)
+        (x, y), same_points = pairs.high, pairs.point_ties
         flat = (int(pairs.y_ties @ pairs.y_ties) - int(same_points @ same_points)) // 2
-        lower, upper = ranks = self._ranks(_z(USUAL_LEVEL, "two-sided"))
+        lower, upper = ranks = self._ranks(normal_quantile(USUAL_LEVEL, "two-sided"))
         is_closed = np.ptp(self._slopes(ranks)) == 0
         if flat <= (upper - lower) * (0.25 if is_closed else 2):
             return None
@@ -140,7 +144,7 @@ def require_local(dataset: Dataset) -> None:
         )
 
 
-def _require_finite_slopes(in_order: Floats) -> None:
+def require_finite_slopes(in_order: Floats) -> None:
     x, y = in_order
     gaps = x[1:] - x[:-1]
     nearest = float(gaps.min(where=gaps > 0, initial=math.inf))
@@ -155,7 +159,7 @@ def _spread(ties: Integers) -> int:
     return sum(t * (t - 1) * (2 * t + 5) for t in ties[ties > 1].tolist())
 
 
-def _z(level: float, alternative: Alternative) -> float:
+def normal_quantile(level: float, alternative: Alternative) -> float:
     return t_multiplier(alpha_of(level), math.inf, alternative)
 
 
@@ -167,7 +171,7 @@ def _spanning(
     return Interval(min(plain.low, low), max(plain.high, high), plain.level, method)
 
 
-def _interval(
+def one_or_two_sided(
     low: float, high: float, level: float, alternative: Alternative, method: str
 ) -> Interval:
     return Interval(

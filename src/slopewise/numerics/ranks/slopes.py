@@ -6,6 +6,7 @@ or listed without looking at any other pair. A sample shows where to cut next, a
 few enough slopes to list (Matoušek, 1991; Dillencourt, Mount and Netanyahu, 1992).
 """
 
+import functools
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -54,6 +55,17 @@ class PairSlopes:
     def select(self, ranks: Iterable[int]) -> dict[int, float]:
         """The slope of each rank, from 0. Chance affects only how long that takes."""
         return self._between(*self._ends, sorted(set(ranks)), np.random.default_rng(0))
+
+    def count_at(self, slope: float) -> tuple[int, int]:
+        """How many slopes are below this one, which is not positive, and how many equal it."""
+        level = _ranking(*self.heights(slope)).counts
+        return self._cut(slope).below, int(level @ level - self.point_ties @ self.point_ties) // 2
+
+    @functools.cached_property
+    def point_ties(self) -> Integers:
+        """How often each distinct point occurs."""
+        is_new = (np.diff(self.high) != 0).any(axis=0)
+        return np.diff(np.flatnonzero(np.append(True, is_new)), append=self.n)
 
     def heights(self, slope: float) -> Floats:
         """y − slope·x of each point, as a high and a low row."""

@@ -70,8 +70,12 @@ def breusch_pagan(fitted: FittedRows, *, studentized: bool) -> Test:
     model = fitted.model
     purpose = "the Breusch-Pagan test"
     _require_predictor(model, purpose)
-    moments = fitted.reduce(lambda rows: Spread.summarise(model, rows), Moments.merge)
-    return Spread.of(moments).test(studentized=studentized)
+    return spread_of(fitted).test(studentized=studentized)
+
+
+def spread_of(fitted: FittedRows) -> Spread:
+    model = fitted.model
+    return Spread.of(fitted.reduce(lambda rows: Spread.summarise(model, rows), Moments.merge))
 
 
 def brown_forsythe(fitted: FittedRows) -> Test:

@@ -16,7 +16,7 @@ _FAMILIES = {
     "working-hotelling": "Working-Hotelling",
     "scheffe": "Scheffé",
 }
-_SIDES = {"two-sided": "limits", "less": "upper bounds", "greater": "lower bounds"}
+SIDES = {"two-sided": "limits", "less": "upper bounds", "greater": "lower bounds"}
 
 
 def prediction_document(
@@ -51,7 +51,7 @@ def prediction_section(
         subject = f"{new} of {response}, with {percent(level)} prediction"
     family = f" that hold together ({_FAMILIES[simultaneous]})" if simultaneous else ""
     document: Elements = [
-        Heading(f"{subject} {_SIDES[alternative]}{family}"),
+        Heading(f"{subject} {SIDES[alternative]}{family}"),
         grid_of(table.drop(hidden, strict=False), labels=table.columns.index("estimate")),
     ]
     notes = []

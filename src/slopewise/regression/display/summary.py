@@ -149,6 +149,10 @@ def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
         )
     found += time_units(model)
     paragraphs = list(map(Paragraph, found))
+    if isinstance(spec.weights, str) and spec.is_line and model.std_errors == "classical":
+        relative = "Weights are taken as relative, so the errors are scaled by the scatter, s."
+        known = " If each row's error is known, use ", Option("york", is_function=True), "."
+        paragraphs.append(Paragraph(relative, *known))
     if spec.is_transformed:
         scale = f"All results are on the scale of {spec.response}."
         advice = " For predictions on the original scale, use ", Option("back_transform", True), "."

@@ -114,6 +114,18 @@ def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Fi
     return figure, ax
 
 
+def panels(
+    given: Any, mosaic: str, size: tuple[float, float], **layout: Any
+) -> tuple[Figure, list[Axes]]:
+    """The given sequence of axes, or new ones as ``subplot_mosaic`` has them; and the figure."""
+    count = len(set(mosaic) - {*";."})
+    if given is None:
+        given = list(map(styled, new_figure(size).subplot_mosaic(mosaic, **layout).values()))
+    if len(axes := list(np.ravel(given))) < count:
+        raise SlopewiseError(f"This needs {count} axes, and ax has {len(axes)}. Give a sequence.")
+    return canvas(axes[0])[0], axes[:count]
+
+
 def styled(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)

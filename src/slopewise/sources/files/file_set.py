@@ -102,6 +102,12 @@ class FileSource(Source):
         source.options = replace(self.options, earlier={folded(n): r for n, r in ranges.items()})
         return source
 
+    def also_missing(self, cells: Sequence[str]) -> Source:
+        source = copy.copy(self)
+        source.options = self.options.with_missing(cells)
+        vars(source).pop("_first", None)
+        return source
+
     def stream(self, numbers: Sequence[str], labels: Sequence[str]) -> StreamTable:
         """Find the columns in every file."""
         reader = self._first

@@ -1,13 +1,12 @@
 """Plots as the page embeds them, each with the places of its points for hovering."""
 
-import base64
-import io
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.regression.display.plots.row_plots import RowPlots
-from slopewise.show.plots.canvas import DPI, canvas, own_style, quick_layout
+from slopewise.show.plots.canvas import canvas, own_style, quick_layout
+from slopewise.show.report.shell import Drawing
 from slopewise.typing import PlotKind
 
 
@@ -32,16 +31,14 @@ def _image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
     for _ in range(2 if ax.get_legend() else 1):  # a key moves with its axes, and may stick out
         layout.execute(figure)
     figure.set_layout_engine(None)
-    drawing = io.BytesIO()
-    figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
+    drawing = Drawing.of(figure)
     named = cloud.rows >= 0
     places = (ax.transData - figure.transFigure).transform(
         np.column_stack([cloud.x, cloud.y])[named]
     )
     thousandths = np.rint(1000 * (places * (1, -1) + (0, 1))).astype(np.int64)
     return Image(
-        # As an image, nothing in the drawing can run, or clash with the page or with another.
-        f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}",
+        drawing.source,
         f"{ax.get_title('left')}: {ax.get_ylabel()} against {ax.get_xlabel()}",
         size,
         np.column_stack([cloud.rows[named], thousandths]).tolist(),

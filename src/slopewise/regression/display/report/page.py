@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import jinja2
 import polars as pl
 from markupsafe import Markup
 
-from slopewise import __version__
 from slopewise.regression.display.findings import findings_of
 from slopewise.regression.display.plots.fitted import fit_pair
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
@@ -30,6 +28,7 @@ from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.escaping import printable
 from slopewise.show.grids import anova_grid, coefficient_grid
 from slopewise.show.numbers import in_a_list, number
+from slopewise.show.report.shell import template
 from slopewise.sources.cells.series import from_days
 
 _MOST_POINTS_WORKED = 3
@@ -64,7 +63,7 @@ def report_html(
         findings = findings_of(fitted)
         checks = verdict.card(findings)
         remedies = remedy_elements(findings, find_remedies(findings.assessment))[1:]
-    return _template().render(
+    return template("page.html", "slopewise.regression.display.report").render(
         title=_title(model),
         equation=equation(model),
         rows_used=rows_used(model),
@@ -81,22 +80,8 @@ def report_html(
         solution=model.intercepts is None and Markup(fit_solution(model, worked, fitted).html()),
         source=source,
         call=call.splitlines(),
-        version=__version__,
         **({} if fitted is None else _from_rows(fitted, level)),
     )
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("slopewise.regression.display.report", ""),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    environment.tests["heading"] = lambda block: isinstance(block, Heading)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template("page.html")
 
 
 def _title(model: Model) -> str:

@@ -11,8 +11,8 @@ from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.records import Estimate, Interval, Record
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact import double_double as dd
+from slopewise.regression.estimates.calibration.inverse import CentredLine, Variance, fieller
 from slopewise.regression.estimates.hypotheses import images_of
-from slopewise.regression.estimates.inverse import CentredLine, Variance, fieller
 from slopewise.regression.model.model import Model
 from slopewise.spec.formulas.lookup import coefficient_named
 

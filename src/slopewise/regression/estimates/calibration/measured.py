@@ -18,11 +18,11 @@ from slopewise.spec.points import Points, read_points
 def require_invertible(model: Model) -> None:
     spec = model.spec
     model.require_one_intercept("Inverse prediction")
-    if not spec.is_line:
+    if spec.degree not in (1, 2) or len(spec.variables) != 1:
         has = f"the terms {listed(spec.columns)}" if spec.columns else "no predictor"
         raise SlopewiseError(
-            f"Inverse prediction needs a straight line in one variable, and this model has {has}. "
-            "For a transformed predictor, make it a column and fit that."
+            "Inverse prediction needs a straight line or a parabola, in one variable or in one "
+            f"transformation of it. This model has {has}."
         )
     if model.ssto == 0:
         raise SlopewiseError(

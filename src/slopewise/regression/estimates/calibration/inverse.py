@@ -2,16 +2,18 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from slopewise.errors import SlopewiseError, require_choice
+from slopewise.errors import OptionError, SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
-from slopewise.regression.estimates.measured import (
+from slopewise.regression.estimates.calibration.curves import Parabola
+from slopewise.regression.estimates.calibration.measured import (
     averaged,
     on_model_scale,
     read_measured,
@@ -25,9 +27,10 @@ from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
 from slopewise.spec.points import Points
 from slopewise.spec.weights import InverseX
-from slopewise.typing import InverseMethod
+from slopewise.typing import Alternative, InverseMethod
 
-BOUNDED, TWO_RAYS, WHOLE_LINE = INTERVAL_KINDS = ("bounded", "two rays", "whole line")
+INTERVAL_KINDS = ("bounded", "two rays", "whole line", "one ray")
+BOUNDED, TWO_RAYS, WHOLE_LINE, ONE_RAY = INTERVAL_KINDS
 
 # Powers of x that keep the variance a quadratic. For others, each refinement triples the digits.
 _QUADRATIC_RULES, _REFINEMENTS = (0, 1, 2), 4
@@ -85,24 +88,33 @@ def inverse_predict(
     m: Any,
     weights: Any,
     method: InverseMethod,
+    alternative: Alternative = "two-sided",
 ) -> pl.DataFrame:
     require_choice("method", method, InverseMethod)
     require_invertible(model)
-    t = t_multiplier(alpha_of(level), float(model.df))
+    t = t_multiplier(alpha_of(level), float(model.df), alternative)
+    if t <= 0:
+        raise OptionError("A one-sided bound needs a level above 0.5.")
     readings = read_measured(model, y, column)
     (measured,) = readings.batch.numbers.values()
     factors, power = _new_variance(model, readings, m, weights)
-    invert = functools.partial(_invert, model, _line(model), power, t, method)
-    found = np.empty((4, readings.batch.size))
+    invert = inverter(model, power, t, method)
+    found, step = np.empty((4, readings.batch.size)), _PIECE if model.spec.is_line else _PIECE // 32
 
     def invert_piece(start: int) -> None:
-        piece = slice(start, start + _PIECE)
+        piece = slice(start, start + step)
         factor = factors if np.size(factors) == 1 else factors[piece]
         with np.errstate(all="ignore"):
             np.stack(invert(measured.take(piece), factor), out=found[:, piece])
 
-    list(in_threads(invert_piece, range(0, readings.batch.size, _PIECE)))
+    list(in_threads(invert_piece, range(0, readings.batch.size, step)))
     estimate, error, low, high = found
+    if alternative != "two-sided":  # Two rays leave either side open.
+        is_open = low > high
+        low, high = (
+            np.where(is_open | (alternative == side), end + 0 * estimate, limit)
+            for limit, side, end in ((low, "less", -np.inf), (high, "greater", np.inf))
+        )
     clock, (shown,) = model.spec.x_clock, readings.shown
     results: dict[str, Any] = {
         "y": shown.to_numpy() if shown.dtype == pl.Float64 else shown,
@@ -114,6 +126,18 @@ def inverse_predict(
         "extrapolated": extrapolated(model, estimate[None]),
     }
     return result_table(results)
+
+
+def inverter(
+    model: Model, power: float, t: float, method: InverseMethod
+) -> Callable[[Column, Any], tuple[Floats, Floats, Floats, Floats]]:
+    """From readings, and their variances over σ²·x^power, to estimates, errors and limits."""
+    if model.spec.is_line:
+        return functools.partial(_invert, model, _line(model), power, t, method)
+    curve = Parabola.of(model)
+    return lambda y, factor: curve.invert(
+        on_model_scale(model, y)[0], model.mse * factor, power, t, method
+    )
 
 
 def _invert(
@@ -235,7 +259,7 @@ def _kinds(low: Floats, high: Floats) -> pl.Series:
     if (np.isfinite(low) & np.isfinite(high) & (low <= high)).all():
         return pl.Series([BOUNDED]).new_from_index(0, len(low))
     codes = (low > high).astype(np.uint32)
-    codes[np.isinf(low) | np.isinf(high)] = 1
+    codes[np.isinf(low) | np.isinf(high)] = 3
     codes[np.isinf(low) & np.isinf(high)] = 2
     positions = pl.Series(codes).scatter(np.flatnonzero(np.isnan(low)), None)
     return pl.Series(INTERVAL_KINDS).gather(positions)

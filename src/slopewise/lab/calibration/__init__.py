@@ -1,0 +1,1 @@
+"""A calibration run: its sheet, a curve for each analyte, and the tables that follow."""

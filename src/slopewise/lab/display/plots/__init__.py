@@ -1,0 +1,1 @@
+"""The pictures of these results. Importing one loads Matplotlib."""

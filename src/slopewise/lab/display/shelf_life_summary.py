@@ -1,0 +1,104 @@
+"""The summary of a stability study."""
+
+import math
+from typing import NamedTuple
+
+import polars as pl
+
+from slopewise.lab.stability import Stability
+from slopewise.regression.checks.assess import assess
+from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.show.grids import grid_of
+from slopewise.show.numbers import counted, in_a_list, number, percent
+
+_MODELS = {
+    "one line": "neither slopes nor intercepts differ, so the batches are pooled into one line",
+    "parallel lines": "the intercepts differ and the slopes do not, so the lines are parallel",
+    "separate lines": "the slopes differ, so each batch has its own line, with the pooled error",
+}
+_DOUBTS = {
+    "linearity": "the change is not linear in time",
+    "constant_variance": "the spread is not constant",
+    "outliers": "some result lies far from its line",
+}
+
+
+class StudyNames(NamedTuple):
+    x: str
+    y: str
+    batches: list[str]
+
+
+def headline(study: Stability, names: StudyNames) -> str:
+    time = min(study.crossings())[0]
+    return (
+        "Shelf life: no limit is met"
+        if math.isinf(time)
+        else f"Shelf life: {names.x} {number(time, 4)}"
+    )
+
+
+def bound_in_words(study: Stability) -> str:
+    sides = "two-sided" if len(study.limits) == 2 else "one-sided"
+    return f"{sides} {percent(study.level)} confidence bound"
+
+
+def shelf_life_document(
+    study: Stability,
+    names: StudyNames,
+    tests: pl.DataFrame,
+    batches: pl.DataFrame,
+    pool_alpha: float,
+    dropped: int,
+) -> Elements:
+    count = len(study.lines)
+    used = f"{counted(len(study.rows), 'result')} of {count:,} batch{'es' if count > 1 else ''}"
+    elements: Elements = [
+        Heading(f"{headline(study, names)} (ICH Q1E)"),
+        Paragraph(
+            f"{used} used, {dropped or 'none'} dropped{' for a missing value' * bool(dropped)}."
+        ),
+        Paragraph(" ".join([_answer(study, names), *_extrapolation(study, names)])),
+    ]
+    if count > 1:
+        elements += [
+            Heading("Can the batches be pooled?"),
+            grid_of(tests)._replace(header=["Hypothesis", "df", "Error df", "F", "p"]),
+            Paragraph(f"At the {percent(pool_alpha)} level, {_MODELS[study.pooling]}."),
+        ]
+    keys = batches.columns[: batches.columns.index("n")]
+    header = [*keys, "n", f"Last {names.x}", "Intercept", "Slope", "Shelf life", "Limit"]
+    grid = grid_of(batches, labels=len(keys), null="none", digits=4)._replace(header=header)
+    elements += [Heading("The batches" if count > 1 else "The line"), grid]
+    if doubts := [_DOUBTS[name] for name in assess(study.fitted).concerns if name in _DOUBTS]:
+        elements.append(
+            Paragraph(f"The bound is in doubt, since {in_a_list(doubts)}. See the plot.")
+        )
+    return elements
+
+
+def _answer(study: Stability, names: StudyNames) -> str:
+    (time, side), batch = min((crossing, i) for i, crossing in enumerate(study.crossings()))
+    whose = "" if study.pooling == "one line" else f" in batch {names.batches[batch]}"
+    bound = f"The {bound_in_words(study)} on mean {names.y}"
+    if math.isinf(time):
+        return f"{bound} moves away from the limit, so this attribute sets no shelf life."
+    limit = f"the {side} limit, {number(study.limits[side])}"
+    if time == 0:
+        return (
+            f"{bound}{whose} is already beyond {limit}, at the start. No shelf life is supported."
+        )
+    return f"{bound}{whose} meets {limit}, at {names.x} {number(time, 4)}."
+
+
+def _extrapolation(study: Stability, names: StudyNames) -> list[str]:
+    time, last = min(study.crossings())[0], study.last_time
+    if time <= last:
+        return [f"That is within the period studied, which ends at {number(last)}."] if time else []
+    whose = "its" if study.pooling == "separate lines" else "the"
+    beyond = f"That is {number(time - last, 3)} beyond {whose} last result, at {number(last)}."
+    allowed = (
+        f"ICH Q1E allows at most twice the period studied ({number(2 * last)}), and at most 12 "
+        "months beyond it."
+    )
+    return [beyond, allowed] if math.isfinite(time) else [allowed]

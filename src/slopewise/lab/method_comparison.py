@@ -1,0 +1,236 @@
+"""Do two methods of measurement agree?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from slopewise.advice import Option
+from slopewise.errors import OptionError, SlopewiseError, require_choice, require_count
+from slopewise.inference.distributions import alpha_of, t_multiplier
+from slopewise.inference.records import Estimate, Test, ratio
+from slopewise.inference.result_table import result_table
+from slopewise.lab.agreement import Differences
+from slopewise.lab.display.comparison_summary import methods_document
+from slopewise.lab.job import JobResult
+from slopewise.lab.lines.deming import JackknifedLine, deming, require_error_sizes
+from slopewise.lab.lines.line import OtherLine, RankEstimate
+from slopewise.lab.lines.passing_bablok import ShiftedMedian, as_typed
+from slopewise.lab.lines.weighted_deming import weighted_deming
+from slopewise.lab.rows import Sheet, line_of
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.ranks.ranking import ranking, scores
+from slopewise.show.document import Document
+from slopewise.show.elements import Elements
+from slopewise.show.result import ResultTable
+from slopewise.sources.frames.convert import to_column
+from slopewise.typing import ComparisonMethod, DifferenceScale, PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_NAMES = {
+    "passing-bablok": "Passing-Bablok",
+    "deming": "Deming",
+    "weighted-deming": "Weighted Deming",
+}
+_MOST_RUNS = 100_000
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class MethodComparison(JobResult):
+    """The line of a new method y on an established one x, and their differences."""
+
+    _kind = "Method comparison"
+    intercept: Estimate | RankEstimate
+    slope: Estimate | RankEstimate
+    _line: OtherLine
+    _estimator: ShiftedMedian | JackknifedLine
+    _rows: Floats
+    _error_sizes: tuple[float, float]
+
+    @property
+    def n(self) -> int:
+        """The number of pairs used."""
+        return self._line.least_squares.n
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of pairs left out for a missing value."""
+        return self._line.least_squares.n_dropped
+
+    def coefficients(self, *, level: float = 0.95) -> ResultTable:
+        """A row for the intercept and one for the slope, with their intervals."""
+        return self._table(self._line.coefficients(level))
+
+    def bias(self, at: Any, *, level: float = 0.95, runs: int = 999, seed: int = 0) -> ResultTable:
+        """How much higher y reads than x at each decision level, by the line.
+
+        The limits are the jackknife's; for Passing-Bablok, the percentiles of a bootstrap.
+        """
+        x, alpha = to_column([at] if np.ndim(at) == 0 else at, "at").floats(), alpha_of(level)
+        if not np.isfinite(x).all():
+            raise OptionError("at must be one decision level, or several, and finite.")
+        bias = self.intercept.estimate + (self.slope.estimate - 1) * x
+        if isinstance(line := self._estimator, JackknifedLine):
+            margins = t_multiplier(alpha, float(line.slope.df)) * line.errors_at(x)
+            low, high = bias - margins, bias + margins
+        else:
+            require_count("runs", runs, 99)
+            require_count("seed", seed, 0)
+            if runs > _MOST_RUNS:
+                raise OptionError(f"runs is {runs:,}, and the limit is {_MOST_RUNS:,}.")
+            biases = line.resampled_heights(x, runs, seed) - x
+            low, high = np.quantile(biases, [alpha / 2, 1 - alpha / 2], axis=0)
+        percent = np.where(x == 0, np.nan, ratio(100 * bias, x))
+        figures = {"at": x, "bias": bias, "bias_percent": percent}
+        return self._table(result_table(figures | {"conf_low": low, "conf_high": high}))
+
+    def agreement(
+        self, scale: DifferenceScale = "difference", *, level: float = 0.95
+    ) -> ResultTable:
+        """The mean of y − x, and the limits 1.96 standard deviations from it, with their intervals.
+
+        On the ``"percent"`` scale, each difference is a percentage of its pair's mean.
+        """
+        return self._table(Differences.of(self._rows, scale).table(level))
+
+    def trend(self, scale: DifferenceScale = "difference") -> Test:
+        """The t test that the differences do not change with the pairs' means."""
+        return Differences.of(self._rows, scale).line().model.coefficient(1).test()
+
+    def linearity(self) -> Test:
+        """Passing and Bablok's cusum test that the rows lie along a straight line."""
+        if isinstance(self._estimator, JackknifedLine):
+            raise SlopewiseError("The cusum test is for ", Option("method", "passing-bablok"), ".")
+        return self._estimator.cusum_test()
+
+    def plot(
+        self, *, scale: DifferenceScale = "difference", ax: Any = None, path: PathLike | None = None
+    ) -> "Figure":
+        """On two axes: the rows with the line and that of identity, and the difference plot."""
+        from slopewise.show.plots.canvas import drawn
+
+        return drawn(lambda: self._draw(ax, scale), ax, path, self._inputs)
+
+    def summary(
+        self, *, level: float = 0.95, at: Any = None, scale: DifferenceScale = "difference"
+    ) -> Document:
+        """What printing it shows. ``at`` adds the bias at those decision levels."""
+        cusum = self.linearity() if isinstance(self._estimator, ShiftedMedian) else None
+        bias = None if at is None else self.bias(at, level=level)
+        differences = Differences.of(self._rows, scale)
+        return Document(
+            methods_document(self._line, self._error_sizes, cusum, bias, differences, level)
+        )
+
+    def to_dict(
+        self, *, level: float = 0.95, at: Any = None, scale: DifferenceScale = "difference"
+    ) -> dict[str, Any]:
+        """The figures of ``summary`` as plain data."""
+        is_ranked = isinstance(self._estimator, ShiftedMedian)
+        return {
+            "method": self._line.method.lower().replace(" ", "-"),
+            "n": self.n,
+            "n_dropped": self.n_dropped,
+            "level": level,
+            "coefficients": self.coefficients(level=level).to_dicts(),
+            "linearity": self.linearity().to_dict() if is_ranked else None,
+            "bias": [] if at is None else self.bias(at, level=level).to_dicts(),
+            "scale": scale,
+            "agreement": self.agreement(scale, level=level).to_dicts(),
+            "trend": self.trend(scale).to_dict(),
+        }
+
+    def _draw(self, ax: Any, scale: DifferenceScale = "difference") -> "Figure":
+        from slopewise.lab.display.plots.comparison_plot import comparison_plot
+
+        return comparison_plot(self._line, self._rows, Differences.of(self._rows, scale), ax)
+
+    def _sections(self, **options: Any) -> Iterator[tuple[Elements, "Figure | None"]]:
+        yield (
+            [*self.summary(**options).elements],
+            self.plot(scale=options.get("scale", "difference")),
+        )
+
+
+def compare_methods(
+    data: Any = None,
+    *,
+    x: Any,
+    y: Any,
+    method: ComparisonMethod = "passing-bablok",
+    sd_x: float = 1,
+    sd_y: float = 1,
+) -> MethodComparison:
+    """Compare a new method of measurement, y, with an established one, x, on the same samples.
+
+    Parameters
+    ----------
+    data, x, y
+        As for ``fit``. Every row is held in memory.
+    method
+        ``"passing-bablok"`` resists outliers and assumes no distribution. ``"deming"`` assumes
+        errors of constant size, and ``"weighted-deming"`` errors in proportion to the level.
+    sd_x, sd_y
+        For Deming's lines, the sizes of the two methods' errors, of which only the ratio matters.
+
+    Examples
+    --------
+    >>> old, new = [1.0, 2.1, 2.9, 4.2, 5.0, 6.1, 7.0], [1.1, 2.3, 3.3, 4.5, 5.6, 6.7, 7.8]
+    >>> round(compare_methods(x=old, y=new).slope.estimate, 3)
+    1.105
+    """
+    require_choice("method", method, ComparisonMethod)
+    require_error_sizes(sd_x, sd_y)
+    if method == "passing-bablok" and sd_x != sd_y:
+        raise OptionError(
+            "sd_x and sd_y are for Deming's lines. Give ", Option("method", "deming"), "."
+        )
+    sheet = Sheet.of(data, columns := {"x": x, "y": y}, {})
+    values = np.array([sheet.numbers("x"), sheet.numbers("y")])
+    is_complete = ~np.isnan(values).any(axis=0)
+    fitted, rows = line_of(sheet, is_complete), values[:, is_complete]
+    _require_rising(sheet, rows, fitted.model.estimates.item(1), method)
+    estimator: ShiftedMedian | JackknifedLine
+    estimates: tuple[Estimate | RankEstimate, Estimate | RankEstimate]
+    if method == "passing-bablok":
+        precision = max(2.0**-50, *(c.precision / 2 for c in sheet.batch.numbers.values()))
+        estimator = ShiftedMedian(*as_typed(rows, precision))
+        if not 0 < estimator.slope < math.inf:
+            raise SlopewiseError(
+                "Most pairs of rows tie in one method, so there is no line. Add samples that span "
+                "a wider range."
+            )
+        estimates = (
+            RankEstimate(estimator.intercept, estimator.intercept_interval),
+            RankEstimate(estimator.slope, estimator.slope_interval),
+        )
+    else:
+        if method == "deming":
+            estimator = deming(fitted, sd_x, sd_y)
+        else:
+            remedy = "Errors in proportion need positive values. Use one of the other methods."
+            for role, column in zip("xy", values, strict=True):
+                sheet.refuse(role, is_complete & (column <= 0), remedy)
+            estimator = weighted_deming(rows, sd_x, sd_y)
+        estimates = estimator[:2]
+    sizes = {} if sd_x == sd_y else {"sd_x": sd_x, "sd_y": sd_y}
+    call = sheet.call("compare_methods", data, columns, method=method, **sizes)
+    line = OtherLine(_NAMES[method], fitted, *estimates)
+    return MethodComparison(call, line.intercept, line.slope, line, estimator, rows, (sd_x, sd_y))
+
+
+def _require_rising(sheet: Sheet, rows: Floats, slope: float, method: ComparisonMethod) -> None:
+    """By ranks for Passing-Bablok, which a few wild rows cannot overturn."""
+    if method == "passing-bablok":
+        x, y = (scores(each.counts)[each.codes] for each in map(ranking, rows))
+        slope = float(x.astype(float) @ y)
+    if slope <= 0:
+        raise SlopewiseError(
+            f"{sheet.name('y')!r} does not rise with {sheet.name('x')!r}: they correlate "
+            "negatively or not at all, so they cannot measure the same thing. Check the columns, "
+            "and that each row is one sample."
+        )

@@ -1,0 +1,90 @@
+"""The columns of a laboratory's job, which is small enough to hold in memory."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.numerics.arrays import Booleans, Floats, first_true
+from slopewise.regression.call import Call, keyword
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.sources.arguments import named_columns, one_name
+from slopewise.sources.batch import Batch
+from slopewise.sources.labels import tidied, warn_of_case
+from slopewise.sources.source import Source
+from slopewise.spec.dataset import infinite_value
+from slopewise.spec.specify import specify
+
+
+class Sheet(NamedTuple):
+    """Whole columns, by the argument that named them."""
+
+    source: Source
+    names: dict[str, list[str]]
+    """As the source spells them."""
+    batch: Batch
+
+    @staticmethod
+    def of(data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any]) -> "Sheet":
+        """Arguments that are None are left out. Only ``by`` may name several columns."""
+        given = {role: value for role, value in {**numbers, **labels}.items() if value is not None}
+        source, names = named_columns(data, **given)
+        for role in names.keys() - {"by"}:
+            one_name(role, names[role])
+        roles = [[r for r in given if r in kind for _ in names[r]] for kind in (numbers, labels)]
+        table = source.select(
+            *([n for r in dict.fromkeys(each) for n in names[r]] for each in roles)
+        )
+        if not table.is_local:
+            raise SlopewiseError("This needs every row on one machine. Collect the columns first.")
+        spelled: dict[str, list[str]] = {}
+        for role, name in zip([*roles[0], *roles[1]], table.numbers + table.labels, strict=True):
+            spelled.setdefault(role, []).append(name)
+        return Sheet(source, spelled, table.whole())
+
+    def name(self, role: str) -> str:
+        return self.names[role][0]
+
+    def numbers(self, role: str) -> Floats:
+        """NaN where missing. Dates and infinities are refused."""
+        column = self.batch.numbers[name := self.name(role)]
+        if column.clock is not None:
+            raise SlopewiseError(
+                f"{name!r} holds {column.clock.kind}s. Give plain numbers, such as the months "
+                "since the start."
+            )
+        if (row := first_true(np.isinf(values := column.floats()))) is not None:
+            raise infinite_value(name, self.batch.place_of(row))
+        return values
+
+    def labels(self, role: str) -> list[pl.Series]:
+        columns = [tidied(self.batch.labels[name]).alias(name) for name in self.names.get(role, ())]
+        for column in columns if role == "by" else ():
+            warn_of_case(column.unique())
+        return columns
+
+    def refuse(self, role: str, is_wrong: Any, remedy: str) -> None:
+        """Name the first of these rows, if there is any."""
+        if (row := first_true(is_wrong)) is not None:
+            value, place = self.numbers(role)[row], self.batch.place_of(row)
+            raise SlopewiseError(f"{self.name(role)!r} is {value:g} in {place}. {remedy}")
+
+    def call(self, function: str, data: Any, columns: Mapping[str, Any], **options: Any) -> Call:
+        """The call that gives a result again."""
+        named = (
+            keyword(r, v, are_names=data is not None) for r, v in columns.items() if v is not None
+        )
+        given = (f"{name}={value!r}" for name, value in options.items())
+        arguments = ", ".join([*([] if data is None else [self.source.code]), *named, *given])
+        return Call(f"sw.{function}({arguments})", self.source.description, self.source.paths)
+
+
+def line_of(sheet: Sheet, is_used: Booleans) -> FittedRows:
+    """The least-squares line of y on x in these rows. It refuses too few, or a constant x."""
+    x, y = sheet.name("x"), sheet.name("y")
+    if x == y:
+        raise SlopewiseError(f"{x!r} is both x and y. Give two different columns.")
+    columns = {sheet.name(role): np.where(is_used, sheet.numbers(role), np.nan) for role in "xy"}
+    return FittedRows.of(specify(columns, y=y, x=x))

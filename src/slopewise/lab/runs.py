@@ -1,0 +1,206 @@
+"""A calibration run, from one sheet as the instrument exports it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from slopewise.advice import Option
+from slopewise.errors import (
+    MissingAttributeError,
+    OptionError,
+    SlopewiseError,
+    listed,
+    require_positive,
+    require_probability,
+)
+from slopewise.lab.calibration.curve import Rule
+from slopewise.lab.calibration.readings import read_run
+from slopewise.lab.calibration.run import Run, Settings
+from slopewise.lab.display.run_summary import curve_names, run_document
+from slopewise.lab.job import JobResult
+from slopewise.regression.fit import Fit
+from slopewise.show.document import Document
+from slopewise.show.elements import Elements
+from slopewise.show.result import ResultTable
+from slopewise.spec.weights import InverseX, inverse_x
+from slopewise.typing import Role
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_PLOTS = 24
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class CalibrationRun(JobResult):
+    """The curves of a run, and its results. ``run["Tyrosol"]`` is the run of one curve alone."""
+
+    _kind = "Calibration run"
+    _run: Run
+    _ignored: int
+
+    # Python would otherwise iterate by asking for run[0], run[1] and so on.
+    __iter__ = None
+
+    def __getitem__(self, key: Any) -> "CalibrationRun":
+        names = curve_names(self._run)
+        wanted = ", ".join(map(str, key if isinstance(key, tuple) else [key]))
+        if wanted not in names:
+            raise SlopewiseError(f"There is no curve {key!r}. The curves are {listed(names)}.")
+        call = self._call._replace(code=f"{self._call.code}[{key!r}]")
+        return CalibrationRun(call, self._run.take(names.index(wanted)), 0)
+
+    @property
+    def fit(self) -> Fit:
+        """The curve, where there is one. Its rows are the standards that were used."""
+        analyte, *others = self._run.analytes
+        if others:
+            key = self._run.keys.row(0)
+            raise MissingAttributeError(
+                f"This run has {len(others) + 1:,} curves. Choose one, as in "
+                f"run[{', '.join(map(repr, key))}].fit."
+            )
+        if analyte.curve is None:
+            raise MissingAttributeError(analyte.status)
+        call = self._call._replace(code=f"{self._call.code}.fit")
+        return Fit(analyte.curve.fitted.model, analyte.curve.fitted.dataset, call)
+
+    def curves(self) -> ResultTable:
+        """A row for each curve: its weights, its coefficients, and the concerns of its checks."""
+        return self._table(self._run.keyed(self._run.curves()))
+
+    def weightings(self) -> ResultTable:
+        """For each rule, the standards' summed and relative standard error, in percent."""
+        return self._table(self._run.keyed(self._run.weightings()))
+
+    def standards(self) -> ResultTable:
+        """Each level's mean back-calculated amount, and whether its bias is within tolerance."""
+        return self._table(self._run.keyed(self._run.recoveries("standard")))
+
+    def controls(self) -> ResultTable:
+        """The same for the quality controls, which take no part in the curve."""
+        return self._table(self._run.keyed(self._run.recoveries("control")))
+
+    def blanks(self) -> ResultTable:
+        """What each blank reads, and the amount that this would mean. Nothing is subtracted."""
+        return self._table(self._run.keyed(self._run.blanks()))
+
+    def samples(self) -> ResultTable:
+        """Each sample's amount times its dilution, with Fieller's limits and a ``status``."""
+        return self._table(self._run.keyed(self._run.samples()))
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        return Document(run_document(self._run, self._ignored))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every table as plain data."""
+        tables = "curves", "weightings", "standards", "controls", "blanks", "samples"
+        rows = {name: getattr(self, name)().to_dicts() for name in tables}
+        return {"level": self._run.settings.level, "n_ignored": self._ignored, **rows}
+
+    def _draw(self, ax: Any) -> "Figure":
+        from slopewise.lab.display.plots.run_plot import run_plot
+
+        return run_plot(self._run, ax)
+
+    def _sections(self) -> Iterator[tuple[Elements, "Figure | None"]]:  # type: ignore[override]
+        run = self._run
+        if len(run.analytes) == 1:
+            yield (
+                run_document(run, self._ignored, is_whole=True),
+                run.analytes[0].curve and self.plot(),
+            )
+            return
+        yield run_document(run, self._ignored, is_whole=True), None
+        for curve, analyte in enumerate(run.analytes):
+            if analyte.curve is not None:
+                own = replace(self, _run=run.take(curve))
+                elements = run_document(own._run, 0, is_whole=True, has_samples=False)
+                yield elements, own.plot() if len(run.analytes) <= MOST_PLOTS else None
+
+
+def calibrate(
+    data: Any = None,
+    *,
+    y: Any,
+    x: Any,
+    role: Any = None,
+    id: Any = None,
+    dilution: Any = None,
+    by: Any = None,
+    weights: str | InverseX | None = "auto",
+    degree: int = 1,
+    roles: Mapping[str, Role] | None = None,
+    level: float = 0.95,
+    tolerance: float = 15,
+    lowest_tolerance: float = 20,
+) -> CalibrationRun:
+    """Fit the standards of a run, judge them and its controls, and give each sample's amount.
+
+    Parameters
+    ----------
+    data, y, x
+        As for ``fit``: the readings, and the nominal amounts. A reading may be written ``<LOD``.
+    role
+        The column that says what each row is, in words such as Std, Blank, QC and Unknown.
+        Without it, rows that have an x are standards and the others are samples.
+    id, dilution
+        Columns of the samples' names, and of the factors by which they were diluted. Readings
+        that share both are replicates. An empty dilution is 1.
+    by
+        Columns that name the curves, such as the analyte. One that fails does not stop the rest.
+    weights
+        ``"none"``, ``"1/x"``, ``"1/x^2"``, or ``"auto"`` for the most likely of these.
+    degree
+        2 for a parabola.
+    roles
+        What any other words of ``role`` mean, such as ``{"Spike": "control", "Wash": "ignore"}``.
+    tolerance, lowest_tolerance
+        The bias in percent within which a level passes, and that for the lowest. The first is
+        also the CV above which replicates disagree.
+
+    Examples
+    --------
+    >>> run = calibrate(x=[1, 2, 5, 10, 20, None], y=[2.1, 3.9, 10.3, 19.6, 41.0, 15.0])
+    >>> run.samples().select(run.samples()["estimate"].round(2), "status").row(0)
+    (7.45, 'ok')
+    """
+    require_probability("level", level)
+    require_positive("tolerance", tolerance)
+    require_positive("lowest_tolerance", lowest_tolerance)
+    if degree not in (1, 2):
+        raise OptionError(f"degree must be 1 or 2 for a calibration, not {degree!r}.")
+    if roles and role is None:
+        raise OptionError(Option("roles"), " goes with ", Option("role"), ".")
+    if x is None or y is None:
+        raise OptionError(
+            "Give the readings as ", Option("y"), " and the amounts as ", Option("x"), "."
+        )
+    rule, columns = (
+        _rule(weights),
+        {"y": y, "x": x, "role": role, "id": id, "dilution": dilution, "by": by},
+    )
+    sheet, keys, rows, ignored = read_run(data, columns, roles)
+    names = sheet.name("x"), sheet.name("y")
+    if names[0] == names[1]:
+        raise SlopewiseError(f"{names[0]!r} is both x and y. Give two different columns.")
+    run = Run.of(keys, rows, Settings(names, rule, int(degree), level, tolerance, lowest_tolerance))
+    if by is None and run.analytes[0].curve is None:
+        raise SlopewiseError(run.analytes[0].status)
+    options = {"weights": weights, "degree": degree, "roles": roles, "level": level}
+    options |= {"tolerance": tolerance, "lowest_tolerance": lowest_tolerance}
+    usual = calibrate.__kwdefaults__ or {}
+    changed = {name: value for name, value in options.items() if value != usual[name]}
+    return CalibrationRun(sheet.call("calibrate", data, columns, **changed), run, ignored)
+
+
+def _rule(weights: str | InverseX | None) -> Rule | Literal["auto"]:
+    if weights is None or isinstance(weights, InverseX):
+        return weights
+    if isinstance(weights, str) and weights in ("auto", "none"):
+        return "auto" if weights == "auto" else None
+    if isinstance(weights, str) and (rule := re.fullmatch(r"1/x(?:(?:\^|\*\*)?(2))?", weights)):
+        return inverse_x(power=int(rule[1] or 1))
+    raise OptionError(f"weights must be 'auto', 'none', '1/x' or '1/x^2', not {weights!r}.")
