@@ -19,6 +19,8 @@ nav:
       - groups.md
       - scale.md
       - calibration.md
+      - methods.md
+      - stability.md
       - planning.md
       - estimators.md
   - Reference:

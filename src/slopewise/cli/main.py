@@ -15,6 +15,7 @@ import slopewise as sw
 from slopewise.cli.flags import as_flag
 
 # Each is the attribute `command` of the module of its name, imported only when it is run.
+_OF_THE_LAB = ("calibrate", "compare-methods", "shelf-life")
 COMMANDS = (
     "fit",
     "predict",
@@ -25,9 +26,7 @@ COMMANDS = (
     "report",
     "correlate",
     "compare",
-    "calibrate",
-    "compare-methods",
-    "shelf-life",
+    *_OF_THE_LAB,
     "power",
     "simulate",
 )
@@ -40,9 +39,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(
-            f"slopewise.cli.commands.{cmd_name.replace('-', '_')}"
-        ).command
+        module = "lab." * (cmd_name in _OF_THE_LAB) + cmd_name.replace("-", "_")
+        command: click.Command = importlib.import_module(f"slopewise.cli.commands.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

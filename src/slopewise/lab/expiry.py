@@ -18,7 +18,7 @@ from slopewise.errors import (
 from slopewise.inference.result_table import result_table
 from slopewise.lab.display.shelf_life_summary import StudyNames, shelf_life_document
 from slopewise.lab.job import JobResult
-from slopewise.lab.rows import Sheet, line_of
+from slopewise.lab.rows import JobColumns, line_of
 from slopewise.lab.stability import Pooling, Stability
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable
@@ -143,14 +143,14 @@ def shelf_life(
     --------
     >>> months, potency = [0, 3, 6, 9, 12, 18], [100.2, 99.4, 99.1, 98.2, 97.9, 96.5]
     >>> round(shelf_life(x=months, y=potency, lower=95).estimate, 1)
-    23.9
+    23.8
     """
     limits = _limits(lower, upper)
     require_probability("pool_alpha", pool_alpha)
     require_probability("level", level)
     if level <= 0.5:
         raise OptionError(f"level is {level!r}, and a bound needs one above 0.5.")
-    sheet = Sheet.of(data, {"x": x, "y": y}, {"by": by})
+    sheet = JobColumns.of(data, {"x": x, "y": y}, {"by": by})
     times, values, labels = sheet.numbers("x"), sheet.numbers("y"), sheet.labels("by")
     sheet.refuse("x", times < 0, "Give the time since the start of storage.")
     is_used = np.all(

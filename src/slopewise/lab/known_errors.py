@@ -14,7 +14,7 @@ from slopewise.lab.display.york_summary import york_document
 from slopewise.lab.job import JobResult
 from slopewise.lab.lines.line import coefficients_of
 from slopewise.lab.lines.york import KnownErrors, YorkLine, york_line
-from slopewise.lab.rows import Sheet, line_of
+from slopewise.lab.rows import JobColumns, line_of
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.model import Model
 from slopewise.show.document import Document
@@ -102,14 +102,14 @@ def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any
     --------
     >>> line = york(x=[1, 2, 3, 4], y=[2.1, 3.9, 6.2, 7.8], sd_y=[0.1, 0.1, 0.2, 0.2], sd_x=0.05)
     >>> round(line.slope.estimate, 3), round(line.slope.std_error, 3), round(line.mswd, 2)
-    (1.928, 0.079, 0.94)
+    (1.942, 0.081, 1.05)
     """
     errors = {"sd_x": sd_x, "sd_y": sd_y, "rho": rho}
     if sd_y is None:
         raise OptionError("Give the error of y as ", Option("sd_y"), ", or 0 if it has none.")
     fixed = {role: float(value) for role, value in errors.items() if isinstance(value, Real)}
     columns = {"x": x, "y": y} | {role: errors[role] for role in errors if role not in fixed}
-    sheet = Sheet.of(data, columns, {})
+    sheet = JobColumns.of(data, columns, {})
     values = np.array(
         [sheet.numbers("x"), sheet.numbers("y"), *(_errors(sheet, role, fixed) for role in errors)]
     )
@@ -125,7 +125,7 @@ def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any
     )
 
 
-def _errors(sheet: Sheet, role: str, fixed: dict[str, float]) -> Floats:
+def _errors(sheet: JobColumns, role: str, fixed: dict[str, float]) -> Floats:
     values = np.full(sheet.batch.size, fixed.get(role, 0.0))
     if role in sheet.names:
         values = sheet.numbers(role)

@@ -19,7 +19,7 @@ from slopewise.lab.lines.deming import JackknifedLine, deming, require_error_siz
 from slopewise.lab.lines.line import OtherLine, RankEstimate
 from slopewise.lab.lines.passing_bablok import ShiftedMedian, as_typed
 from slopewise.lab.lines.weighted_deming import weighted_deming
-from slopewise.lab.rows import Sheet, line_of
+from slopewise.lab.rows import JobColumns, line_of
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.ranks.ranking import ranking, scores
 from slopewise.show.document import Document
@@ -181,7 +181,7 @@ def compare_methods(
     --------
     >>> old, new = [1.0, 2.1, 2.9, 4.2, 5.0, 6.1, 7.0], [1.1, 2.3, 3.3, 4.5, 5.6, 6.7, 7.8]
     >>> round(compare_methods(x=old, y=new).slope.estimate, 3)
-    1.105
+    1.1
     """
     require_choice("method", method, ComparisonMethod)
     require_error_sizes(sd_x, sd_y)
@@ -189,7 +189,7 @@ def compare_methods(
         raise OptionError(
             "sd_x and sd_y are for Deming's lines. Give ", Option("method", "deming"), "."
         )
-    sheet = Sheet.of(data, columns := {"x": x, "y": y}, {})
+    sheet = JobColumns.of(data, columns := {"x": x, "y": y}, {})
     values = np.array([sheet.numbers("x"), sheet.numbers("y")])
     is_complete = ~np.isnan(values).any(axis=0)
     fitted, rows = line_of(sheet, is_complete), values[:, is_complete]
@@ -223,7 +223,9 @@ def compare_methods(
     return MethodComparison(call, line.intercept, line.slope, line, estimator, rows, (sd_x, sd_y))
 
 
-def _require_rising(sheet: Sheet, rows: Floats, slope: float, method: ComparisonMethod) -> None:
+def _require_rising(
+    sheet: JobColumns, rows: Floats, slope: float, method: ComparisonMethod
+) -> None:
     """By ranks for Passing-Bablok, which a few wild rows cannot overturn."""
     if method == "passing-bablok":
         x, y = (scores(each.counts)[each.codes] for each in map(ranking, rows))

@@ -18,7 +18,7 @@ from slopewise.spec.dataset import infinite_value
 from slopewise.spec.specify import specify
 
 
-class Sheet(NamedTuple):
+class JobColumns(NamedTuple):
     """Whole columns, by the argument that named them."""
 
     source: Source
@@ -27,7 +27,7 @@ class Sheet(NamedTuple):
     batch: Batch
 
     @staticmethod
-    def of(data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any]) -> "Sheet":
+    def of(data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any]) -> "JobColumns":
         """Arguments that are None are left out. Only ``by`` may name several columns."""
         given = {role: value for role, value in {**numbers, **labels}.items() if value is not None}
         source, names = named_columns(data, **given)
@@ -42,7 +42,7 @@ class Sheet(NamedTuple):
         spelled: dict[str, list[str]] = {}
         for role, name in zip([*roles[0], *roles[1]], table.numbers + table.labels, strict=True):
             spelled.setdefault(role, []).append(name)
-        return Sheet(source, spelled, table.whole())
+        return JobColumns(source, spelled, table.whole())
 
     def name(self, role: str) -> str:
         return self.names[role][0]
@@ -81,7 +81,7 @@ class Sheet(NamedTuple):
         return Call(f"sw.{function}({arguments})", self.source.description, self.source.paths)
 
 
-def line_of(sheet: Sheet, is_used: Booleans) -> FittedRows:
+def line_of(sheet: JobColumns, is_used: Booleans) -> FittedRows:
     """The least-squares line of y on x in these rows. It refuses too few, or a constant x."""
     x, y = sheet.name("x"), sheet.name("y")
     if x == y:

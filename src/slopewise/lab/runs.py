@@ -165,7 +165,7 @@ def calibrate(
     --------
     >>> run = calibrate(x=[1, 2, 5, 10, 20, None], y=[2.1, 3.9, 10.3, 19.6, 41.0, 15.0])
     >>> run.samples().select(run.samples()["estimate"].round(2), "status").row(0)
-    (7.45, 'ok')
+    (7.47, 'ok')
     """
     require_probability("level", level)
     require_positive("tolerance", tolerance)

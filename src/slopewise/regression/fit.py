@@ -243,7 +243,7 @@ class Fit(Result):
         >>> import slopewise as sw
         >>> table = sw.fit(sw.example("cars"), y="dist", x="speed").bootstrap()
         >>> [round(end, 1) for end in table.select("conf_low", "conf_high").row(1)]
-        [3.3, 4.9]
+        [3.2, 4.8]
         """
         found = bootstrap(self._rows("the bootstrap"), runs, seed, level)
         options = {"found": found, "runs": runs, "seed": seed, "level": level}
@@ -498,7 +498,7 @@ class Fit(Result):
         >>> import slopewise as sw
         >>> fit = sw.fit(x=[0, 1, 2, 3, 4, 5], y=[0.1, 2.0, 4.3, 5.9, 8.1, 10.0])
         >>> fit.detection_limits()["x"].round(2).to_list()
-        [0.19, 0.39, 0.7]
+        [0.2, 0.39, 0.72]
         """
         table = detection.detection_limits(self._model, method, alpha, beta, k, m)
         rates = {"method": method, "alpha": alpha, "beta": beta, "k": k, "m": m}

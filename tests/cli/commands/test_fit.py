@@ -114,3 +114,11 @@ def test_a_saved_fit_stands_in_for_the_data_and_takes_more(run, record, tmp_path
         "fit --update m.json",
     ):
         assert run(*wrong.split()).exit_code == 2
+
+
+def test_known_errors(run):
+    flags = "fit", "example:trees", "-y", "Volume", "-x", "Girth"
+    assert "--method york" in " ".join(run(*flags, "--weights", "Height").stdout.split())
+    result = run(*flags, "--method", "york", "--sd-y", "Height", "--sd-x", 0.5, "--format", "json")
+    expected = sw.york(sw.example("trees"), y="Volume", x="Girth", sd_y="Height", sd_x=0.5)
+    assert json.loads(result.stdout) == expected.to_dict()

@@ -10,7 +10,7 @@ import polars as pl
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
 from slopewise.lab.calibration.roles import role_of, roles_of
-from slopewise.lab.rows import Sheet
+from slopewise.lab.rows import JobColumns
 from slopewise.numerics.arrays import first_true
 from slopewise.sources.arguments import named_columns
 from slopewise.sources.labels import tidied
@@ -29,7 +29,7 @@ _OF_ROLES = re.compile(r"(sample[ _]?)?(type|role|kind)")
 
 
 class Readings(NamedTuple):
-    sheet: Sheet
+    sheet: JobColumns
     keys: pl.DataFrame
     """A row for each curve, sorted. It has no columns if there is one curve and no ``by``."""
     rows: pl.DataFrame
@@ -48,7 +48,7 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
         {role: names.get(role) for role in kind}
         for kind in (("x", "y", "dilution"), ("role", "id", "by"))
     )
-    sheet = Sheet.of(source, numbers, labels)
+    sheet = JobColumns.of(source, numbers, labels)
     x, y, size = sheet.numbers("x"), sheet.numbers("y"), sheet.batch.size
     if "role" in names:
         kinds = roles_of(sheet.labels("role")[0], roles)
@@ -101,7 +101,7 @@ def _written(source: Source, y: list[str]) -> pl.Series:
     return cells.set(~cells.str.contains(_NO_READING).fill_null(True), None)
 
 
-def _names(sheet: Sheet) -> pl.Series:
+def _names(sheet: JobColumns) -> pl.Series:
     """A row without a name is known by its place, and so is never averaged with another."""
     rows = np.arange(sheet.batch.size)
     lines = sheet.batch.place.lines(rows)
@@ -114,7 +114,7 @@ def _names(sheet: Sheet) -> pl.Series:
     return names[0].cast(pl.String).fill_null(places) if names else places
 
 
-def _refuse_mixtures(sheet: Sheet, is_standard: Any) -> None:
+def _refuse_mixtures(sheet: JobColumns, is_standard: Any) -> None:
     """Look in the columns that were not named for a sign that the standards are not one set."""
     used = {name for role in ("role", "by") for name in sheet.names.get(role, ())}
     for name in sheet.source.column_names():

@@ -13,6 +13,7 @@ from slopewise.numerics.arrays import Floats
 
 # χ² may have several minima, so the search starts from the best of so many directions.
 _DIRECTIONS = 48
+_ROWS_A_PIECE = 300  # to keep each piece of those directions in the cache
 
 
 class KnownErrors(NamedTuple):
@@ -21,6 +22,18 @@ class KnownErrors(NamedTuple):
     sd_x: Floats
     sd_y: Floats
     rho: Floats
+
+    def weights(self, b: Floats | float) -> Floats:
+        """1 over the variance of y − b·x."""
+        along = b * self.sd_x
+        return 1 / ((self.sd_y - self.rho * along) ** 2 + (1 - self.rho**2) * along**2)
+
+    def chi_squares(self, slopes: Floats) -> Floats:
+        """Of the best line of each slope."""
+        weights, heights = self.weights(slopes[:, None]), self.y - slopes[:, None] * self.x
+        heights -= (np.vecdot(weights, heights) / weights.sum(axis=1))[:, None]
+        found: Floats = np.vecdot(weights, heights * heights)
+        return found
 
 
 class YorkLine(NamedTuple):
@@ -52,16 +65,11 @@ class _Trial(NamedTuple):
 
     @staticmethod
     def of(rows: KnownErrors, b: float) -> "_Trial":
-        x, y, sd_x, sd_y, rho = rows
-        weights = 1 / ((sd_y - b * rho * sd_x) ** 2 + (1 - rho * rho) * (b * sd_x) ** 2)
+        (x, y, sd_x, sd_y, rho), weights = rows, rows.weights(b)
         mean_x, mean_y = (weights @ each / weights.sum() for each in (x, y))
         misses = (y - mean_y) - b * (x - mean_x)
         adjusted = x - mean_x + weights * misses * sd_x * (b * sd_x - rho * sd_y)
         return _Trial(weights, mean_x, mean_y, misses, adjusted)
-
-    @property
-    def chi_squared(self) -> float:
-        return float(self.weights @ self.misses**2)
 
     @property
     def descent(self) -> float:
@@ -82,7 +90,8 @@ def york_line(given: KnownErrors) -> YorkLine:
     if not 0 < information < math.inf:
         raise _no_line()
     height, centre = bottom + trial.mean_y + slope * shift, left + trial.mean_x + shift
-    figures = slope, height, centre, information**-0.5, total**-0.5, trial.chi_squared
+    chi_squared = trial.weights @ trial.misses**2
+    figures = slope, height, centre, information**-0.5, total**-0.5, chi_squared
     return YorkLine._make(map(float, figures))
 
 
@@ -93,18 +102,16 @@ def _best_slope(rows: KnownErrors) -> float:
     angles = np.pi * ((np.arange(_DIRECTIONS) + 0.5) / _DIRECTIONS - 0.5)
     usual = float(np.cov(rows.x, rows.y)[0, 1] / rows.x.var(ddof=1))
     starts = np.append(unit * np.tan(angles), usual)
-    near = float(
-        starts[
-            np.argmin(np.nan_to_num([_Trial.of(rows, b).chi_squared for b in starts], nan=np.inf))
-        ]
-    )
+    pieces = np.array_split(starts, min(len(rows.x) // _ROWS_A_PIECE + 1, len(starts)))
+    misfits = np.concatenate([rows.chi_squares(piece) for piece in pieces])
+    near = float(starts[np.argmin(np.nan_to_num(misfits, nan=np.inf))])
 
     def descent(slope: float) -> float:
         return _Trial.of(rows, slope).descent
 
     if (direction := np.sign(descent(near))) == 0:
         return near
-    for step in unit * 2.0 ** np.arange(-30, 30, 2):
+    for step in unit * 2.0 ** np.arange(-12, 30, 2):
         if direction * descent(far := near + direction * step) <= 0:
             return float(brentq(descent, near, far, xtol=1e-17 * unit))
         near = far

@@ -8,6 +8,12 @@ import slopewise as sw
 
 X = np.array([1.0, 2, 4, 6, 9, 12, 16, 20])
 NOISE = np.random.default_rng(3).normal(0, 0.1, 8)
+SHAPES = {
+    "y ~ x + I(x^2)": 2 * X - X**2 / 40,
+    "y ~ log(x)": 5 * np.log(X),
+    "log(y) ~ sqrt(x)": 3 * np.sqrt(X),
+    "y ~ I(1/x)": 30 / X,
+}
 
 
 def limits(table):
@@ -46,12 +52,10 @@ def test_published_lines(published):
 
 
 @pytest.mark.parametrize("weights", [None, sw.inverse_x(), sw.inverse_x(power=2)])
-@pytest.mark.parametrize(
-    "formula", ["y ~ x + I(x^2)", "y ~ log(x)", "log(y) ~ sqrt(x)", "y ~ I(1/x)"]
-)
+@pytest.mark.parametrize("formula", SHAPES)
 @pytest.mark.parametrize("sign", [1, -1])
 def test_each_limit_is_where_the_prediction_band_meets_the_reading(formula, weights, sign):
-    shape = {"y ~ log(x)": 5 * np.log(X), "y ~ I(1/x)": 30 / X}.get(formula, 2 * X - X**2 / 40)
+    shape = SHAPES[formula]
     y = 50 + sign * shape + NOISE
     options = {"y": "y", "x": "x", "degree": 2} if "x^2" in formula else {"formula": formula}
     fit = sw.fit({"x": X, "y": y}, **options, weights=weights)

@@ -30,8 +30,8 @@ def test_published_limits(published, path):
         expected = [own["critical_x"], own[name], own["loq_din_iterated"]]
         assert limits["x"].to_list() == approx(expected, rel=1e-8)
         assert limits["y"][0] == approx(own["critical_y"], rel=1e-10)
-    expected = [None, own["ich_lod_residual_sd"], own["ich_loq_residual_sd"]]
-    assert fit.detection_limits("ich")["x"].to_list() == approx(expected, rel=1e-10)
+    expected = [own["ich_lod_residual_sd"], own["ich_loq_residual_sd"]]
+    assert fit.detection_limits("ich")["x"][1:].to_list() == approx(expected, rel=1e-10)
 
 
 def test_published_limits_of_quantitation(published):

@@ -135,7 +135,7 @@ def test_y_is_in_the_units_of_the_data_when_the_response_is_transformed(weights)
         fit.inverse_predict(-1, weights=2)
 
 
-@pytest.mark.parametrize("formula", ["I(y / x) ~ x", "I(y - w) ~ x", "y ~ log(x)", "y ~ C(w)"])
+@pytest.mark.parametrize("formula", ["I(y / x) ~ x", "I(y - w) ~ x", "y ~ sin(x)"])
 def test_formulas_that_cannot_be_read_backwards(formula):
     with refused("it a column,? and fit that"):
         sw.fit({"x": X, "y": Y, "w": W}, formula).inverse_predict(5)
@@ -180,7 +180,7 @@ def test_coverage(power, m, method, slope):
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
-        ({"degree": 2}, {}, "needs a straight line"),
+        ({"degree": 3}, {}, "needs a straight line or a parabola"),
         ({"x": None}, {}, "no predictor"),
         ({"y": 0 * Y}, {}, "is constant"),
         ({"weights": W}, {}, "Give that as weights="),

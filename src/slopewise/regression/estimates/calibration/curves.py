@@ -48,7 +48,7 @@ class Parabola(NamedTuple):
         except SlopewiseError:
             raise SlopewiseError(
                 f"{spec.terms[0].label!r} cannot be solved for {name!r}, so there is no inverse "
-                "prediction. Make that term a column, and fit it."
+                "prediction. Make it a column, and fit that."
             ) from None
         images = project(model.solution, matrix_at(spec, Batch({name: Column(x)}, {}, 3)))
         recipes = np.linalg.inv(np.vander(nodes, increasing=True))

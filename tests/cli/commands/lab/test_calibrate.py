@@ -73,14 +73,38 @@ def test_unbounded_intervals_are_explained(run):
 @pytest.mark.parametrize(
     ("flags", "status"),
     [
-        ([], 2),
+        (["--mean"], 2),
+        (["--value", 5, "--role", "a"], 2),
         (["--value", 5, "--id", "a"], 2),
         (["--value", 5, "--mean", "-m", 2], 2),
         (["--value", "five"], 1),
-        (["--value", 5, "--degree", 2], 1),
+        (["--value", 5, "--degree", 3], 1),
         (["--unknowns", "no-such-file.csv"], 1),
     ],
 )
 def test_failures(run, flags, status):
     result = run(*CARS, *flags)
     assert (result.exit_code, result.stdout) == (status, "")
+
+
+def test_a_run_from_an_untidy_workbook(run, workbook, tmp_path):
+    rows = [["Std", c, 2.0 * c + (-1) ** c / 10, None] for c in range(1, 6)]
+    rows += [["Spike", 3, 6.2, None], ["Unknown", None, 5.0, 10], ["Unknown", None, "<LOD", None]]
+    path = workbook(["Type", "Conc", "Area", "Dil"], rows)
+    flags = path, "-y", "Area", "-x", "Conc", "--role", "Type", "--dilution", "Dil"
+    assert "--roles Spike=control" in run("calibrate", *flags).stderr
+    flags += "--roles", "Spike=control"
+    result = run("calibrate", *flags, "--format", "json", "-o", tmp_path / "run.html")
+    expected = sw.calibrate(
+        path, y="Area", x="Conc", role="Type", dilution="Dil", roles={"Spike": "control"}
+    )
+    assert json.loads(result.stdout) == expected.to_dict()
+    assert expected.samples()["estimate"].to_list() == [pytest.approx(25, rel=0.02), None]
+    assert "written as &lt;LOD" in (tmp_path / "run.html").read_text("utf-8")
+    controls = run("calibrate", *flags, "--table", "controls", "--format", "csv").stdout
+    assert pl.read_csv(controls.encode())["nominal"].to_list() == [3]
+
+
+def test_detection_limits(run):
+    result = run(*CARS, "--detection-limits", "iso", "--alpha", 0.01, "-m", 2, "--format", "json")
+    assert json.loads(result.stdout) == cars().detection_limits("iso", alpha=0.01, m=2).to_dicts()
