@@ -77,11 +77,13 @@ def test_a_young_batch_with_its_own_slope_is_extrapolated():
 
 def test_a_bound_that_starts_outside_or_never_leaves():
     rows = study([100] * 3, [0.2] * 3)
-    assert sw.shelf_life(rows, y="y", x="month", lower=100).estimate == 0
+    assert sw.shelf_life(rows.drop("batch"), y="y", x="month", lower=100).estimate == 0
     stable = sw.shelf_life(rows, y="y", x="month", by="batch", lower=95)
     assert stable.estimate == math.inf
     assert stable.batches()["limit"].null_count() == 3
-    assert stable.plot().axes[0].get_xlim()[1] < 60
+    assert stable.plot().axes[0].get_xlim()[1] < 7 * 18
+    assert stable.allowed == 18 + 12
+    assert "allows at most 30" in str(stable)
 
 
 @pytest.mark.parametrize(
@@ -98,3 +100,15 @@ def test_a_bound_that_starts_outside_or_never_leaves():
 def test_refusals(options, message):
     with pytest.raises(sw.SlopewiseError, match=message):
         sw.shelf_life(**{"x": [0, 3, 6, 9], "y": [100, 99, 98.5, 97], "lower": 95, **options})
+
+
+def test_batches_and_conditions_are_never_pooled_unasked():
+    rows = study([100, 99, 101], [-0.2] * 3)
+    with pytest.raises(sw.SlopewiseError, match="by='batch'"):
+        sw.shelf_life(rows, y="y", x="month", lower=95)
+    both = pl.concat(rows.with_columns(Storage=pl.lit(each)) for each in ("25C", "40C"))
+    options = {"y": "y", "x": "month", "by": "batch", "lower": 95}
+    with pytest.raises(sw.SlopewiseError, match=r"where=\{'Storage': '25C'\}"):
+        sw.shelf_life(both, **options)
+    chosen = sw.shelf_life(sw.read(both, where={"Storage": "25C"}), **options)
+    assert chosen.estimate == sw.shelf_life(rows, **options).estimate

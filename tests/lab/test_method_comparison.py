@@ -140,3 +140,17 @@ def test_methods_that_agree_exactly():
 def test_refusals(options, message):
     with pytest.raises(sw.SlopewiseError, match=message):
         sw.compare_methods(**{"x": [1, 2, 3, 4], "y": [1, 2.2, 2.9, 4], **options})
+
+
+@pytest.mark.parametrize("method", ["passing-bablok", "deming", "weighted-deming"])
+def test_rounding_is_no_evidence(method):
+    x = np.array([4.5, 8.6, 5, 4.4, 6, 9])
+    comparison = sw.compare_methods(x=x, y=(x + 0.3).round(1), method=method)
+    assert biases(comparison) == ["constant"]
+    assert comparison.agreement()["estimate"].to_list() == [0.3] * 3
+    assert "spread" not in str(comparison)
+
+
+def test_three_rows_bound_no_bias():
+    bias = sw.compare_methods(x=[1, 2, 3], y=[1.5, 4, 6.3]).bias(2)
+    assert bias["conf_low", "conf_high"].row(0) == (-math.inf, math.inf)

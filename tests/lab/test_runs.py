@@ -166,3 +166,43 @@ def test_the_report_keeps_text_as_text(sheet, tmp_path):
     assert "&lt;b&gt;A" in page
     assert "<b>A" not in page
     assert "<img" in page or "<svg" in page
+
+
+def test_dilutions_in_words(sheet):
+    expected = sw.calibrate(sheet(), **COLUMNS).samples()["estimate"].to_list()
+    worded = SHEET.replace("61,5", "61,5x").replace(",1,10", ",1,1 in 10").replace(",A,", ",5x,")
+    samples = sw.calibrate(sheet(worded), **COLUMNS).samples()
+    assert (samples["id"][0], samples["estimate"].to_list()) == ("5x", expected)
+    with pytest.raises(sw.SlopewiseError, match=r"'1:5' in line 16.*Write the factor"):
+        sw.calibrate(sheet(SHEET.replace("61,5", "61,1:5")), **COLUMNS)
+
+
+def test_the_remedy_for_a_typing_error_leaves_the_marks_alone(sheet):
+    with pytest.raises(sw.SlopewiseError, match=r"missing='4\.\.2'\."):
+        sw.calibrate(sheet(SHEET.replace(",42,", ",4..2,")), **COLUMNS)
+    run = sw.calibrate(sheet(SHEET.replace(",42,", ",n.a.,")), **COLUMNS)
+    assert run.samples()["estimate", "status"].row(0) == (None, "written as n.a.")
+
+
+def test_errors_that_cancel_do_not_pass(sheet):
+    text = SHEET.replace("6.3", "3.1").replace("5.9", "9.1")
+    bias, passes = sw.calibrate(sheet(text), **COLUMNS).controls()["bias_percent", "passes"].row(0)
+    assert abs(bias) < 5
+    assert not passes
+
+
+def test_a_sample_is_no_better_than_its_curve():
+    flat = sw.calibrate(x=[1, 2, 5, 10, 20, None], y=[5, 4, 6, 4.5, 5.2, 5])
+    assert flat.samples()["status"].item() == "curve too uncertain"
+    y = [400, 420, 510, 985, 5120, 9890, 420, 7000]
+    run = sw.calibrate(x=[1, 2, 5, 10, 50, 100, None, None], y=y, weights="none")
+    assert run.samples()["status"].to_list() == ["next to a failed standard", "ok"]
+
+
+def test_detection_limits_of_each_analyte(sheet):
+    path = sheet(two_analytes(["Std,S1,1,2,"]))
+    run = sw.calibrate(path, **COLUMNS, by="Compound", weights="none")
+    limits = run.detection_limits("ich")
+    assert limits["x"][:3].to_list() == run["one"].fit.detection_limits("ich")["x"].to_list()
+    assert "Add standards" in limits["status"][3]
+    assert run.curves().write_csv().count("\n") == 3

@@ -25,7 +25,9 @@ def require_unused(purpose: str, *names: str) -> None:
     for option in context.command.params:
         source = context.get_parameter_source(option.name or "")
         if option.name in names and source is click.core.ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"{purpose} takes no {option.opts[-1]}.")
+            is_off = context.params.get(option.name) is False
+            flags = option.secondary_opts if is_off and option.secondary_opts else option.opts
+            raise click.UsageError(f"{purpose} takes no {flags[-1]}.")
 
 
 def combined(*decorators: Decorator) -> Decorator:

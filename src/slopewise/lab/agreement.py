@@ -9,6 +9,7 @@ from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.result_table import result_table
+from slopewise.lab.lines.passing_bablok import as_typed
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.spec.specify import specify
@@ -27,17 +28,17 @@ class Differences(NamedTuple):
     @staticmethod
     def of(rows: Floats, scale: DifferenceScale) -> "Differences":
         require_choice("scale", scale, DifferenceScale)
-        x, y = rows
-        means = x / 2 + y / 2
+        whole, unit = as_typed(rows)  # so that equal differences are equal, with no spread
+        means, values = rows.mean(axis=0), (whole[1] - whole[0]) / unit
         if scale == "difference":
-            return Differences(scale, means, y - x)
+            return Differences(scale, means, values)
         if (means <= 0).any():
             raise SlopewiseError(
                 f"A pair has the mean {means.min():g}, so its difference is no percentage. Use ",
                 Option("scale", "difference"),
                 ".",
             )
-        return Differences(scale, means, 100 * (y - x) / means)
+        return Differences(scale, means, 100 * values / means)
 
     def table(self, level: float) -> pl.DataFrame:
         n, bias, sd = len(self.values), self.values.mean(), self.values.std(ddof=1)

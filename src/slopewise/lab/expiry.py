@@ -20,6 +20,7 @@ from slopewise.lab.display.shelf_life_summary import StudyNames, shelf_life_docu
 from slopewise.lab.job import JobResult
 from slopewise.lab.rows import JobColumns, line_of
 from slopewise.lab.stability import Pooling, Stability
+from slopewise.numerics.arrays import Booleans
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable
 from slopewise.spec.groups.by_key import sorted_keys
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_BATCHES = 200
+_OF_BATCHES = r"(batch|lot)( no| number| id)?"
+_OF_STUDIES = r"(storage )?conditions?|storage|attribute|strength|pack(age|aging)?|product"
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
@@ -46,6 +49,14 @@ class ShelfLife(JobResult):
     def estimate(self) -> float:
         """In the units of x. It is 0 if a bound starts outside, and infinite if none leaves."""
         return min(self._study.crossings())[0]
+
+    @property
+    def allowed(self) -> float:
+        """The estimate, cut to the furthest that ICH Q1E lets a study be extrapolated.
+
+        That is twice the period studied and, if x is named as months, at most 12 beyond it.
+        """
+        return min(self.estimate, self._study.furthest(self._names.is_in_months))
 
     @property
     def model(self) -> Pooling:
@@ -99,7 +110,15 @@ class ShelfLife(JobResult):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures of ``summary`` as plain data."""
-        figures = "estimate", "model", "limiting_batch", "extrapolation", "n", "n_dropped"
+        figures = (
+            "estimate",
+            "allowed",
+            "model",
+            "limiting_batch",
+            "extrapolation",
+            "n",
+            "n_dropped",
+        )
         return {
             **{name: getattr(self, name) for name in figures},
             **self._study.limits,
@@ -156,6 +175,7 @@ def shelf_life(
     is_used = np.all(
         [~np.isnan(times + values), *(c.is_not_null().to_numpy() for c in labels)], axis=0
     )
+    _refuse_mixtures(sheet, is_used)
     keys, batches = pl.DataFrame(), np.zeros(is_used.sum(), np.int64)
     if labels:
         keys, batches = sorted_keys(pl.DataFrame(labels).filter(is_used))
@@ -182,6 +202,26 @@ def _limits(lower: float | None, upper: float | None) -> dict[str, float]:
     if given.get("lower", -math.inf) >= given.get("upper", math.inf):
         raise OptionError(f"The lower limit, {lower:g}, must be below the upper, {upper:g}.")
     return {side: float(limit) for side, limit in given.items()}
+
+
+def _refuse_mixtures(sheet: JobColumns, is_used: Booleans) -> None:
+    """Look in the columns that were not named for a sign that the rows are not one study."""
+    if mixed := sheet.mixture(_OF_STUDIES, is_used):
+        name, found = mixed
+        raise SlopewiseError(
+            f"The results are of more than one {name}: {listed(found, limit=6)}. Each has its own "
+            "shelf life. Choose one as you read the data, as with ",
+            Option("where", {name: found[0]}),
+            ".",
+        )
+    if mixed := sheet.mixture(_OF_BATCHES, is_used):
+        name, found = mixed
+        raise SlopewiseError(
+            f"The results are of more than one {name}: {listed(found, limit=6)}. They may be "
+            "pooled only after a test, so give ",
+            sheet.also_by(name),
+            ".",
+        )
 
 
 def _require_lines(rows: pl.DataFrame, names: StudyNames) -> None:

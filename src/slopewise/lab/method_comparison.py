@@ -82,8 +82,11 @@ class MethodComparison(JobResult):
             require_count("seed", seed, 0)
             if runs > _MOST_RUNS:
                 raise OptionError(f"runs is {runs:,}, and the limit is {_MOST_RUNS:,}.")
-            biases = line.resampled_heights(x, runs, seed) - x
-            low, high = np.quantile(biases, [alpha / 2, 1 - alpha / 2], axis=0)
+            low, high = np.full((2, len(x)), [[-np.inf], [np.inf]])
+            # Resamples of rows too few to bound the slope would only seem to bound the bias.
+            if all(map(math.isfinite, self.slope.interval(level=level))):
+                biases = line.resampled_heights(x, runs, seed) - x
+                low, high = np.quantile(biases, [alpha / 2, 1 - alpha / 2], axis=0)
         percent = np.where(x == 0, np.nan, ratio(100 * bias, x))
         figures = {"at": x, "bias": bias, "bias_percent": percent}
         return self._table(result_table(figures | {"conf_low": low, "conf_high": high}))
@@ -197,7 +200,7 @@ def compare_methods(
     estimator: ShiftedMedian | JackknifedLine
     estimates: tuple[Estimate | RankEstimate, Estimate | RankEstimate]
     if method == "passing-bablok":
-        precision = max(2.0**-50, *(c.precision / 2 for c in sheet.batch.numbers.values()))
+        precision = max(column.precision / 2 for column in sheet.batch.numbers.values())
         estimator = ShiftedMedian(*as_typed(rows, precision))
         if not 0 < estimator.slope < math.inf:
             raise SlopewiseError(

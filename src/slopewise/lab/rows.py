@@ -1,11 +1,13 @@
 """The columns of a laboratory's job, which is small enough to hold in memory."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Booleans, Floats, first_true
 from slopewise.regression.call import Call, keyword
@@ -13,6 +15,7 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.batch import Batch
 from slopewise.sources.labels import tidied, warn_of_case
+from slopewise.sources.names import folded
 from slopewise.sources.source import Source
 from slopewise.spec.dataset import infinite_value
 from slopewise.spec.specify import specify
@@ -27,14 +30,19 @@ class JobColumns(NamedTuple):
     batch: Batch
 
     @staticmethod
-    def of(data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any]) -> "JobColumns":
-        """Arguments that are None are left out. Only ``by`` may name several columns."""
+    def of(
+        data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any], marks: Sequence[str] = ()
+    ) -> "JobColumns":
+        """Arguments that are None are left out. Only ``by`` may name several columns.
+
+        ``marks`` are cells that stand in place of a number, and that the job reads for itself.
+        """
         given = {role: value for role, value in {**numbers, **labels}.items() if value is not None}
         source, names = named_columns(data, **given)
         for role in names.keys() - {"by"}:
             one_name(role, names[role])
         roles = [[r for r in given if r in kind for _ in names[r]] for kind in (numbers, labels)]
-        table = source.select(
+        table = (source.with_marks(marks) if marks else source).select(
             *([n for r in dict.fromkeys(each) for n in names[r]] for each in roles)
         )
         if not table.is_local:
@@ -42,7 +50,10 @@ class JobColumns(NamedTuple):
         spelled: dict[str, list[str]] = {}
         for role, name in zip([*roles[0], *roles[1]], table.numbers + table.labels, strict=True):
             spelled.setdefault(role, []).append(name)
-        return JobColumns(source, spelled, table.whole())
+        batch = table.whole()
+        if marks and table.labels:  # A name may be spelled as a mark is.
+            batch = batch._replace(labels=source.select([], table.labels).whole().labels)
+        return JobColumns(source, spelled, batch)
 
     def name(self, role: str) -> str:
         return self.names[role][0]
@@ -64,6 +75,27 @@ class JobColumns(NamedTuple):
         for column in columns if role == "by" else ():
             warn_of_case(column.unique())
         return columns
+
+    def unnamed(self, pattern: str) -> Iterator[pl.Series]:
+        """The columns that no argument names, if their headers match."""
+        used = {name for names in self.names.values() for name in names}
+        for name in self.source.column_names():
+            words = " ".join(re.findall(r"[^\W_]+", folded(name)))
+            if name not in used and re.fullmatch(pattern, words):
+                (labels,) = self.source.select([], [name]).whole().labels.values()
+                yield tidied(labels).alias(name)
+
+    def mixture(self, pattern: str, rows: Booleans) -> tuple[str, list[Any]] | None:
+        """The first such column that varies within a group of ``by``, and its labels."""
+        for column in self.unnamed(pattern):
+            among = pl.DataFrame([*self.labels("by"), column]).filter(rows).drop_nulls(column.name)
+            groups = among.drop(column.name).n_unique() if among.width > 1 else 1
+            if among.n_unique() > groups:
+                return column.name, among[column.name].unique(maintain_order=True).to_list()
+        return None
+
+    def also_by(self, name: str) -> Option:
+        return Option("by", [*self.names["by"], name] if "by" in self.names else name)
 
     def refuse(self, role: str, is_wrong: Any, remedy: str) -> None:
         """Name the first of these rows, if there is any."""

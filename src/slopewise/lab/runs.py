@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+import polars as pl
+
 from slopewise.advice import Option
 from slopewise.errors import (
     MissingAttributeError,
@@ -16,7 +18,7 @@ from slopewise.errors import (
 )
 from slopewise.lab.calibration.curve import Rule
 from slopewise.lab.calibration.readings import read_run
-from slopewise.lab.calibration.run import Run, Settings
+from slopewise.lab.calibration.run import OK, Run, Settings
 from slopewise.lab.display.run_summary import curve_names, run_document
 from slopewise.lab.job import JobResult
 from slopewise.regression.fit import Fit
@@ -24,7 +26,7 @@ from slopewise.show.document import Document
 from slopewise.show.elements import Elements
 from slopewise.show.result import ResultTable
 from slopewise.spec.weights import InverseX, inverse_x
-from slopewise.typing import Role
+from slopewise.typing import DetectionMethod, Role
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,7 +77,7 @@ class CalibrationRun(JobResult):
         return self._table(self._run.keyed(self._run.weightings()))
 
     def standards(self) -> ResultTable:
-        """Each level's mean back-calculated amount, and whether its bias is within tolerance."""
+        """Each level's mean back-calculated amount, and whether its bias and CV pass."""
         return self._table(self._run.keyed(self._run.recoveries("standard")))
 
     def controls(self) -> ResultTable:
@@ -89,6 +91,23 @@ class CalibrationRun(JobResult):
     def samples(self) -> ResultTable:
         """Each sample's amount times its dilution, with Fieller's limits and a ``status``."""
         return self._table(self._run.keyed(self._run.samples()))
+
+    def detection_limits(self, method: DetectionMethod = "din", **options: Any) -> ResultTable:
+        """``Fit.detection_limits`` of each curve. One that has none says why in its ``status``."""
+        if self._run.keys.is_empty():
+            return self.fit.detection_limits(method, **options)
+        tables = []
+        for curve in range(len(self._run.analytes)):
+            try:
+                fit = replace(self, _run=self._run.take(curve)).fit
+                found = fit.detection_limits(method, **options).with_columns(status=pl.lit(OK))
+            except OptionError:
+                raise
+            except SlopewiseError as refusal:
+                found = pl.DataFrame({"status": str(refusal)})
+            tables.append(found.with_columns(curve=curve))
+        table = pl.concat(tables, how="diagonal").select(pl.exclude("status"), "status")
+        return self._table(self._run.keyed(table))
 
     def summary(self) -> Document:
         """What printing it shows."""
@@ -158,8 +177,8 @@ def calibrate(
     roles
         What any other words of ``role`` mean, such as ``{"Spike": "control", "Wash": "ignore"}``.
     tolerance, lowest_tolerance
-        The bias in percent within which a level passes, and that for the lowest. The first is
-        also the CV above which replicates disagree.
+        The bias and the CV, in percent, within which a level passes, and those for the lowest.
+        The first is also the CV above which replicates disagree.
 
     Examples
     --------

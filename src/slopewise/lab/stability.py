@@ -105,6 +105,11 @@ class Stability(NamedTuple):
             rows = rows.filter(batch=crossings.index(min(crossings)))
         return float(rows["time"].to_numpy().max())
 
+    def furthest(self, is_in_months: bool) -> float:
+        """The longest shelf life that ICH Q1E lets so long a study support."""
+        last = self.last_time
+        return last + (min(last, 12) if is_in_months else last)
+
 
 def _fitted(rows: pl.DataFrame, pooling: Pooling) -> FittedRows:
     return FittedRows.of(specify_model(rows, _FORMULAS[pooling], y=None, x=None))

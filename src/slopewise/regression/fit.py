@@ -500,7 +500,7 @@ class Fit(Result):
         >>> fit.detection_limits()["x"].round(2).to_list()
         [0.2, 0.39, 0.72]
         """
-        table = detection.detection_limits(self._model, method, alpha, beta, k, m)
+        table = detection.detection_limits(self._model, self._fitted, method, alpha, beta, k, m)
         rates = {"method": method, "alpha": alpha, "beta": beta, "k": k, "m": m}
         return self._table(table, detection_document, **rates)
 

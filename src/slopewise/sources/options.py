@@ -47,6 +47,9 @@ class ReadingOptions:
     earlier: Mapping[str, Range] = dataclasses.field(default_factory=dict)
     """By its folded name, each column's range in any rows that these are to be added to."""
 
+    marks: tuple[str, ...] = ()
+    """Cells such as <LOD, which are no numbers, and which the caller reads for itself."""
+
     def __post_init__(self) -> None:
         if not isinstance(self.sheet, str | None):
             require_count("sheet, if not a name,", self.sheet)
@@ -114,19 +117,18 @@ class ReadingOptions:
             )
         object.__setattr__(self, "separator", mark)
 
-    def with_missing(self, cells: Sequence[str]) -> "ReadingOptions":
-        return replace(self, missing=(*self.missing, *cells))
+    def with_marks(self, cells: Sequence[str]) -> "ReadingOptions":
+        return replace(self, marks=tuple(cells))
 
     def given(self) -> list[Option]:
         """The options that differ from their defaults."""
-        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self)[:-1])
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self)[:-2])
         return [Option(field.name, value) for field, value in values if value != field.default]
 
     @property
     def notation(self) -> Notation:
-        return Notation(
-            self.decimal, self.thousands, self.missing, self.date_format, has_options=True
-        )
+        given = self.decimal, self.thousands, (*self.missing, *self.marks), self.date_format
+        return Notation(*given, has_options=True, unadvised=self.marks)
 
     def is_as_written(self, name: str) -> bool:
         return folded(name) in map(folded, self.as_written)

@@ -71,7 +71,7 @@ class Source(ABC):
         """The same, as rows to add to others of these ranges, which a file's guards go by."""
         return self
 
-    def also_missing(self, cells: Sequence[str]) -> "Source":
+    def with_marks(self, cells: Sequence[str]) -> "Source":
         """The same, with these cells missing too, if it takes reading options."""
         return self
 

@@ -9,6 +9,7 @@ import numpy as np
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.numerics.arrays import Floats
+from slopewise.regression.checks.assess import assess
 from slopewise.regression.estimates.calibration.inverse import inverter
 from slopewise.regression.estimates.calibration.measured import require_invertible
 from slopewise.regression.model.residuals import FittedRows
@@ -51,6 +52,10 @@ class StandardCurve(NamedTuple):
     def rule(self) -> Rule:
         weights = self.fitted.model.spec.weights
         return weights if isinstance(weights, InverseX) else None
+
+    def concerns(self) -> list[str]:
+        """Standards are listed by amount, so there "independence" would only echo "linearity"."""
+        return [name for name in assess(self.fitted).concerns if name != "independence"]
 
     def amounts(self, y: Floats, readings: Any = 1) -> tuple[Floats, Floats, Floats]:
         """The estimates and their limits, for means of so many readings."""

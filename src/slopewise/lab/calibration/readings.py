@@ -1,6 +1,5 @@
 """The sheet of a run, as one table of readings."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -11,21 +10,21 @@ from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
 from slopewise.lab.calibration.roles import role_of, roles_of
 from slopewise.lab.rows import JobColumns
-from slopewise.numerics.arrays import first_true
+from slopewise.numerics.arrays import Booleans, Floats, first_true
 from slopewise.sources.arguments import named_columns
-from slopewise.sources.labels import tidied
-from slopewise.sources.names import folded
 from slopewise.sources.source import Source
 from slopewise.spec.groups.by_key import sorted_keys
 from slopewise.typing import Role
 
-# What an instrument writes in place of a reading.
-_NO_READING = (
-    r"(?i)^([<>≤≥].*|n[./]?[df]\.?|not (detected|found)|no peak|b(lq|ql|dl|lod|loq)"
-    r"|(below|above) .*|over(flow)?)$"
+# What an instrument writes in place of a reading: a bound such as <0.5, or words such as n.d.
+_NO_READING = r"(?i)^([<>≤≥].*|(below|above) .*|\D*\p{L}\D*)$"
+_TIMES = r"(?i)^(?:[x×]|1\s*in)\s*(\d+)$|^(\d+)\s*(?:[x×]|-?fold)$"
+_NUMBER = r"^[-+]?[\d.,'\s]+([eE][-+]?\d+)?$"
+_OF_ANALYTES = (
+    r"(analyte|compound|component|element|substance|molecule|assay|parameter)s?( peak)?( name| id)?"
+    r"|(peak|target|test) name"
 )
-_OF_ANALYTES = re.compile(r"(analyte|compound|component|element|substance|target)s?([ _]?name)?")
-_OF_ROLES = re.compile(r"(sample[ _]?)?(type|role|kind)")
+_OF_ROLES = r"(sample ?)?(type|role|kind)"
 
 
 class Readings(NamedTuple):
@@ -41,14 +40,17 @@ class Readings(NamedTuple):
 def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | None) -> Readings:
     """``columns`` are ``x``, ``y`` and ``dilution``, and the labels ``role``, ``id`` and ``by``."""
     source, names = named_columns(data, **{r: v for r, v in columns.items() if v is not None})
-    written = _written(source, names.get("y", []))
-    if markers := written.drop_nulls().unique().sort().to_list():
-        source = source.also_missing(markers)
+    readings, factors = (_texts(source, names.get(role)) for role in ("y", "dilution"))
+    written = readings.set(~readings.str.contains(_NO_READING).fill_null(True), None)
+    if written.count() == readings.count():  # A column of words is refused as any other is.
+        written = written.clear(len(written))
+    worded = factors.set(factors.str.contains(_NUMBER).fill_null(True), None)
+    marks = pl.concat([written, worded]).drop_nulls().unique().sort().to_list()
     numbers, labels = (
         {role: names.get(role) for role in kind}
         for kind in (("x", "y", "dilution"), ("role", "id", "by"))
     )
-    sheet = JobColumns.of(source, numbers, labels)
+    sheet = JobColumns.of(source, numbers, labels, marks)
     x, y, size = sheet.numbers("x"), sheet.numbers("y"), sheet.batch.size
     if "role" in names:
         kinds = roles_of(sheet.labels("role")[0], roles)
@@ -61,9 +63,7 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
         kinds = pl.Series(np.where(np.isnan(x), "sample", "standard"))
     is_standard = (kinds == "standard").fill_null(False).to_numpy()
     _refuse_mixtures(sheet, is_standard)
-    dilutions = sheet.numbers("dilution") if "dilution" in names else np.ones(size)
-    if "dilution" in names:
-        sheet.refuse("dilution", dilutions <= 0, "Give the factor, such as 5, or leave it empty.")
+    dilutions = _dilutions(sheet, worded) if "dilution" in names else np.ones(size)
     keys, curves = pl.DataFrame(), np.zeros(size, np.int64)
     is_kept = (kinds != "ignore").fill_null(False)
     if "by" in names:
@@ -77,8 +77,8 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
             "id": _names(sheet),
             "x": pl.Series(x, nan_to_null=True),
             "y": pl.Series(y, nan_to_null=True),
-            "dilution": np.where(np.isnan(dilutions), 1.0, dilutions),
-            "written": written if markers else pl.Series([None] * size, dtype=pl.String),
+            "dilution": dilutions,
+            "written": written if written.count() else written.clear(size),
         }
     ).filter(is_kept)
     if not (rows["role"] == "standard").any():
@@ -89,16 +89,30 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
     return Readings(sheet, keys, rows, size - len(rows))
 
 
-def _written(source: Source, y: list[str]) -> pl.Series:
-    """Each cell such as <LOD, and null for any other."""
-    table = source.select([], y)
-    cells = (
-        next(iter(table.whole().labels.values()), pl.Series()) if table.is_local else pl.Series()
-    )
-    if cells.dtype != pl.String:
-        return pl.Series(dtype=pl.String)
-    cells = cells.str.strip_chars()
-    return cells.set(~cells.str.contains(_NO_READING).fill_null(True), None)
+def _texts(source: Source, names: list[str] | None) -> pl.Series:
+    """The cells of a column that holds text. For any other column there are none."""
+    if names and (table := source.select([], names[:1])).is_local:
+        (cells,) = table.whole().labels.values()
+        if cells.dtype == pl.String:
+            return cells.str.strip_chars().replace("", None)
+    return pl.Series(dtype=pl.String)
+
+
+def _dilutions(sheet: JobColumns, worded: pl.Series) -> Floats:
+    """10x is 10. But 1:10 is 10 in some laboratories, and 11 in others."""
+    factors = sheet.numbers("dilution")
+    if worded.count():
+        groups = worded.str.extract_groups(_TIMES).struct.unnest()
+        times = groups.select(pl.coalesce(pl.all()).cast(pl.Float64)).to_series()
+        if (row := first_true((worded.is_not_null() & times.is_null()).to_numpy())) is not None:
+            raise SlopewiseError(
+                f"{sheet.name('dilution')!r} is {shortened(worded[row])!r} in "
+                f"{sheet.batch.place_of(row)}. Write the factor by which to multiply, such as 10 "
+                "for one part in ten, or leave the cell empty."
+            )
+        factors = np.where(worded.is_null(), factors, times)
+    sheet.refuse("dilution", factors <= 0, "Give the factor, such as 5, or leave it empty.")
+    return np.where(np.isnan(factors), 1.0, factors)
 
 
 def _names(sheet: JobColumns) -> pl.Series:
@@ -114,28 +128,22 @@ def _names(sheet: JobColumns) -> pl.Series:
     return names[0].cast(pl.String).fill_null(places) if names else places
 
 
-def _refuse_mixtures(sheet: JobColumns, is_standard: Any) -> None:
+def _refuse_mixtures(sheet: JobColumns, is_standard: Booleans) -> None:
     """Look in the columns that were not named for a sign that the standards are not one set."""
-    used = {name for role in ("role", "by") for name in sheet.names.get(role, ())}
-    for name in sheet.source.column_names():
-        is_role = "role" not in sheet.names and _OF_ROLES.fullmatch(folded(name))
-        if name in used or not (is_role or _OF_ANALYTES.fullmatch(folded(name))):
-            continue
-        (labels,) = sheet.source.select([], [name]).whole().labels.values()
-        among = pl.DataFrame([*sheet.labels("by"), tidied(labels).alias(name)]).filter(is_standard)
-        found = among[name].drop_nulls().unique(maintain_order=True).to_list()
-        if is_role and {"control", "blank", "sample"} & {*map(role_of, found)}:
+    if mixed := sheet.mixture(_OF_ANALYTES, is_standard):
+        name, found = mixed
+        raise SlopewiseError(
+            f"The standards are of more than one {name}: {listed(found, limit=6)}. For a curve "
+            "for each, give ",
+            sheet.also_by(name),
+            ".",
+        )
+    for column in () if "role" in sheet.names else sheet.unnamed(_OF_ROLES):
+        found = column.filter(is_standard).drop_nulls().unique(maintain_order=True).to_list()
+        if {"control", "blank", "sample", "ignore"} & {*map(role_of, found)}:
             raise SlopewiseError(
-                f"Rows of the {name} {listed(found, limit=6)} all have a value of "
+                f"Rows of the {column.name} {listed(found, limit=6)} all have a value of "
                 f"{sheet.name('x')!r}, and would all become standards. Give ",
-                Option("role", name),
-                ".",
-            )
-        curves = among.drop(name).n_unique() if among.width > 1 else 1
-        if not is_role and among.drop_nulls(name).n_unique() > curves:
-            raise SlopewiseError(
-                f"The standards are of more than one {name}: {listed(found, limit=6)}. For a curve "
-                "for each, give ",
-                Option("by", [*sheet.names["by"], name] if "by" in sheet.names else name),
+                Option("role", column.name),
                 ".",
             )

@@ -12,12 +12,13 @@ from slopewise.typing import Role
 
 # Each is matched against the words of a label, without its digits. The first that fits decides.
 _SPELLINGS: dict[Role, str] = {
-    "blank": r"(.* )?(blank|blk|blnk)( .*)?|solvent|zero( sample)?",
+    "blank": r"(?!.*(spike|fortified))(.* )?(blank|blk|blnk)( .*)?|solvent|zero( sample)?",
     "control": r"((low|mid|medium|high|lloq|dilution) )?([lmh]?qc[lmh]?|ctrl|(quality )?control)"
     r"( (sample|standard|std|low|mid|medium|high|lloq|[lmh]))?|ccv|icv|check (standard|std)",
     "standard": r"(std|standard|cal|calib|calibrator|calibrant|calibration)"
     r"( (std|standard|sample|[a-h]))?",
     "sample": r"unk|unknown|sample|unknown sample|specimen|patient|smp",
+    "ignore": r"ignored?|excluded?",
 }
 
 

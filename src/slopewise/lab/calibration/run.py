@@ -11,7 +11,6 @@ from slopewise.errors import SlopewiseError
 from slopewise.inference.result_table import result_table
 from slopewise.lab.calibration.curve import RULES, Rule, StandardCurve, Weighting, weightings
 from slopewise.numerics.arrays import Booleans, Floats
-from slopewise.regression.checks.assess import assess
 from slopewise.regression.estimates.prediction import mean_at
 from slopewise.spec.points import read_points
 
@@ -110,10 +109,10 @@ class Run(NamedTuple):
                 row |= {name: getattr(model, name) for name in ("n", "sigma", "r_squared")}
                 row |= {
                     "weights": str(curve.rule or "none"),
-                    "concerns": assess(curve.fitted).concerns,
+                    "concerns": ", ".join(curve.concerns()),
                 }
             rows.append(row)
-        return pl.DataFrame(rows, schema | {"concerns": pl.List(pl.String), "status": pl.String})
+        return pl.DataFrame(rows, schema | {"concerns": pl.String, "status": pl.String})
 
     def weightings(self) -> pl.DataFrame:
         rows = [
@@ -135,7 +134,7 @@ class Run(NamedTuple):
         amount, nominal = pl.col("amount") * pl.col("dilution"), pl.col("nominal")
         levels = (
             self.rows.filter(role=role)
-            .group_by("curve", nominal="x")
+            .group_by("curve", nominal="x", name=pl.when(pl.col("x").is_null()).then("id"))
             .agg(
                 readings=pl.col("y").count().cast(pl.Int64),
                 estimate=amount.mean(),
@@ -143,6 +142,7 @@ class Run(NamedTuple):
                 is_whole=(
                     amount.is_not_null() | pl.all_horizontal(pl.col("y", "written").is_null())
                 ).all(),
+                was_read=pl.any_horizontal(pl.col("y", "written").is_not_null()).any(),
                 lowest=pl.col("lowest").first(),
             )
         )
@@ -153,12 +153,14 @@ class Run(NamedTuple):
             .otherwise(self.settings.tolerance)
         )
         bias = pl.when(nominal > 0).then(100 * (pl.col("estimate") / nominal - 1))
-        passes = (bias.abs() <= allowed + _SLACK) & pl.col("is_whole")
-        return levels.sort("curve", "nominal", nulls_last=True).select(
+        is_judged = (nominal > 0) & pl.col("lowest").is_not_null() & pl.col("was_read")
+        worst = pl.max_horizontal(bias.abs(), "cv_percent")
+        passes = (worst <= allowed + _SLACK).fill_null(False) & pl.col("is_whole")
+        return levels.sort("curve", "nominal", "name", nulls_last=True).select(
             *("curve", "nominal", "readings", "estimate"),
             bias_percent=bias,
             cv_percent=pl.when(nominal.fill_null(1) > 0).then("cv_percent"),
-            passes=pl.when((nominal > 0) & pl.col("lowest").is_not_null()).then(passes),
+            passes=pl.when(is_judged).then(passes),
         )
 
     def blanks(self) -> pl.DataFrame:
@@ -208,6 +210,10 @@ class Run(NamedTuple):
             .then("written as " + pl.col("written"))
             .when(side != OK)
             .then(side),
+            pl.when((side == OK) & pl.Series(np.isinf(found[1:]).any(axis=0)))
+            .then(pl.lit("curve too uncertain"))
+            .when((side == OK) & self._are_beside_failures(table["curve"], found[0]))
+            .then(pl.lit("next to a failed standard")),
             pl.when(is_apart & (side != "below range")).then(pl.lit("replicates disagree")),
         ]
         amounts = found * table["dilution"].to_numpy()
@@ -219,6 +225,18 @@ class Run(NamedTuple):
             ),
             status=pl.concat_str(notes, separator="; ", ignore_nulls=True).replace("", OK),
         )
+
+    def _are_beside_failures(self, curves: pl.Series, amounts: Floats) -> pl.Series:
+        """Whether the standard just below each amount fails, or the one just above."""
+        levels = self.recoveries("standard").drop_nulls("passes")
+        found = np.zeros(len(amounts), bool)
+        for (curve,), own in levels.filter((~pl.col("passes")).any().over("curve")).group_by(
+            "curve"
+        ):
+            rows, fails = (curves == curve).to_numpy(), np.pad(~own["passes"].to_numpy(), 1)
+            above = own["nominal"].to_numpy().searchsorted(amounts[rows]) + 1
+            found[rows] = fails[above - 1] | fails[above]
+        return pl.Series(found)
 
 
 def _require_standards(x: Floats, dilutions: Floats, used: Booleans, settings: Settings) -> None:

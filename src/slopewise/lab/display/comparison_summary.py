@@ -15,6 +15,7 @@ from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.grids import grid_of, statistic_in_words
 from slopewise.show.numbers import number, p_equals, percent
 
+_ROUNDING = 1e-12
 _FEW_SAMPLES = 40  # which CLSI EP09 asks for
 
 
@@ -59,7 +60,10 @@ def _verdict(line: OtherLine, level: float) -> str:
     if not all(map(math.isfinite, [*intercept, *slope])):
         return "So few samples can neither show a bias nor rule one out."
     y, sentences = line.least_squares.spec.response, []
-    if 1 in slope:
+    reach = max(map(abs, line.least_squares.range_of(line.least_squares.spec.columns[0])))
+    could_be_1 = 1 in slope or abs(line.slope.estimate - 1) < _ROUNDING
+    could_be_0 = 0 in intercept or abs(line.intercept.estimate) < _ROUNDING * reach
+    if could_be_1:
         sentences.append("There is no sign of a proportional bias: the slope could be 1.")
     else:
         excess = 100 * (line.slope.estimate - 1)
@@ -67,12 +71,12 @@ def _verdict(line: OtherLine, level: float) -> str:
             f"There is a proportional bias: {y} rises {number(abs(excess), 3)}% "
             f"{'faster' if excess > 0 else 'slower'}, and the slope's interval excludes 1."
         )
-    if 0 in intercept:
+    if could_be_0:
         sentences.append("There is no sign of a constant bias: the intercept could be 0.")
     else:
         offset = number(line.intercept.estimate, 3)
         sentences.append(f"There is a constant bias of {offset}: its interval excludes 0.")
-    if (1 in slope or 0 in intercept) and line.least_squares.n < _FEW_SAMPLES:
+    if (could_be_1 or could_be_0) and line.least_squares.n < _FEW_SAMPLES:
         sentences.append(f"With fewer than {_FEW_SAMPLES} samples, a bias is easily missed.")
     return " ".join(sentences)
 

@@ -28,8 +28,12 @@ _HEADERS = {
     "status": "Status",
 }
 _PERCENTAGES = ("sum_abs_error", "rse", "bias_percent", "cv_percent", "percent_of_lowest")
+_HIGH_BLANK = 20
+_OF_HIGH_BLANKS = (
+    f"A blank reads above {_HIGH_BLANK}% of the lowest standard. It is contaminated, or no blank."
+)
 _PARABOLA = Paragraph(
-    "For a parabola, give ", Option("degree", 2), ". Or leave out the top standards."
+    "For a parabola, give ", Option("degree", 2), ". Or give the top standards the role Ignore."
 )
 
 
@@ -76,10 +80,13 @@ def _of_one(run: Run, ignored: int, most: int | None) -> Elements:
         *_table(run, "Controls", controls, most),
         *_table(run, "Blanks, which are not subtracted", blanks, most),
     ]
+    if blanks.filter(pl.col("percent_of_lowest") > _HIGH_BLANK).height:
+        elements.append(Paragraph(_OF_HIGH_BLANKS))
+    concerns = analyte.curve.concerns()
     rows = [
         [TITLES[c.name], text]
         for c, text in zip(findings.checks, findings.texts, strict=True)
-        if c.concern
+        if c.name in concerns
     ]
     if not rows:
         return [
@@ -91,7 +98,7 @@ def _of_one(run: Run, ignored: int, most: int | None) -> Elements:
         Heading("Concerns (rows count the standards used, from 0)"),
         Grid(["", ""], rows, prose=True),
     ]
-    is_bent = "linearity" in findings.assessment.concerns and run.settings.degree == 1
+    is_bent = "linearity" in concerns and run.settings.degree == 1
     return [*elements, _PARABOLA] if is_bent else elements
 
 
@@ -107,7 +114,7 @@ def _of_many(run: Run, ignored: int, most: int | None) -> Elements:
         "curve",
         "weights",
         **{"R²": pl.col("r_squared").map_elements(share, pl.String)},
-        Concerns=pl.col("concerns").list.join(", ").str.replace_all("_", " "),
+        Concerns=pl.col("concerns").str.replace_all("_", " "),
     )
     for title, levels in ("Standards", standards), ("Controls", controls):
         if not levels.is_empty():
@@ -115,13 +122,15 @@ def _of_many(run: Run, ignored: int, most: int | None) -> Elements:
             counts = levels.group_by("curve").agg(passes.alias(title))
             table = table.join(counts, "curve", "left", maintain_order="left")
     table = table.select(pl.exclude("Concerns"), "Concerns")
-    is_bent = run.settings.degree == 1 and curves["concerns"].list.contains("linearity").any()
+    is_bent = run.settings.degree == 1 and curves["concerns"].str.contains("linearity").any()
     reasons: Elements = [Heading(f"No curve for {len(failed):,}"), *failed[:most]] if failed else []
     failures = [
         element
         for title, levels in (("Standards that fail", standards), ("Controls that fail", controls))
         for element in _table(run, title, levels.filter(passes=False).drop("passes"), most)
     ]
+    high = run.blanks().filter(pl.col("percent_of_lowest") > _HIGH_BLANK).rename({"y": "Reading"})
+    failures += _table(run, f"Blanks above {_HIGH_BLANK}% of the lowest standard", high, most)
     return [
         Heading(f"{len(names):,} curves of {' on '.join(reversed(run.settings.names))}"),
         Paragraph(f"{_rows_used(run, ignored)} {_passing(run, standards, controls)}"),
@@ -135,13 +144,13 @@ def _of_many(run: Run, ignored: int, most: int | None) -> Elements:
 def _rows_used(run: Run, ignored: int) -> str:
     counts = dict(run.rows["role"].value_counts().rows())
     roles = [
-        f"{counts[role]:,} of {role}s"
+        counted(counts[role], role)
         for role in ("standard", "blank", "control", "sample")
         if role in counts
     ]
     standards = run.rows.filter(role="standard")
     lacking = standards.filter(pl.col("x").is_null() | pl.col("y").is_null()).height
-    text = f"Rows: {in_a_list(roles)}."
+    text = f"The rows are {in_a_list(roles)}."
     if lacking:
         text += f" Of the standards, {lacking:,} had no amount or no reading, and took no part."
     return f"{text} {counted(ignored, 'other row')} ignored." if ignored else text

@@ -1,6 +1,7 @@
 """The summary of a stability study."""
 
 import math
+import re
 from typing import NamedTuple
 
 import polars as pl
@@ -28,14 +29,16 @@ class StudyNames(NamedTuple):
     y: str
     batches: list[str]
 
+    @property
+    def is_in_months(self) -> bool:
+        return bool(re.search(r"(?i)month|\bmo?s?\b", self.x))
+
 
 def headline(study: Stability, names: StudyNames) -> str:
-    time = min(study.crossings())[0]
-    return (
-        "Shelf life: no limit is met"
-        if math.isinf(time)
-        else f"Shelf life: {names.x} {number(time, 4)}"
-    )
+    time, furthest = min(study.crossings())[0], study.furthest(names.is_in_months)
+    found = "never out of specification" if math.isinf(time) else f"{names.x} {number(time, 4)}"
+    cut = f", but ICH Q1E allows at most {number(furthest, 4)}"
+    return f"Shelf life: {found}{cut if time > furthest else ''}"
 
 
 def bound_in_words(study: Stability) -> str:
@@ -54,7 +57,7 @@ def shelf_life_document(
     count = len(study.lines)
     used = f"{counted(len(study.rows), 'result')} of {count:,} batch{'es' if count > 1 else ''}"
     elements: Elements = [
-        Heading(f"{headline(study, names)} (ICH Q1E)"),
+        Heading(headline(study, names)),
         Paragraph(
             f"{used} used, {dropped or 'none'} dropped{' for a missing value' * bool(dropped)}."
         ),
@@ -97,8 +100,5 @@ def _extrapolation(study: Stability, names: StudyNames) -> list[str]:
         return [f"That is within the period studied, which ends at {number(last)}."] if time else []
     whose = "its" if study.pooling == "separate lines" else "the"
     beyond = f"That is {number(time - last, 3)} beyond {whose} last result, at {number(last)}."
-    allowed = (
-        f"ICH Q1E allows at most twice the period studied ({number(2 * last)}), and at most 12 "
-        "months beyond it."
-    )
+    allowed = "ICH Q1E allows at most twice the period studied, and at most 12 months beyond it."
     return [beyond, allowed] if math.isfinite(time) else [allowed]

@@ -27,12 +27,12 @@ MOST_DRAWN = 1000
 _MOST_DIGITS = 15
 
 
-def as_typed(rows: Floats, precision: float) -> tuple[Floats, float]:
+def as_typed(rows: Floats, precision: float = 0.0) -> tuple[Floats, float]:
     """The rows times the least power of 10 that makes them whole, if one does; and that power.
 
     ``precision`` is the relative error of the type that they were stored in.
     """
-    size = np.abs(rows).max()
+    size, precision = np.abs(rows).max(), max(precision, 2.0**-50)
     for decimals in range(23):
         scaled = rows * 10.0**decimals
         if size * 10.0**decimals > min(10.0**_MOST_DIGITS, 0.25 / precision):

@@ -69,6 +69,9 @@ class Notation:
     first_year: int | None = None
     """The first of the hundred years that two digits stand for, if the years have only two."""
     clock: Clock | None = None
+    unadvised: tuple[str, ...] = ()
+    """Those of ``missing`` that the user did not give, and is not to be told to."""
+
     has_options: bool = False
     """Whether a refusal may point to the options of ``read``, as it may for a file."""
 
@@ -165,7 +168,7 @@ class Notation:
 
     def also_missing(self, *cells: str) -> Option:
         """The option that drops the rows of these cells too."""
-        markers = list(dict.fromkeys([*self.missing, *cells]))
+        markers = list(dict.fromkeys(m for m in [*self.missing, *cells] if m not in self.unadvised))
         return Option("missing", markers if len(markers) > 1 else markers[0])
 
     def _refusal(self, cells: pl.Series, row: int, where: str) -> SlopewiseError:

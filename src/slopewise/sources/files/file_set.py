@@ -102,9 +102,9 @@ class FileSource(Source):
         source.options = replace(self.options, earlier={folded(n): r for n, r in ranges.items()})
         return source
 
-    def also_missing(self, cells: Sequence[str]) -> Source:
+    def with_marks(self, cells: Sequence[str]) -> Source:
         source = copy.copy(self)
-        source.options = self.options.with_missing(cells)
+        source.options = self.options.with_marks(cells)
         vars(source).pop("_first", None)
         return source
 

@@ -38,8 +38,8 @@ class ChosenRows(Source):
         parts = [self._part(numbers, labels)]
         return StreamTable(parts, len(numbers), self._options, is_portable=False).settled()
 
-    def also_missing(self, cells: Sequence[str]) -> Source:
-        return ChosenRows(self._frame, self._options.with_missing(cells))
+    def with_marks(self, cells: Sequence[str]) -> Source:
+        return ChosenRows(self._frame, self._options.with_marks(cells))
 
     def _part(self, numbers: Sequence[str], labels: Sequence[str]) -> Part:
         names, values = self._frame.find([*numbers, *labels, *(self._options.where or ())])

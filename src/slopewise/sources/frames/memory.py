@@ -44,11 +44,11 @@ class MemorySource(Source):
         count = len(numbers)
         return MemoryTable(names[:count], names[count:], _checked(names, values, count))
 
-    def also_missing(self, cells: Sequence[str]) -> Source:
+    def with_marks(self, cells: Sequence[str]) -> Source:
         from slopewise.sources.frames.chosen import ChosenRows
         from slopewise.sources.options import ReadingOptions
 
-        return ChosenRows(self, ReadingOptions().with_missing(cells))
+        return ChosenRows(self, ReadingOptions().with_marks(cells))
 
     def require_aligned(self, name: str, values: Any) -> None:
         columns = self._columns

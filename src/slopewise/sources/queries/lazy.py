@@ -48,8 +48,8 @@ class LazySource(Source):
         notation = self._options.notation if self._options else Notation()
         return [notation.kind(sample[name]) or kind_of(sample[name], name) for name in names]
 
-    def also_missing(self, cells: Sequence[str]) -> Source:
-        return LazySource(self._frame, (self._options or ReadingOptions()).with_missing(cells))
+    def with_marks(self, cells: Sequence[str]) -> Source:
+        return LazySource(self._frame, (self._options or ReadingOptions()).with_marks(cells))
 
     def select(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Table:
         where = self._options.where if self._options else None

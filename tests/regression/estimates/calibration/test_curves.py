@@ -84,3 +84,8 @@ def test_a_curve_that_turns_within_its_range_is_refused():
 def test_a_reading_beyond_the_vertex_has_no_estimate():
     fit = sw.fit(x=X, y=2 * X - X**2 / 30 + NOISE, degree=2)
     assert fit.inverse_predict([10, 100])["estimate"].is_null().to_list() == [False, True]
+
+
+def test_a_reading_beyond_the_asymptote_has_no_estimate():
+    fit = sw.fit({"x": X, "y": 5 + 30 / X + NOISE}, "y ~ I(1/x)")
+    assert limits(fit.inverse_predict(0, alternative="greater")) == (None, None, None)

@@ -77,3 +77,10 @@ def test_refusals(options, message):
     fit = sw.fit(**{"x": X + 1, "y": X + np.tile([0.1, -0.1], 5), **options})
     with pytest.raises(sw.SlopewiseError, match=message):
         fit.detection_limits()
+
+
+def test_a_limit_that_the_low_standards_belie_is_refused():
+    x, y = [1, 2, 5, 10, 50, 100, 500, 1000], [1, 2.1, 5, 9.7, 52, 97, 530, 960]
+    with pytest.raises(sw.SlopewiseError, match=r"5 standards below.*scatter far less"):
+        sw.fit(x=x, y=y).detection_limits()
+    assert sw.fit(x=x[:4], y=y[:4]).detection_limits()["x"][1] < 1

@@ -25,17 +25,9 @@ RunTable = Literal["samples", "standards", "controls", "blanks", "weightings", "
 
 # The options that only one of the three jobs takes.
 _OF_READINGS = ("unknowns_sheet", "column", "mean", "value_weight", "method", "alternative")
-_OF_A_RUN = (
-    "role",
-    "roles",
-    "dilution",
-    "by",
-    "tolerance",
-    "lowest_tolerance",
-    "table",
-    "plot",
-    "output",
-)
+_OF_ITS_RESULTS = ("tolerance", "lowest_tolerance", "table", "plot", "output")
+_OF_A_RUN = ("role", "roles", "dilution", "by", *_OF_ITS_RESULTS)
+_OF_A_FIT = (*ONE_FIT, "formula", "intercept")
 _OF_LIMITS = ("alpha", "beta", "k")
 
 
@@ -70,7 +62,7 @@ _OF_LIMITS = ("alpha", "beta", "k")
 @click.option(
     "--detection-limits",
     type=choice(DetectionMethod),
-    help="In place of a run, give the limits of a line of all the rows, by this method.",
+    help="Give only the limits of an unweighted line of the standards, by this method.",
 )
 @click.option("--alpha", type=PROBABILITY, default=0.05, show_default=True, help="False positives.")
 @click.option("--beta", type=PROBABILITY, default=0.05, show_default=True, help="False negatives.")
@@ -100,16 +92,13 @@ def command(model: ModelOptions, form: Format, **given: Any) -> None:
         require_unused("--value or --unknowns", *_OF_A_RUN, *_OF_LIMITS, "detection_limits")
         show(form, _of_readings(model, **given))
     elif given["detection_limits"] is not None:
-        require_unused("--detection-limits", *_OF_A_RUN, *_OF_READINGS, "sample", "level")
-        rates = {name: given[name] for name in _OF_LIMITS}
-        show(
-            form,
-            model.fit().detection_limits(given["detection_limits"], m=given["m"] or 1, **rates),
-        )
+        require_unused("--detection-limits", *_OF_ITS_RESULTS, *_OF_READINGS, *_OF_A_FIT, "level")
+        rates = {name: given[name] for name in _OF_LIMITS} | {"m": given["m"] or 1}
+        show(form, _run(model, given, "none").detection_limits(given["detection_limits"], **rates))
     else:
-        others = *_OF_READINGS, *_OF_LIMITS, *ONE_FIT, "m", "formula", "intercept"
+        others = *_OF_READINGS, *_OF_LIMITS, *_OF_A_FIT, "m"
         require_unused("A run, which has no --value or --unknowns,", *others)
-        run = _run(model, given)
+        run = _run(model, given, "auto")
         write_files(run, given["plot"], given["output"])
         table = getattr(run, given["table"] or "samples")()
         show(form, table if given["table"] else run, table)
@@ -144,7 +133,7 @@ def _of_readings(
     return fit.inverse_predict(y, m=each, weights=weights, column=column, id=sample, **options)
 
 
-def _run(model: ModelOptions, given: dict[str, Any]) -> "sw.CalibrationRun":
+def _run(model: ModelOptions, given: dict[str, Any], usual_weights: str) -> "sw.CalibrationRun":
     terms = model.terms()
     roles: dict[str, Any] = dict(text.rpartition("=")[::2] for text in given["roles"])
     return sw.calibrate(
@@ -155,6 +144,6 @@ def _run(model: ModelOptions, given: dict[str, Any]) -> "sw.CalibrationRun":
         },
         id=given["sample"],
         by=given["by"] or None,
-        weights=terms["weights"] or "auto",
+        weights=terms["weights"] or usual_weights,
         roles=roles or None,
     )

@@ -55,4 +55,5 @@ def command(
     found = sw.compare_methods(required(data), **options)
     shown: dict[str, Any] = {"level": level, "at": list(at) or None, "scale": scale}
     write_files(found, plot, output, **shown)
-    show(form, found, found.coefficients(level=level), **shown)
+    table = found.bias(at, level=level) if at and form == "csv" else found.coefficients(level=level)
+    show(form, found, table, **shown)

@@ -22,7 +22,7 @@ from slopewise.show.plots.canvas import (
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-_FURTHEST = 3  # times the period studied
+_FURTHEST = 6  # times the period studied
 
 
 def shelf_life_plot(study: Stability, names: StudyNames, ax: Axes | None) -> Figure:

@@ -91,6 +91,7 @@ class Parabola(NamedTuple):
 
         (_, b, c), rise = self.mean, y - self.mean[0]
         u = 2 * rise / (b + np.copysign(np.sqrt(b * b + 4 * c * rise), b))
+        u[~np.isfinite(self.x_at(u))] = np.nan  # beyond an asymptote
         x, spread = self.x_at(u), np.sqrt(variance_at(u)) / np.abs(b + 2 * c * u)
         spread[(x <= 0) & bool(power)] = np.nan  # where the rule gives no weight
         (name,) = set(columns_in(self.term))

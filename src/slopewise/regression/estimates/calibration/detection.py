@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from slopewise.advice import Option
 from slopewise.errors import (
     OptionError,
     SlopewiseError,
@@ -19,6 +18,7 @@ from slopewise.inference.distributions import t_multiplier
 from slopewise.inference.result_table import result_table
 from slopewise.regression.estimates.calibration.inverse import CentredLine, Variance, fieller
 from slopewise.regression.model.model import Model
+from slopewise.regression.model.residuals import FittedRows
 from slopewise.typing import DetectionMethod
 
 NAMES = {
@@ -27,10 +27,18 @@ NAMES = {
     "band": "prediction band",
     "ich": "ICH Q2, residual s",
 }
+_NEED = "A detection limit needs constant variance near the blank"
+_REMEDY = "Fit an unweighted line to the lowest standards alone, up to about ten times the limit."
 
 
 def detection_limits(
-    model: Model, method: DetectionMethod, alpha: float, beta: float, k: float, m: int
+    model: Model,
+    rows: FittedRows | None,
+    method: DetectionMethod,
+    alpha: float,
+    beta: float,
+    k: float,
+    m: int,
 ) -> pl.DataFrame:
     require_choice("method", method, DetectionMethod)
     for name, rate in ("alpha", alpha), ("beta", beta):
@@ -58,6 +66,8 @@ def detection_limits(
             detection = _least_beyond(decision, t_beta, variance)
         case "ich":
             decision, detection, quantitation = math.nan, 3.3 * unit, 10 * unit
+    if rows is not None and rows.dataset.table.is_local:
+        _require_even_spread(rows, detection)
     x = np.array([decision, detection, quantitation])
     limits = "decision", "detection", "quantitation"
     return result_table(
@@ -68,12 +78,8 @@ def detection_limits(
 def _require_plain_line(model: Model) -> None:
     spec = model.spec
     if model.is_weighted or model.std_errors != "classical":
-        raise SlopewiseError(
-            "A detection limit needs constant variance near the blank, which ",
-            Option("weights") if model.is_weighted else model.error_option,
-            " denies. Fit an unweighted line to the lowest standards alone, up to about ten times "
-            "the limit, and ask that.",
-        )
+        has = "is weighted" if model.is_weighted else "has robust errors"
+        raise SlopewiseError(f"{_NEED}, and this fit {has}. {_REMEDY}")
     if not (spec.is_line and spec.intercept) or spec.is_transformed or spec.clocks:
         raise SlopewiseError(
             "A detection limit needs a straight line with an intercept, of the readings as they "
@@ -84,6 +90,22 @@ def _require_plain_line(model: Model) -> None:
         raise SlopewiseError(
             f"The slope could be 0, so no amount of {spec.columns[0]!r} is detected. "
             "Add standards, or spread them more widely."
+        )
+
+
+def _require_even_spread(rows: FittedRows, limit: float) -> None:
+    """The limit is false if standards below it lie far closer to their own line than s."""
+    model, name = rows.model, rows.model.spec.columns[0]
+    block = rows.gather("a detection limit", lambda each: np.array([each.column(name), each.raw]))
+    x, errors = block[:, block[0] < limit]
+    if len(np.unique(x)) < 3:
+        return
+    df, near = len(x) - 2, x - x.mean()
+    own = errors - errors.mean() - near * (near @ errors) / (near @ near)
+    if special.fdtr(df, model.df_error, own @ own / df / model.mse) < 1e-4:
+        raise SlopewiseError(
+            f"{_NEED}. But the {len(x)} standards below {name} = {limit:.3g}, which would be the "
+            f"limit, scatter far less than the others. {_REMEDY}"
         )
 
 
