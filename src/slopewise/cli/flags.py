@@ -23,8 +23,8 @@ def as_flag(option: "sw.Option") -> str:
     if option.value is False:
         return f"--no-{name}"
     values = option.value if isinstance(option.value, list) else [option.value]
-    if name == "roles" and isinstance(option.value, dict):
-        values = [f"{label}={role}" for label, role in option.value.items()]
+    if isinstance(option.value, dict):
+        values = [f"{key}={value}" for key, value in option.value.items()]
     if name == "lines" and isinstance(option.value, tuple):
         values = [":".join(str(end or "") for end in option.value)]
     if name == "without":

@@ -12,6 +12,7 @@ from slopewise.lab.calibration.roles import role_of, roles_of
 from slopewise.lab.rows import JobColumns
 from slopewise.numerics.arrays import Booleans, Floats, first_true
 from slopewise.sources.arguments import named_columns
+from slopewise.sources.names import shortened
 from slopewise.sources.source import Source
 from slopewise.spec.groups.by_key import sorted_keys
 from slopewise.typing import Role
