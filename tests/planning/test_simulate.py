@@ -28,7 +28,16 @@ def test_every_run_is_what_a_single_fit_gives():
         fit = sw.fit(x=X, y=2 - 0.4 * X + noise)
         slope, band = fit.slope, fit.band(line, level=level)
         expected = [fit.intercept.estimate, slope.estimate, slope.test(-0.4).statistic, fit.mse]
-        close(run, [*expected, fit.ssr, *slope.interval(level=level)], 1e-12)
+        close(
+            run,
+            [
+                *expected,
+                fit.ssr,
+                fit.mean_response(at)["estimate"][0],
+                *slope.interval(level=level),
+            ],
+            1e-12,
+        )
         mean, one = (
             method(at, level=level).select("conf_low", "conf_high").row(0)
             for method in (fit.mean_response, fit.predict)
@@ -55,7 +64,7 @@ def test_normal_errors_bear_the_theory_out():
     found = sw.simulate(**TRUTH | {"x": np.tile(X, 2)}, runs=runs, level=0.9)
     close(found.coverage["coverage"], 0.9, 0, 3.5 * math.sqrt(0.09 / runs))
     close(found.rejection_rate, found.power, 0, 3.5 * 0.5 / math.sqrt(runs))
-    table, draws = found.distributions, found.draws[:, :5].to_numpy()
+    table, draws = found.distributions, found.draws[:, :6].to_numpy()
     close((table["mean"] - table["expected_mean"]) / table["sd"], 0, 0, 3.5 / math.sqrt(runs))
     close(table["sd"], table["expected_sd"], 0.01)
     close(table.select("mean", "sd"), np.c_[draws.mean(axis=0), draws.std(axis=0, ddof=1)])

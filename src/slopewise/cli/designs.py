@@ -33,4 +33,3 @@ repeat_option = click.option(
     metavar="K",
     help="Use each level of --design K times.",
 )
-plot_option = click.option("--plot", metavar="PATH", help="Also draw it, as PNG, SVG or PDF.")

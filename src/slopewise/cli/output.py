@@ -10,10 +10,20 @@ from click.core import ParameterSource
 
 import slopewise as sw
 from slopewise.cli.flags import as_flag
-from slopewise.cli.options import choice, combined
+from slopewise.cli.options import choice
 
 Format = Literal["text", "json", "csv", "markdown"]
 
+_REPORT = "slopewise.report"
+
+report_option = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    expose_value=False,
+    callback=lambda context, _, path: context.meta.update({_REPORT: path}),
+    help="Also write a report: .html, .docx, .xlsx, .md or .tex.",
+)
 format_option = click.option(
     "--format",
     "form",
@@ -25,6 +35,12 @@ format_option = click.option(
 
 
 def show(form: Format, result: Any, table: Any = None, **options: Any) -> None:
+    """Write any report that was asked for, and print the result."""
+    write_report(result, **options)
+    print_result(form, result, table, **options)
+
+
+def print_result(form: Format, result: Any, table: Any = None, **options: Any) -> None:
     """Print the result's summary for people, or its data for programs.
 
     ``options`` are those of its ``summary`` and ``to_dict``. ``table`` is what CSV gives, if that
@@ -56,7 +72,7 @@ def command_line() -> str:
         given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if not (given and isinstance(option, click.Option)):
             continue
-        value = context.params[option.name or ""]
+        value: Any = context.params.get(option.name or "", context.meta.get(_REPORT))
         if option.is_flag:
             words.append(option.opts[0] if value else (option.secondary_opts or option.opts)[0])
         else:
@@ -67,16 +83,23 @@ def command_line() -> str:
     return shlex.join(words)
 
 
-file_options = combined(
-    click.option("--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file."),
-    click.option("-o", "--output", metavar="FILE", help="Also write a report, to an .html file."),
+def write_report(result: Any, **options: Any) -> None:
+    """If ``-o`` was given. ``options`` are those of the result's summary."""
+    context = click.get_current_context()
+    if (path := context.meta.get(_REPORT)) is None:
+        return
+    for given in (*context.params["data"], context.params.get("unknowns") or ""):
+        if Path(path).is_file() and Path(given).is_file() and Path(path).samefile(given):
+            raise click.ClickException(f"{path!r} is the data itself. Write to another path.")
+    say_written(result.report(path, call=command_line(), spell=as_flag, **options))
+
+
+plot_option = click.option(
+    "--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file."
 )
 
 
-def write_files(result: Any, plot: str | None, output: str | None, **options: Any) -> None:
-    """Do as ``file_options`` ask. ``options`` are those of the result's summary."""
-    if plot is not None:
-        result.plot(path=plot, **{name: options[name] for name in options.keys() & {"scale"}})
-        say_written(plot)
-    if output is not None:
-        say_written(result.report(output, call=command_line(), **options))
+def write_plot(result: Any, path: str | None, **options: Any) -> None:
+    if path is not None:
+        result.plot(path=path, **options)
+        say_written(path)

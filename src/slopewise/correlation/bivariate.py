@@ -13,6 +13,7 @@ from slopewise.correlation.display.normal_summary import bivariate_document
 from slopewise.errors import SlopewiseError, require_choice
 from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
 from slopewise.sources.frames.convert import to_column
@@ -163,6 +164,7 @@ class BivariateNormal(Result):
         return () if self._pair is None else self._pair.paths
 
 
+@recorded
 def bivariate_normal(
     data: Any = None, *, x: Any = None, y: Any = None, divisor: Divisor = "n-1"
 ) -> BivariateNormal:

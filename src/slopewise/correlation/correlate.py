@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+import polars as pl
+
 from slopewise.advice import Option
 from slopewise.correlation.checks.doubts import Doubts, doubts_of, line_of
 from slopewise.correlation.checks.jackknife import jackknife_interval
@@ -19,9 +21,12 @@ from slopewise.correlation.partial import partial_pair
 from slopewise.errors import OptionError, SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Interval, Test
+from slopewise.inference.sentences import apa_estimate
 from slopewise.regression.display.summary import UNCHECKED
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.group_summary import groups_document
+from slopewise.show.report.reported import as_row, rows_of
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.sources.batch import SMALL_ROWS
 from slopewise.typing import Adjustment, Alternative, IntervalMethod, Method, PathLike, TestMethod
@@ -33,6 +38,8 @@ if TYPE_CHECKING:
 
 class Correlation(Result):
     """The correlation of two variables. Print it for the summary."""
+
+    _kind = "Correlation"
 
     __slots__ = ("_pair",)
 
@@ -108,6 +115,7 @@ class Correlation(Result):
         """
         return self._pair.association.test(null, alternative, method)
 
+    @recorded
     def explain(
         self,
         *,
@@ -116,15 +124,17 @@ class Correlation(Result):
         null: float = 0,
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
+        step: int | str | None = None,
     ) -> Document:
-        """The worked solution: the estimate, the test and the interval, step by step."""
+        """The worked solution: the estimate, the test and the interval, or that ``step`` alone."""
         from slopewise.correlation.display.worked_pair import correlation_solution
+        from slopewise.show.worked.steps import one_step
 
         self._require_plain("The worked solution")
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
         alpha = alpha_of(level) if alpha is None else alpha
-        return correlation_solution(self._pair, test, interval, alpha)
+        return one_step(correlation_solution(self._pair, test, interval, alpha), step)
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses."""
@@ -203,6 +213,24 @@ class Correlation(Result):
             }
         return found
 
+    def apa(self, *, level: float = 0.95) -> str:
+        """As a paper reports it.
+
+        >>> correlation_summary(r=0.5, n=28).apa()
+        'r = .50, 95% CI [.16, .74], t(26) = 2.94, p = .007'
+        """
+        symbol = {"pearson": "r", "spearman": "rₛ", "kendall": "τ"}[self.method]
+        interval, test = self.interval(level=level), self.test()
+        size = apa_estimate(symbol, self.estimate, interval.low, interval.high, level)
+        count = "" if test.df is not None else f", n = {self.n:,}"
+        return f"{size}{count}, {test.apa()}"
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return {
+            "Figures": as_row(self.to_dict(checks=False)),
+            **rows_of(self._pair.dataset, self.n),
+        }
+
     @property
     def _is_checkable(self) -> bool:
         return self.method == "pearson" and self._pair.dataset is not None and not self._pair.given
@@ -246,6 +274,7 @@ def correlate(
     alternative: Alternative = ...,
     adjust: Adjustment = ...,
 ) -> ResultTable: ...
+@recorded
 def correlate(
     data: Any = None,
     *,
@@ -318,6 +347,7 @@ def correlate(
     return described(table, describe, dataset.paths)
 
 
+@recorded
 def correlation_summary(*, r: float, n: int) -> Correlation:
     """Pearson's correlation from the r and n that an exercise or a paper gives.
 

@@ -20,6 +20,7 @@ from slopewise.correlation.matrices.pair_table import (
 )
 from slopewise.correlation.partial import partial_matrix
 from slopewise.errors import SlopewiseError, SlopewiseWarning, listed
+from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described, inputs_of
 from slopewise.sources.arguments import named_columns, names_of
 from slopewise.typing import Adjustment, Alternative, Method, PathLike
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@recorded
 def correlation_matrix(
     data: Any,
     columns: Iterable[str] | None = None,

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from slopewise.errors import require_finite, require_probability
-from slopewise.inference import distributions
+from slopewise.inference import distributions, sentences
 from slopewise.inference.distributions import Values
 from slopewise.typing import Alternative
 
@@ -40,6 +40,10 @@ class Interval(Record):
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high
 
+    def _repr_html_(self) -> str:
+        limits = sentences.limits_in_words(self.low, self.high, self.level)
+        return sentences.as_paragraph(f"{limits} ({self.method}).")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Test(Record):
@@ -67,6 +71,18 @@ class Test(Record):
     def __repr__(self) -> str:
         figures = self.to_dict().items()
         return f"Test({', '.join(f'{name}={v!r}' for name, v in figures if v is not None)})"
+
+    def _repr_html_(self) -> str:
+        decision = sentences.decision_in_words(self, self.null, self.alternative)
+        return sentences.as_paragraph(f"The {self.method}: {decision}")
+
+    def apa(self) -> str:
+        """As a paper reports it.
+
+        >>> Estimate(3.5702, 0.3470, 23).test(null=3).apa()
+        't(23) = 1.64, p = .114'
+        """
+        return sentences.apa_test(self)
 
     def critical_value(self, *, alpha: float = 0.05) -> float:
         """Where rejection begins. For a two-sided t or z test, compare it with |statistic|."""
@@ -101,6 +117,16 @@ class Estimate(Record):
     estimate: float
     std_error: float
     df: float
+
+    def _repr_html_(self) -> str:
+        interval = self.interval()
+        limits = sentences.limits_in_words(interval.low, interval.high, interval.level)
+        verdict = "could be 0" if 0 in interval else "differs from 0"
+        verdict = f", so the true value {verdict}" if self.std_error > 0 else ""
+        return sentences.as_paragraph(
+            f"Estimate {self.estimate:.6g}, with standard error {self.std_error:.4g} and "
+            f"{limits}{verdict}."
+        )
 
     def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
         """estimate ± t·std_error. ``"greater"`` gives a lower bound and ``"less"`` an upper."""

@@ -19,7 +19,9 @@ from slopewise.lab.lines import deming as with_errors
 from slopewise.lab.lines import theil_sen as by_medians
 from slopewise.lab.lines.line import OtherLine, RankEstimate
 from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
+from slopewise.show.report.reported import rows_of
 from slopewise.show.result import Result
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
@@ -75,6 +77,9 @@ class LineResult(Result):
     def _inputs(self) -> tuple[Path, ...]:
         return self._line.rows.dataset.paths
 
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return rows_of(self._line.rows.dataset, self.n)
+
     def _notes(self, level: float) -> list[str]:
         return []
 
@@ -105,6 +110,7 @@ class TheilSen(LineResult):
         return rank_notes(self._line, self.pairs, level, is_widened=self._is_widened)
 
 
+@recorded
 def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Deming:
     """Fit a line when x and y are both measured with error, which flattens least squares.
 
@@ -126,6 +132,7 @@ def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Dem
     return Deming(OtherLine(DEMING, fitted, *estimates), *estimates, sd_x, sd_y)
 
 
+@recorded
 def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
     """Fit a line that up to 29% of the rows cannot drag away, however wrong they are.
 

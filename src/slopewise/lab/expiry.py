@@ -21,6 +21,7 @@ from slopewise.lab.job import JobResult
 from slopewise.lab.rows import JobColumns, line_of
 from slopewise.lab.stability import Pooling, Stability
 from slopewise.numerics.arrays import Booleans
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable
 from slopewise.spec.groups.by_key import sorted_keys
@@ -76,6 +77,7 @@ class ShelfLife(JobResult):
         """How far the estimate lies beyond the last result that bears on its slope, or 0."""
         return max(self.estimate - self._study.last_time, 0.0)
 
+    @recorded
     def batches(self) -> ResultTable:
         """Each batch's line in the model, its own ``estimate``, and the ``limit`` that it meets."""
         study = self._study
@@ -91,6 +93,7 @@ class ShelfLife(JobResult):
         }
         return self._table(result_table(columns, self._keys.get_columns()))
 
+    @recorded
     def tests(self) -> ResultTable:
         """The F tests of equal slopes and of equal intercepts, by which batches are pooled."""
         tests, fields = self._study.tests, ("df_numerator", "df", "statistic", "p_value")
@@ -128,12 +131,19 @@ class ShelfLife(JobResult):
             "batches": self.batches().to_dicts(),
         }
 
+    def _rows_used(self) -> pl.DataFrame:
+        rows, keys = self._study.rows, self._keys
+        return result_table(
+            rows.drop("batch").to_dict(), [key.gather(rows["batch"]) for key in keys]
+        )
+
     def _draw(self, ax: Any) -> "Figure":
         from slopewise.lab.display.plots.shelf_life_plot import shelf_life_plot
 
         return shelf_life_plot(self._study, self._names, ax)
 
 
+@recorded
 def shelf_life(
     data: Any = None,
     *,
@@ -185,10 +195,8 @@ def shelf_life(
     )
     _require_lines(rows, names)
     whole = line_of(sheet, is_used).model
-    options = {**limits, "level": level, "pool_alpha": pool_alpha}
-    call = sheet.call("shelf_life", data, {"y": y, "x": x, "by": by}, **options)
     study = Stability.of(rows, limits, level, pool_alpha)
-    return ShelfLife(call, whole.n, whole.n_dropped, study, keys, names, pool_alpha)
+    return ShelfLife(sheet.source.paths, whole.n, whole.n_dropped, study, keys, names, pool_alpha)
 
 
 def _limits(lower: float | None, upper: float | None) -> dict[str, float]:

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, require_finite
@@ -17,6 +18,7 @@ from slopewise.lab.lines.york import KnownErrors, YorkLine, york_line
 from slopewise.lab.rows import JobColumns, line_of
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.model import Model
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable
 
@@ -60,6 +62,7 @@ class York(JobResult):
         """The χ² test that the errors account for the scatter."""
         return chi_squared_test(self._line.chi_squared, self.n - 2, "goodness of fit")
 
+    @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """A row for the intercept and one for the slope, with their normal intervals."""
         names = self._least_squares.spec.coefficient_names
@@ -80,12 +83,16 @@ class York(JobResult):
             "goodness_of_fit": self.goodness_of_fit().to_dict(),
         }
 
+    def _rows_used(self) -> pl.DataFrame:
+        return pl.DataFrame(self._rows._asdict())
+
     def _draw(self, ax: Any) -> "Figure":
         from slopewise.lab.display.plots.york_plot import york_plot
 
         return york_plot(self._least_squares, self._rows, self._line, ax)
 
 
+@recorded
 def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any = 0) -> York:
     """Fit a line to rows whose errors are known (York, Evensen, Martínez and Delgado, 2004).
 
@@ -120,9 +127,7 @@ def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any
     line = york_line(rows := KnownErrors(*values[:, is_complete]))
     intercept = Estimate(line.intercept, float(line.error_at(0.0)), math.inf)
     slope = Estimate(line.slope, line.slope_error, math.inf)
-    return York(
-        sheet.call("york", data, columns, **fixed), intercept, slope, line, rows, least_squares
-    )
+    return York(sheet.source.paths, intercept, slope, line, rows, least_squares)
 
 
 def _errors(sheet: JobColumns, role: str, fixed: dict[str, float]) -> Floats:

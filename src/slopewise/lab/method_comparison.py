@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, SlopewiseError, require_choice, require_count
@@ -22,8 +23,9 @@ from slopewise.lab.lines.weighted_deming import weighted_deming
 from slopewise.lab.rows import JobColumns, line_of
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.ranks.ranking import ranking, scores
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
-from slopewise.show.elements import Elements
+from slopewise.show.report.contents import Illustration, Part
 from slopewise.show.result import ResultTable
 from slopewise.sources.frames.convert import to_column
 from slopewise.typing import ComparisonMethod, DifferenceScale, PathLike
@@ -61,10 +63,12 @@ class MethodComparison(JobResult):
         """The number of pairs left out for a missing value."""
         return self._line.least_squares.n_dropped
 
+    @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """A row for the intercept and one for the slope, with their intervals."""
         return self._table(self._line.coefficients(level))
 
+    @recorded
     def bias(self, at: Any, *, level: float = 0.95, runs: int = 999, seed: int = 0) -> ResultTable:
         """How much higher y reads than x at each decision level, by the line.
 
@@ -91,6 +95,7 @@ class MethodComparison(JobResult):
         figures = {"at": x, "bias": bias, "bias_percent": percent}
         return self._table(result_table(figures | {"conf_low": low, "conf_high": high}))
 
+    @recorded
     def agreement(
         self, scale: DifferenceScale = "difference", *, level: float = 0.95
     ) -> ResultTable:
@@ -152,13 +157,16 @@ class MethodComparison(JobResult):
 
         return comparison_plot(self._line, self._rows, Differences.of(self._rows, scale), ax)
 
-    def _sections(self, **options: Any) -> Iterator[tuple[Elements, "Figure | None"]]:
-        yield (
-            [*self.summary(**options).elements],
-            self.plot(scale=options.get("scale", "difference")),
-        )
+    def _parts(self, **options: Any) -> Iterator[Part]:
+        yield from self.summary(**options).elements
+        yield Illustration(self.plot(scale=options.get("scale", "difference")))
+
+    def _rows_used(self) -> pl.DataFrame:
+        spec = self._line.least_squares.spec
+        return pl.DataFrame(self._rows.T, [spec.columns[0], spec.response], orient="row")
 
 
+@recorded
 def compare_methods(
     data: Any = None,
     *,
@@ -192,7 +200,7 @@ def compare_methods(
         raise OptionError(
             "sd_x and sd_y are for Deming's lines. Give ", Option("method", "deming"), "."
         )
-    sheet = JobColumns.of(data, columns := {"x": x, "y": y}, {})
+    sheet = JobColumns.of(data, {"x": x, "y": y}, {})
     values = np.array([sheet.numbers("x"), sheet.numbers("y")])
     is_complete = ~np.isnan(values).any(axis=0)
     fitted, rows = line_of(sheet, is_complete), values[:, is_complete]
@@ -220,10 +228,10 @@ def compare_methods(
                 sheet.refuse(role, is_complete & (column <= 0), remedy)
             estimator = weighted_deming(rows, sd_x, sd_y)
         estimates = estimator[:2]
-    sizes = {} if sd_x == sd_y else {"sd_x": sd_x, "sd_y": sd_y}
-    call = sheet.call("compare_methods", data, columns, method=method, **sizes)
     line = OtherLine(_NAMES[method], fitted, *estimates)
-    return MethodComparison(call, line.intercept, line.slope, line, estimator, rows, (sd_x, sd_y))
+    return MethodComparison(
+        sheet.source.paths, line.intercept, line.slope, line, estimator, rows, (sd_x, sd_y)
+    )
 
 
 def _require_rising(

@@ -10,7 +10,6 @@ import polars as pl
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Booleans, Floats, first_true
-from slopewise.regression.call import Call, keyword
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.sources.arguments import named_columns, one_name
 from slopewise.sources.batch import Batch
@@ -102,15 +101,6 @@ class JobColumns(NamedTuple):
         if (row := first_true(is_wrong)) is not None:
             value, place = self.numbers(role)[row], self.batch.place_of(row)
             raise SlopewiseError(f"{self.name(role)!r} is {value:g} in {place}. {remedy}")
-
-    def call(self, function: str, data: Any, columns: Mapping[str, Any], **options: Any) -> Call:
-        """The call that gives a result again."""
-        named = (
-            keyword(r, v, are_names=data is not None) for r, v in columns.items() if v is not None
-        )
-        given = (f"{name}={value!r}" for name, value in options.items())
-        arguments = ", ".join([*([] if data is None else [self.source.code]), *named, *given])
-        return Call(f"sw.{function}({arguments})", self.source.description, self.source.paths)
 
 
 def line_of(sheet: JobColumns, is_used: Booleans) -> FittedRows:

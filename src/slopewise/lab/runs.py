@@ -22,8 +22,9 @@ from slopewise.lab.calibration.run import OK, Run, Settings
 from slopewise.lab.display.run_summary import curve_names, run_document
 from slopewise.lab.job import JobResult
 from slopewise.regression.fit import Fit
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
-from slopewise.show.elements import Elements
+from slopewise.show.report.contents import Illustration, Part
 from slopewise.show.result import ResultTable
 from slopewise.spec.weights import InverseX, inverse_x
 from slopewise.typing import DetectionMethod, Role
@@ -50,8 +51,11 @@ class CalibrationRun(JobResult):
         wanted = ", ".join(map(str, key if isinstance(key, tuple) else [key]))
         if wanted not in names:
             raise SlopewiseError(f"There is no curve {key!r}. The curves are {listed(names)}.")
-        call = self._call._replace(code=f"{self._call.code}[{key!r}]")
-        return CalibrationRun(call, self._run.take(names.index(wanted)), 0)
+        one = CalibrationRun(self._paths, self._run.take(names.index(wanted)), 0)
+        object.__setattr__(
+            one, "_call", self._origin._replace(code=f"{self._origin.code}[{key!r}]")
+        )
+        return one
 
     @property
     def fit(self) -> Fit:
@@ -65,33 +69,40 @@ class CalibrationRun(JobResult):
             )
         if analyte.curve is None:
             raise MissingAttributeError(analyte.status)
-        call = self._call._replace(code=f"{self._call.code}.fit")
+        call = self._origin._replace(code=f"{self._origin.code}.fit", inputs=self._paths)
         return Fit(analyte.curve.fitted.model, analyte.curve.fitted.dataset, call)
 
+    @recorded
     def curves(self) -> ResultTable:
         """A row for each curve: its weights, its coefficients, and the concerns of its checks."""
         return self._table(self._run.keyed(self._run.curves()))
 
+    @recorded
     def weightings(self) -> ResultTable:
         """For each rule, the standards' summed and relative standard error, in percent."""
         return self._table(self._run.keyed(self._run.weightings()))
 
+    @recorded
     def standards(self) -> ResultTable:
         """Each level's mean back-calculated amount, and whether its bias and CV pass."""
         return self._table(self._run.keyed(self._run.recoveries("standard")))
 
+    @recorded
     def controls(self) -> ResultTable:
         """The same for the quality controls, which take no part in the curve."""
         return self._table(self._run.keyed(self._run.recoveries("control")))
 
+    @recorded
     def blanks(self) -> ResultTable:
         """What each blank reads, and the amount that this would mean. Nothing is subtracted."""
         return self._table(self._run.keyed(self._run.blanks()))
 
+    @recorded
     def samples(self) -> ResultTable:
         """Each sample's amount times its dilution, with Fieller's limits and a ``status``."""
         return self._table(self._run.keyed(self._run.samples()))
 
+    @recorded
     def detection_limits(self, method: DetectionMethod = "din", **options: Any) -> ResultTable:
         """``Fit.detection_limits`` of each curve. One that has none says why in its ``status``."""
         if self._run.keys.is_empty():
@@ -124,22 +135,24 @@ class CalibrationRun(JobResult):
 
         return run_plot(self._run, ax)
 
-    def _sections(self) -> Iterator[tuple[Elements, "Figure | None"]]:  # type: ignore[override]
-        run = self._run
-        if len(run.analytes) == 1:
-            yield (
-                run_document(run, self._ignored, is_whole=True),
-                run.analytes[0].curve and self.plot(),
-            )
-            return
-        yield run_document(run, self._ignored, is_whole=True), None
+    def _parts(self, **options: Any) -> Iterator[Part]:
+        run, is_one = self._run, len(self._run.analytes) == 1
+        yield from run_document(run, self._ignored, is_whole=True, **options)
         for curve, analyte in enumerate(run.analytes):
-            if analyte.curve is not None:
+            if analyte.curve is not None and len(run.analytes) <= MOST_PLOTS:
                 own = replace(self, _run=run.take(curve))
-                elements = run_document(own._run, 0, is_whole=True, has_samples=False)
-                yield elements, own.plot() if len(run.analytes) <= MOST_PLOTS else None
+                if not is_one:
+                    yield from run_document(own._run, 0, is_whole=True, has_samples=False)
+                yield Illustration(own.plot())
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return {"Curves": self.curves(), "Levels": self.standards(), "Rows": self._rows_used()}
+
+    def _rows_used(self) -> pl.DataFrame:
+        return self._run.keyed(self._run.rows.drop("lowest", "highest"))
 
 
+@recorded
 def calibrate(
     data: Any = None,
     *,
@@ -208,11 +221,7 @@ def calibrate(
     run = Run.of(keys, rows, Settings(names, rule, int(degree), level, tolerance, lowest_tolerance))
     if by is None and run.analytes[0].curve is None:
         raise SlopewiseError(run.analytes[0].status)
-    options = {"weights": weights, "degree": degree, "roles": roles, "level": level}
-    options |= {"tolerance": tolerance, "lowest_tolerance": lowest_tolerance}
-    usual = calibrate.__kwdefaults__ or {}
-    changed = {name: value for name, value in options.items() if value != usual[name]}
-    return CalibrationRun(sheet.call("calibrate", data, columns, **changed), run, ignored)
+    return CalibrationRun(sheet.source.paths, run, ignored)
 
 
 def _rule(weights: str | InverseX | None) -> Rule | Literal["auto"]:

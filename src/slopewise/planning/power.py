@@ -9,6 +9,7 @@ from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_
 from slopewise.planning.display.study_summary import designs_document
 from slopewise.planning.theory import correlation_designs, slope_designs
 from slopewise.planning.theory.slope_designs import read_levels
+from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described
 from slopewise.typing import Alternative, PathLike
 
@@ -117,6 +118,7 @@ def correlation_sample_size(
     return correlation_designs.size_for_width(width, rho, level)
 
 
+@recorded
 def compare_designs(
     designs: Mapping[str, Any],
     *,

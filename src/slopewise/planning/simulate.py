@@ -12,6 +12,7 @@ from slopewise.planning.theory import sampling
 from slopewise.planning.theory.sampling import Experiment, Tally
 from slopewise.planning.theory.slope_designs import design_of_levels, read_levels
 from slopewise.regression.fit import Fit
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
 from slopewise.typing import Errors, PathLike
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Simulation(Result):
     """What the usual inference did in many samples. Print it for the summary."""
+
+    _kind = "Simulation"
 
     runs: int
     _experiment: Experiment
@@ -86,6 +89,7 @@ class Simulation(Result):
         return self._paths
 
 
+@recorded
 def simulate(
     *,
     x: Any,

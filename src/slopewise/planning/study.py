@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from slopewise.errors import OptionError
+from slopewise.advice import Option
+from slopewise.errors import OptionError, require_positive
 from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_design, sigma_of
 from slopewise.planning.display.study_summary import power_document, width_document
 from slopewise.planning.power import (
@@ -16,6 +17,7 @@ from slopewise.planning.power import (
     slope_sample_size,
 )
 from slopewise.planning.theory import correlation_designs, slope_designs
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
 from slopewise.typing import Alternative, PathLike
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class StudyPlan(Result):
     """A study's size, with its power or the width of its interval. Print it for the summary."""
+
+    _kind = "Plan of a study"
 
     _figures: dict[str, Any]
     _goal: "_Goal"
@@ -53,6 +57,16 @@ class StudyPlan(Result):
         goal = self._goal
         return self._figures | (goal.test if goal.width is None else {"level": goal.level})
 
+    @recorded
+    def explain(self, *, step: int | str | None = None) -> Document:
+        """The worked solution of a slope's power, or that ``step`` alone."""
+        from slopewise.planning.display.worked_power import power_solution
+        from slopewise.show.worked.steps import one_step
+
+        if "noncentrality" not in self._figures:
+            raise OptionError("The worked solution is for the power of the test of a slope.")
+        return one_step(power_solution(self._figures, self._curve["x"].df, **self._goal.test), step)
+
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The power curve of a study of this size."""
         from slopewise.show.plots.canvas import drawn
@@ -66,6 +80,7 @@ class StudyPlan(Result):
         return self._paths
 
 
+@recorded
 def plan_study(
     *,
     slope: float | None = None,
@@ -75,6 +90,7 @@ def plan_study(
     n: int | None = None,
     ss_x: float | None = None,
     sd_x: float | None = None,
+    std_error: float | None = None,
     power: float | None = None,
     width: float | None = None,
     null: float = 0,
@@ -86,7 +102,8 @@ def plan_study(
 
     With ``power`` or ``width`` it finds the number of rows, as ``slope_sample_size`` and
     ``correlation_sample_size`` do. Otherwise it gives the power, as ``slope_power`` and
-    ``correlation_power`` do. The arguments are theirs.
+    ``correlation_power`` do. The arguments are theirs. With ``n``, the slope's true ``std_error``
+    can stand in for ``sigma`` and the design.
 
     >>> plan = plan_study(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
     >>> plan.n, round(plan.to_dict()["power"], 3)
@@ -95,7 +112,13 @@ def plan_study(
     goal = _Goal(power, width, alpha, alternative, level)
     if goal.seeks_size and (n is not None or ss_x is not None):
         raise OptionError("With power or width the size is found, so give neither n nor ss_x.")
-    if rho is None:
+    if std_error is not None:
+        if n is None or any(given is not None for given in (rho, sigma, x, ss_x, sd_x)):
+            raise OptionError(Option("std_error"), " goes with n, and with no other design or σ.")
+        require_positive("std_error", std_error)
+        figures, curve = _of_slope(goal, slope, std_error, null, None, n, 1.0, None)
+        del figures["sigma"], figures["ss_x"]
+    elif rho is None:
         figures, curve = _of_slope(goal, slope, sigma_of(x, sigma), null, x, n, ss_x, sd_x)
     elif null == 0 and all(given is None for given in (slope, sigma, x, ss_x, sd_x)):
         figures, curve = _of_correlation(goal, rho, n)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import polars as pl
 
-from slopewise.advice import Option
+from slopewise.advice import Option, Spelling
 from slopewise.errors import (
     MissingAttributeError,
     SlopewiseError,
@@ -20,8 +20,8 @@ from slopewise.errors import (
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Estimate, Interval, Test
 from slopewise.inference.result_table import result_table
+from slopewise.inference.sentences import apa_estimate, bounded
 from slopewise.numerics.arrays import Floats
-from slopewise.regression.call import Call
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
 from slopewise.regression.checks.assess import assess
 from slopewise.regression.checks.box_cox import BoxCox, box_cox
@@ -57,10 +57,13 @@ from slopewise.regression.model.update import updated
 from slopewise.regression.remedies.trials import Remedy, find_remedies
 from slopewise.regression.results import Comparison, Diagnosis, comparison_of, diagnosis_of
 from slopewise.show.atomic import replacing
+from slopewise.show.call import Call, recorded
 from slopewise.show.document import Document
 from slopewise.show.elements import Elements
-from slopewise.show.numbers import counted
-from slopewise.show.result import Result, ResultTable, described
+from slopewise.show.numbers import counted, percent
+from slopewise.show.report.contents import Contents
+from slopewise.show.report.reported import as_row, report_path, rows_of
+from slopewise.show.result import Result, ResultTable, described, titled
 from slopewise.sources.arguments import names_of
 from slopewise.sources.opening import open_source
 from slopewise.spec.changes.leaving_out import without_rows
@@ -92,7 +95,9 @@ _FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared",
 class Fit(Result):
     """A fitted linear model. Print it for the summary."""
 
-    __slots__ = ("_call", "_dataset", "_model")
+    _kind = "Regression report"
+
+    __slots__ = ("_dataset", "_model")
 
     # Python would otherwise iterate by asking for fit[0], fit[1] and so on.
     __iter__ = None
@@ -212,6 +217,7 @@ class Fit(Result):
         """A line's means, sums of squares and products, and standard deviations."""
         return coefficients.sums(self._model)
 
+    @recorded
     def coefficients(
         self,
         *,
@@ -226,8 +232,11 @@ class Fit(Result):
         """
         table = coefficients.coefficient_table(self._model, level, simultaneous)
         table = coefficients.standardized(self._model, table) if standardized else table
-        return described(table, None, self._inputs)
+        title = f"Coefficients, with {percent(level)} confidence limits"
+        title += " that hold together" * bool(simultaneous)
+        return described(table, partial(titled, title), self._inputs)
 
+    @recorded
     def statistics(self) -> ResultTable:
         """The figures by which models are compared, in one row. Only ``press`` needs the rows."""
         press = math.nan if self._fitted is None else influence.press(self._fitted)
@@ -235,6 +244,7 @@ class Fit(Result):
         columns = {name: np.array([value]) for name, value in (figures | {"press": press}).items()}
         return described(result_table(columns), None, self._inputs)
 
+    @recorded
     def bootstrap(self, runs: int = 9999, seed: int = 0, *, level: float = 0.95) -> ResultTable:
         """BCa limits for the coefficients, from resampled rows, or clusters if the fit has them.
 
@@ -270,6 +280,7 @@ class Fit(Result):
         """The test that no term matters: F = MSR/MSE, or Wald's F with robust errors."""
         return anova.overall_f_test(self._model)
 
+    @recorded
     def test(self, hypothesis: str | Mapping[str, float] | Any, values: Any = None) -> Comparison:
         """The general linear test of several coefficients together.
 
@@ -290,6 +301,7 @@ class Fit(Result):
 
     # Whole terms, and combinations of coefficients.
 
+    @recorded
     def term_tests(self, *, sequential: bool = False) -> ResultTable:
         """The F test of each term, after all others but those that contain it: type II.
 
@@ -319,6 +331,7 @@ class Fit(Result):
         """
         return ratio_of(self._model, numerator, denominator)
 
+    @recorded
     def means(self, category: str | Sequence[str], *, level: float = 0.95) -> ResultTable:
         """The fitted mean of each level, or of each combination of several categories' levels.
 
@@ -328,6 +341,7 @@ class Fit(Result):
         table = marginal.means_table(self._model, levels, level)
         return self._table(table, term_tables.means_document, by=levels.names, level=level)
 
+    @recorded
     def differences(
         self,
         category: str | Sequence[str],
@@ -341,6 +355,7 @@ class Fit(Result):
         options = {"by": levels.names, "level": level, "adjust": adjust}
         return self._table(table, term_tables.differences_document, **options)
 
+    @recorded
     def slopes(
         self, variable: str, *, by: str | Sequence[str] = (), level: float = 0.95
     ) -> ResultTable:
@@ -359,6 +374,7 @@ class Fit(Result):
 
     # New points.
 
+    @recorded
     def mean_response(
         self,
         at: Any = None,
@@ -380,6 +396,7 @@ class Fit(Result):
         points = prediction.points_at(self._model, at)
         return self._at(points, None, level, alternative, simultaneous, back_transform)
 
+    @recorded
     def predict(
         self,
         at: Any = None,
@@ -407,6 +424,7 @@ class Fit(Result):
         new = {"m": m, "weights": weights, "at_std_error": at_std_error}
         return self._at(points, new, level, alternative, simultaneous, back_transform)
 
+    @recorded
     def band(
         self, at: Any = None, *, level: float = 0.95, back_transform: bool = False
     ) -> ResultTable:
@@ -418,6 +436,7 @@ class Fit(Result):
         points = prediction.grid(model) if at is None else prediction.points_at(model, at)
         return self._at(points, None, level, "two-sided", "working-hotelling", back_transform)
 
+    @recorded
     def inverse_predict(
         self,
         y: Any,
@@ -479,6 +498,7 @@ class Fit(Result):
         is_constant = np.ndim(m) == 0 and (id is None or m == math.inf)
         return self._table(table, calibration_document, m=m if is_constant else None, **options)
 
+    @recorded
     def detection_limits(
         self,
         method: DetectionMethod = "din",
@@ -514,6 +534,7 @@ class Fit(Result):
         """Y − Ŷ for each row used, not multiplied by any weight."""
         return self._for_each_row("residuals", lambda rows: rows.raw)
 
+    @recorded
     def diagnostics(self, keep: str | Sequence[str] = ()) -> ResultTable:
         """Each row's residuals, leverage and influence. Null where undefined, as at leverage 1.
 
@@ -531,12 +552,14 @@ class Fit(Result):
         parts = influence.diagnostics_batches(self._rows("diagnostics"), names_of("keep", keep))
         return (described(part, None, self._inputs) for part in parts)
 
+    @recorded
     def unusual(self, limit: int = 20, keep: str | Sequence[str] = ()) -> ResultTable:
         """The rows of ``diagnostics()`` that stand out, the most influential first, and why."""
         table = influence.unusual_table(self._rows("unusual rows"), limit, names_of("keep", keep))
         return described(table, None, self._inputs)
 
-    def check(self, order_by: Any = None) -> pl.DataFrame:
+    @recorded
+    def check(self, order_by: Any = None) -> ResultTable:
         """Six checks of the assumptions, each with a verdict and a finding in plain words.
 
         Independence is judged in row order, or in that of ``order_by``: a column's name, or values.
@@ -546,8 +569,10 @@ class Fit(Result):
         >>> checks.filter("concern")["check"].to_list()
         ['linearity']
         """
-        return findings_of(self._rows("the checks").held(), order_by).table()
+        table = findings_of(self._rows("the checks").held(), order_by).table()
+        return described(table, None, self._inputs)
 
+    @recorded
     def remedies(self) -> ResultTable:
         """What helps with the concerns of ``check()``, best first, each fitted and checked.
 
@@ -631,6 +656,7 @@ class Fit(Result):
         """The power of the response under which this model is most likely, with its interval."""
         return box_cox(self._rows("Box-Cox"))
 
+    @recorded
     def diagnose(
         self, order_by: Any = None, *, limit: int = 20, every_row: bool = True
     ) -> Diagnosis:
@@ -772,6 +798,7 @@ class Fit(Result):
         draw = partial(plot_fit, self._model, rows, self._dataset is not None, request, ax)
         return drawn(draw, ax, path, self._inputs)
 
+    @recorded
     def explain(
         self,
         at: Any = None,
@@ -782,12 +809,14 @@ class Fit(Result):
         alternative: Alternative = "two-sided",
         m: int = 1,
         weights: Any = None,
+        step: int | str | None = None,
     ) -> Document:
         """The worked solution: each formula, the formula with its numbers put in, and the result.
 
         ``null`` and ``alternative`` are for the test of each slope, and ``alpha`` is 1 − ``level``
         unless given. ``at`` adds the mean response, a prediction and the band at those points,
-        with ``m`` and ``weights`` as in ``predict``.
+        with ``m`` and ``weights`` as in ``predict``. ``step`` gives one part alone, by its number
+        or by words of its title.
 
         >>> import slopewise as sw
         >>> fit = sw.fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40)
@@ -796,6 +825,7 @@ class Fit(Result):
         """
         from slopewise.regression.display.worked.figures import Question
         from slopewise.regression.display.worked.solution import fit_solution
+        from slopewise.show.worked.steps import one_step
 
         alpha = alpha_of(level) if alpha is None else alpha
         require_probability("alpha", alpha)
@@ -809,9 +839,9 @@ class Fit(Result):
             m=m,
             weights=weights,
         )
-        return fit_solution(self._model, question, self._fitted)
+        return one_step(fit_solution(self._model, question, self._fitted), step)
 
-    def report(
+    def report(  # type: ignore[override]
         self,
         path: PathLike,
         *,
@@ -819,11 +849,13 @@ class Fit(Result):
         level: float = 0.95,
         weights: Any = None,
         call: str | None = None,
+        spell: Spelling = str,
     ) -> Path:
-        """Write the whole analysis as one HTML file that needs no network, and give its path.
+        """Write the whole analysis as ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``.
 
         ``at`` adds mean responses and predictions, with ``weights`` as in ``predict``. The report
-        ends with the Python that makes it again, or with ``call`` if that is given.
+        ends with the Python that makes it again, or with ``call`` if that is given. ``spell``
+        writes each option that it advises.
 
         >>> import tempfile
         >>> import slopewise as sw
@@ -832,20 +864,46 @@ class Fit(Result):
         ...     fit.report(f"{folder}/trees.html", at=[20, 40]).name
         'trees.html'
         """
-        from slopewise.regression.display.report.page import report_html
+        from slopewise.regression.display.report.analysis import Analysis
         from slopewise.regression.display.worked.figures import Question
-        from slopewise.show.report.shell import require_html
 
-        target, model = require_html(path), self._model
+        target, model = report_path(path), self._model
         question = Question(level=level, alpha=alpha_of(level), at=at, weights=weights)
         if call is None:
             points = None if at is None else prediction.points_at(model, at)
             call = self._call.with_report(target.name, points, level, weights)
+        analysis = Analysis(model, self._fitted and self._fitted.held(), question, spell)
+        contents = Contents(self._kind, analysis.title, [], self._call.source, call, self._tables)
+        if (ending := target.suffix.lower()) not in (".html", ".htm"):
+            parts = analysis.parts(is_worked=ending != ".xlsx")
+            return self._write(target, contents._replace(parts=parts))
+        from slopewise.regression.display.report.page import report_html
+
         with replacing(path, inputs=self._inputs) as scratch:
-            fitted = self._fitted and self._fitted.held()
-            page = report_html(model, fitted, question, self._call.source, call)
-            scratch.write_text(page, "utf-8")
+            scratch.write_text(report_html(analysis, contents), "utf-8")
         return target
+
+    def apa(self, term: str | None = None, *, level: float = 0.95) -> str:
+        """The slope, or the coefficient of ``term``, as a paper reports it.
+
+        With several terms and none named, it is R² and the overall F test.
+
+        >>> import slopewise as sw
+        >>> sw.fit(sw.example("trees"), y="Girth", x="Volume").apa()
+        'b = 0.18, 95% CI [0.17, 0.20], t(29) = 20.48, p < .001'
+        """
+        model = self._model
+        if term is None and model.df_regression > 1:
+            share = "" if math.isnan(model.r_squared) else f"R² = {bounded(model.r_squared, 2)}, "
+            return share + self.f_test().apa()
+        found = model.coefficient(-1) if term is None else self[term]
+        low, high = found.interval(level=level)
+        size = apa_estimate("b" if model.df_regression else "M", found.estimate, low, high, level)
+        return f"{size}, {found.test().apa()}"
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        figures = as_row({name: getattr(self, name) for name in _FIGURES})
+        return {"Figures": figures, **rows_of(self._dataset, self.n)}
 
     @property
     def _inputs(self) -> tuple[Path, ...]:

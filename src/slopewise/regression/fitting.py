@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from slopewise.errors import SlopewiseError
-from slopewise.regression.call import Call, keyword
 from slopewise.regression.display.comparisons import formula_of
 from slopewise.regression.estimates.nested import compare_models
 from slopewise.regression.fit import Fit
@@ -14,6 +13,7 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.model.stored_model import read_model
 from slopewise.regression.model.summary_figures import model_from_figures
 from slopewise.regression.results import Comparison, comparison_of
+from slopewise.show.call import Call, keyword, recorded
 from slopewise.spec.modelling import specify_model
 from slopewise.typing import PathLike, StdErrors
 
@@ -144,6 +144,7 @@ def fit_summary(
     return Fit(model, None, Call(f"sw.fit_summary({arguments})", "summary figures"))
 
 
+@recorded
 def compare(reduced: Fit, full: Fit) -> Comparison:
     """The general linear test: F = [(SSE_R − SSE_F)/(df_R − df_F)] / [SSE_F/df_F].
 

@@ -9,6 +9,7 @@ from slopewise.regression.display.comparisons import lines_document
 from slopewise.regression.estimates.group_table import group_table, group_terms_table
 from slopewise.regression.estimates.parallel_lines import compare_lines_table
 from slopewise.regression.model.group_lines import solve_despite_absent_levels
+from slopewise.show.call import recorded
 from slopewise.show.group_summary import groups_document
 from slopewise.show.result import ResultTable, described
 from slopewise.spec.dataset import Dataset
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@recorded
 def fit_groups(
     data: Any = None,
     formula: str | None = None,
@@ -73,6 +75,7 @@ def fit_groups(
     return described(table, describe, dataset.paths)
 
 
+@recorded
 def compare_lines(data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = None) -> ResultTable:
     """Test whether the groups have equal slopes, equal intercepts, and the same line.
 

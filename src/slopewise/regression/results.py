@@ -20,18 +20,23 @@ from slopewise.regression.model.influence import diagnostics_batches, unusual_ta
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.remedies.trials import Remedy, find_remedies
+from slopewise.show.call import Call
 from slopewise.show.document import Document
+from slopewise.show.report.reported import Reported
 from slopewise.show.result import Result
 
 _MOST_ROWS_SHOWN = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
-class Comparison(Test):
+class Comparison(Test, Reported):
     """The ``Test`` of a reduced model, or of a hypothesis, against a full model."""
+
+    _kind = "Comparison of models"
 
     _reduced: str = field(compare=False)
     _full: str = field(compare=False)
+    _call: Call | None = field(default=None, compare=False)
 
     def summary(self, *, alpha: float = 0.05) -> Document:
         """The two models, the test, and its decision at ``alpha``."""
@@ -45,6 +50,8 @@ def comparison_of(test: Test, reduced: str, full: str) -> Comparison:
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Diagnosis(Result):
     """A fit's checks, its named tests and its unusual rows. Print it for the summary."""
+
+    _kind = "Diagnosis"
 
     tests: tuple[Test, ...]
     """The named tests that apply. Large data has none, since each would read it again."""
@@ -74,6 +81,9 @@ class Diagnosis(Result):
             "tests": [test.to_dict() for test in self.tests],
             "unusual": self.unusual.to_dicts(),
         }
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return {} if self._every_row is None else {"Rows": self._every_row}
 
 
 def diagnosis_of(fitted: FittedRows, order_by: Any, limit: int, *, every_row: bool) -> Diagnosis:

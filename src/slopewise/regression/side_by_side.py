@@ -10,6 +10,7 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.regression.fit import Fit
 from slopewise.regression.model.model import Model
+from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, number, share
@@ -32,6 +33,9 @@ class SideBySide(Result):
             for name, fit in self._fits.items()
         )
         return described(pl.concat(tables), None, self._inputs)
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return {"Coefficients": self.coefficients()}
 
     def summary(self) -> Document:
         """What printing it shows."""
@@ -64,6 +68,7 @@ class SideBySide(Result):
         return tuple(path for fit in self._fits.values() for path in fit._inputs)
 
 
+@recorded
 def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
     """Set models in columns, with each coefficient above its standard error.
 

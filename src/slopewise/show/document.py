@@ -1,6 +1,6 @@
 """Document: what a result says, apart from the format in which it is shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from slopewise.advice import Spelling, worded
@@ -8,18 +8,20 @@ from slopewise.show.elements import Element, Grid, Mathematics, Paragraph
 from slopewise.show.renderers.html import as_html
 from slopewise.show.renderers.markdown import as_markdown
 from slopewise.show.renderers.text import as_text
+from slopewise.show.report.reported import Reported
 
 
-class Document:
+class Document(Reported):
     """What a result says. It prints as plain text, and a notebook shows it as HTML."""
 
-    __slots__ = ("elements",)
+    __slots__ = ("_call", "elements")
+    _kind = "Worked solution"
 
     def __init__(self, elements: Iterable[Element]) -> None:
         self.elements = tuple(elements)
 
     def text(self) -> str:
-        """Plain text within 80 columns."""
+        """Plain text, as wide as the terminal, or else 80 columns."""
         return as_text(self.elements)
 
     def markdown(self) -> str:
@@ -40,6 +42,9 @@ class Document:
     def to_dict(self) -> dict[str, Any]:
         """Its elements as plain data, each with its ``kind``."""
         return {"elements": list(map(_plain, self.elements))}
+
+    def _parts(self) -> Iterator[Element]:  # type: ignore[override]
+        return iter(self.elements)
 
     def __repr__(self) -> str:
         return self.text()

@@ -42,9 +42,20 @@ class Grid(NamedTuple):
     prose: bool = False
     """Whether the last column holds sentences, to be wrapped."""
 
+    main: tuple[int, ...] = ()
+    """The columns to keep side by side if the table must be split: estimates, limits and p."""
+
+    flagged: tuple[int, ...] = ()
+    """Rows that should stand out."""
+
     @staticmethod
     def of(columns: dict[str, Sequence[str]], labels: int = 1, *, prose: bool = False) -> "Grid":
         return Grid(list(columns), list(zip(*columns.values(), strict=True)), labels, prose)
+
+    def take(self, columns: Sequence[int]) -> "Grid":
+        header, *rows = ([row[j] for j in columns] for row in (self.header, *self.rows))
+        labels, has_last = sum(j < self.labels for j in columns), len(self.header) - 1 in columns
+        return Grid(header, rows, labels, self.prose and has_last, flagged=self.flagged)
 
     def holds_numbers(self, column: int) -> bool:
         return column >= self.labels and not (self.prose and column == len(self.header) - 1)

@@ -14,6 +14,7 @@ import polars as pl
 from slopewise.errors import OptionError, require_choice
 from slopewise.show.atomic import replacing
 from slopewise.show.escaping import printable
+from slopewise.show.report.reported import as_row
 from slopewise.show.result import Result, inputs_of
 from slopewise.sources.engines.forks import require_unforked
 from slopewise.typing import ExportFormat, PathLike
@@ -101,9 +102,7 @@ def _fields(record: Any) -> Mapping[str, Any]:
 def _tables(result: Any) -> Iterator[pl.DataFrame]:
     """A record is a table of one row, which leaves out any tables within it."""
     if _is_record(result):
-        fields = _fields(result).items()
-        row = {name: value for name, value in fields if not isinstance(value, list | dict)}
-        return iter([pl.DataFrame([row]).fill_nan(None)])
+        return iter([as_row(_fields(result)).fill_nan(None)])
     return iter([result] if isinstance(result, pl.DataFrame) else result)
 
 

@@ -3,10 +3,12 @@
 import polars as pl
 
 from slopewise.inference.records import Test
+from slopewise.inference.sentences import symbol_and_dfs
 from slopewise.show.elements import Grid
 from slopewise.show.numbers import (
     DIGITS,
     UNDEFINED,
+    Rounded,
     aligned,
     digits_to_resolve,
     number,
@@ -17,6 +19,7 @@ from slopewise.show.numbers import (
 from slopewise.show.renderers.text import fits
 
 _ON_THE_ESTIMATES_SCALE = ("estimate", "conf_low", "conf_high")
+_MAIN = (*_ON_THE_ESTIMATES_SCALE, "slope", "p_value", "p_adjusted")
 
 
 def grid_of(
@@ -32,7 +35,9 @@ def grid_of(
     columns = {}
     for position, column in enumerate(table):
         if position < labels:
-            cells = [f"{v:.15g}" if isinstance(v, float) else _word(v) for v in column]
+            cells = [
+                Rounded.of(f"{v:.15g}", v) if isinstance(v, float) else _word(v) for v in column
+            ]
         elif column.name in ("p_value", "p_adjusted"):
             cells = ["" if value is None else p_value(value) for value in column]
         elif column.dtype.is_float():
@@ -40,7 +45,10 @@ def grid_of(
         else:
             cells = ["" if value is None else _word(value) for value in column]
         columns[column.name] = [cell or null for cell in cells]
-    return Grid.of(dict(columns), labels)
+    main = tuple(j for j, name in enumerate(table.columns) if j >= labels and name in _MAIN)
+    is_flagged = table.schema.get("extrapolated") == pl.Boolean
+    flagged = tuple(table["extrapolated"].arg_true()) if is_flagged else ()
+    return Grid.of(dict(columns), labels)._replace(main=main, flagged=flagged)
 
 
 def coefficient_grid(coefficients: pl.DataFrame, level: float) -> Grid:
@@ -56,13 +64,6 @@ def anova_grid(anova: pl.DataFrame) -> Grid:
     return grid_of(table, null="")._replace(header=header)
 
 
-def symbol_and_dfs(test: Test) -> tuple[str, str]:
-    """Such as ``("F", "1, 29")``, or ``("z", "")``."""
-    symbol = {"normal": "z", "chi-squared": "χ²"}.get(test.distribution, test.distribution)
-    dfs = ", ".join(f"{df:.12g}" for df in (test.df_numerator, test.df) if df is not None)
-    return symbol, dfs
-
-
 def statistic_in_words(test: Test) -> str:
     """Such as ``F(1, 29) = 419.36, p = 8.644e-19``."""
     symbol, dfs = symbol_and_dfs(test)
@@ -73,4 +74,6 @@ def statistic_in_words(test: Test) -> str:
 def _word(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, int):
+        return Rounded.of(str(value), value)
     return "(missing)" if value is None else str(value)

@@ -7,6 +7,18 @@ DIGITS = 6
 UNDEFINED = "undefined"
 
 
+class Rounded(str):
+    """A number as people read it. It keeps its ``value`` for a workbook."""
+
+    value: float
+
+    @staticmethod
+    def of(text: str, value: float) -> "Rounded":
+        rounded = Rounded(text)
+        rounded.value = value
+        return rounded
+
+
 def number(value: float | None, digits: int = DIGITS) -> str:
     """Round to significant digits, keeping whole numbers out of exponent form while they are short.
 
@@ -15,9 +27,8 @@ def number(value: float | None, digits: int = DIGITS) -> str:
     """
     if value is None or math.isnan(value):
         return UNDEFINED
-    if 10.0**digits <= abs(value) + 0.5 < 1e10:
-        return f"{value:.0f}"
-    return f"{value + 0.0:.{digits}g}"
+    is_whole = 10.0**digits <= abs(value) + 0.5 < 1e10
+    return Rounded.of(f"{value:.0f}" if is_whole else f"{value + 0.0:.{digits}g}", value)
 
 
 def aligned(values: Iterable[float | None], digits: int = DIGITS) -> list[str]:
@@ -35,7 +46,7 @@ def aligned(values: Iterable[float | None], digits: int = DIGITS) -> list[str]:
         value is None or round(value, decimals) == round(value, decimals - 1) for value in values
     ):
         decimals -= 1
-    return ["" if value is None else f"{value + 0.0:.{decimals}f}" for value in values]
+    return ["" if v is None else Rounded.of(f"{v + 0.0:.{decimals}f}", v) for v in values]
 
 
 def digits_to_resolve(value: float | None, error: float | None) -> int:
@@ -50,7 +61,8 @@ def p_value(value: float | None) -> str:
     >>> p_value(0.04321987), p_value(8.644e-19), p_value(0.0)
     ('0.04322', '8.644e-19', '< 1e-300')
     """
-    return "< 1e-300" if value is not None and value < 1e-300 else number(value, 4)
+    is_tiny = value is not None and value < 1e-300
+    return Rounded.of("< 1e-300", value or 0.0) if is_tiny else number(value, 4)
 
 
 def p_equals(value: float | None) -> str:

@@ -8,7 +8,14 @@ import click
 import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import PROBABILITY, by_option, named_values, require_unused
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    print_result,
+    report_option,
+    show,
+    write_report,
+)
 
 
 @click.command("compare")
@@ -35,6 +42,7 @@ from slopewise.cli.output import Format, format_option, show
 @click.option(
     "--alpha", type=PROBABILITY, default=0.05, show_default=True, help="Significance level."
 )
+@report_option
 @format_option
 def command(
     model: ModelOptions,
@@ -89,7 +97,8 @@ def command(
         show(form, models, models.coefficients())
     else:
         test = sw.compare(_other_fit(model, reduced), fit) if reduced else fit.test(term or null)
-        show(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))
+        write_report(test, alpha=alpha)
+        print_result(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))
 
 
 def _other_fit(model: ModelOptions, formula: str) -> "sw.Fit":

@@ -14,7 +14,14 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, format_option, show, show_document
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    report_option,
+    show,
+    show_document,
+    write_report,
+)
 from slopewise.typing import Adjustment, Alternative, Method, TestMethod
 
 _OPEN_RANGE = click.FloatRange(-1, 1, min_open=True, max_open=True)
@@ -69,6 +76,7 @@ class Request(NamedTuple):
 )
 @click.option("--explain", is_flag=True, help="Work the solution out step by step.")
 @click.option("--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file.")
+@report_option
 @format_option
 def command(data: "sw.Source | None", **options: Any) -> None:
     """Correlate two columns, or every pair of columns.
@@ -131,7 +139,8 @@ def _show_pair(found: "sw.Correlation", asked: Request) -> None:
     if asked.plot is not None:
         found.plot(path=asked.plot)
     if asked.explain:
-        show_document(asked.form, found.explain(**options))
+        write_report(solution := found.explain(**options))
+        show_document(asked.form, solution)
     else:
         show(asked.form, found, checks=asked.checks, **options)
 

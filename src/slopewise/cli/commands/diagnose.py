@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 import slopewise as sw
+from slopewise.cli.flags import as_flag
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import require_unused
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import Format, command_line, format_option, say_written, show
 
 
 @click.command("diagnose")
@@ -18,7 +19,12 @@ from slopewise.cli.output import Format, format_option, show
 @click.option("--order-by", metavar="COLUMN", help="Judge independence in this column's order.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Add this column to a table of rows.")
 @click.option("--remedies", is_flag=True, help="Give only the table of remedies that were tried.")
-@click.option("-o", "--output", type=Path, help="Write the rows to a .csv or .parquet file.")
+@click.option(
+    "-o",
+    "--output",
+    type=Path,
+    help="Write the rows to .csv or .parquet, or a report to .html, .docx, .xlsx, .md or .tex.",
+)
 @format_option
 def command(
     model: ModelOptions,
@@ -48,9 +54,14 @@ def command(
         require_unused("--remedies", "unusual", "limit", "order_by", "keep", "output")
         show(form, fit.remedies())
         return
-    if output is None and form in ("text", "markdown"):
+    is_report = output is not None and output.suffix.lower() not in (".csv", ".parquet", ".json")
+    if is_report or (output is None and form in ("text", "markdown")):
         require_unused("Text", "keep")
-        show(form, fit.diagnose(order_by, limit=limit, every_row=not unusual))
+        diagnosis = fit.diagnose(order_by, limit=limit, every_row=not unusual)
+        if output is None:
+            show(form, diagnosis)
+        else:
+            say_written(diagnosis.report(output, call=command_line(), spell=as_flag))
         return
     require_unused("A table of rows", "order_by")
     rows = fit.unusual(limit, keep) if unusual else fit.iter_diagnostics(keep)

@@ -7,7 +7,12 @@ import click
 import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import choice, level_option, named_values, require_unused
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    report_option,
+    show,
+)
 from slopewise.typing import PairAdjustment
 
 # Each question, and the options that only it takes.
@@ -61,6 +66,7 @@ _QUESTIONS = {
 @click.option("--runs", type=int, default=9999, show_default=True, help="For --bootstrap.")
 @click.option("--seed", type=int, default=0, show_default=True, help="For --bootstrap.")
 @level_option
+@report_option
 @format_option
 def command(model: ModelOptions, level: float, form: Format, **asked: Any) -> None:
     """Estimate means, differences, slopes or any combination of a model's coefficients.

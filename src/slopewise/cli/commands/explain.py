@@ -9,7 +9,7 @@ import slopewise as sw
 from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
-from slopewise.cli.output import show_document
+from slopewise.cli.output import report_option, show_document, write_report
 
 
 @click.command("explain")
@@ -27,6 +27,8 @@ from slopewise.cli.output import show_document
 @alternative_option
 @level_option
 @click.option("--alpha", type=PROBABILITY, help="Significance level.  [default: 1 - level]")
+@click.option("--step", metavar="NUMBER|WORDS", help="Give only this part.")
+@report_option
 @click.option(
     "--format",
     "form",
@@ -54,7 +56,9 @@ def command(
     if summary is not None and (model.has_fit or model.has_terms):
         raise click.UsageError("--summary stands in for the data and the model's options.")
     fit = model.fit() if summary is None else _fit_to_figures(summary)
-    show_document(form, fit.explain(parse_at(at), weights=at_weight or None, **options))
+    solution = fit.explain(parse_at(at), weights=at_weight or None, **options)
+    write_report(solution)
+    show_document(form, solution)
 
 
 def _fit_to_figures(summary: str) -> "sw.Fit":

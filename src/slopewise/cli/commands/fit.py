@@ -15,7 +15,17 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, file_options, format_option, say_written, show, write_files
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    print_result,
+    report_option,
+    say_written,
+    show,
+    write_plot,
+    write_report,
+)
 from slopewise.typing import Adjustment, Alternative, CoefficientFamily
 
 Estimator = Literal["least-squares", "deming", "theil-sen", "york"]
@@ -51,8 +61,9 @@ _SINGLE_FIT = ("null", "alternative", "alpha", "simultaneous", "checks", "save",
 )
 @click.option("--sd-y", metavar="NUMBER|COLUMN", help="The error of measuring y.")
 @click.option("--rho", metavar="NUMBER|COLUMN", help="For york: the correlation of the two errors.")
-@file_options
+@plot_option
 @level_option
+@report_option
 @format_option
 def command(
     model: ModelOptions,
@@ -67,7 +78,6 @@ def command(
     adjust: Adjustment,
     method: Estimator,
     plot: str | None,
-    output: str | None,
     level: float,
     form: Format,
     **errors: str | None,
@@ -85,18 +95,16 @@ def command(
     """
     if method != "least-squares":
         require_unused(f"--method {method}", *_SINGLE_FIT, "by", "adjust")
-        require_unused(
-            f"--method {method}", *(() if method == "york" else ("rho", "plot", "output"))
-        )
+        require_unused(f"--method {method}", *(() if method == "york" else ["rho"]))
         line = _other_line(
             model, method, **{name: _number_or_name(errors[name]) for name in errors}
         )
-        write_files(line, plot, output, level=level)
+        write_plot(line, plot)
         show(form, line, line.coefficients(level=level), level=level)
         return
-    require_unused("Least squares", "sd_x", "sd_y", "rho", "plot", "output")
+    require_unused("Least squares", "sd_x", "sd_y", "rho")
     if by:
-        require_unused("--by", *_SINGLE_FIT, *ONE_FIT)
+        require_unused("--by", *_SINGLE_FIT, *ONE_FIT, "plot")
         show(form, sw.fit_groups(**model.terms(), by=by, level=level, adjust=adjust))
         return
     require_unused("A fit without --by", "adjust")
@@ -107,11 +115,15 @@ def command(
             "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
             "For other terms, use slopewise compare --null TERM=VALUE."
         )
+    if tests_slope or simultaneous or checks is False:
+        require_unused("A fit with a test, --simultaneous or --no-checks", "output")
+    write_plot(fit, plot, level=level)
+    write_report(fit, level=level)
     if save is not None:
         say_written(fit.save(save))
     intervals: dict[str, Any] = {"level": level, "simultaneous": simultaneous}
     test = {"null": null, "alternative": alternative, "alpha": alpha}
-    show(form, fit, fit.coefficients(**intervals), checks=checks, **intervals, **test)
+    print_result(form, fit, fit.coefficients(**intervals), checks=checks, **intervals, **test)
 
 
 def _updated(path: str, model: ModelOptions) -> "sw.Fit":

@@ -9,7 +9,6 @@ import numpy as np
 import slopewise as sw
 from slopewise.cli.designs import (
     parse_design,
-    plot_option,
     repeat_option,
     require_no_model,
     sigma_option,
@@ -22,7 +21,15 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    report_option,
+    show,
+    show_document,
+    write_report,
+)
 from slopewise.typing import Alternative
 
 
@@ -34,6 +41,7 @@ class StudyOptions:
     n: int | None
     ss_x: float | None
     sd_x: float | None
+    std_error: float | None
     power: float | None
     width: float | None
     null: float
@@ -65,6 +73,8 @@ class StudyOptions:
 @click.option("-n", "--n", type=click.IntRange(3), help="Rows, with --ss-x, --sd-x or --rho.")
 @click.option("--ss-x", type=POSITIVE, help="The sum of squares of x about its mean.")
 @click.option("--sd-x", type=POSITIVE, help="The standard deviation of x.")
+@click.option("--std-error", type=POSITIVE, help="That of the slope: with -n, for σ and a design.")
+@click.option("--explain", is_flag=True, help="Work the power of a slope out step by step.")
 @click.option("--power", type=PROBABILITY, help="Find the fewest rows with this power.")
 @click.option("--width", type=POSITIVE, help="Find the fewest rows for an interval this wide.")
 @click.option("--null", type=float, default=0.0, help="The slope under the null hypothesis.")
@@ -72,11 +82,13 @@ class StudyOptions:
 @alternative_option
 @level_option
 @plot_option
+@report_option
 @format_option
 def command(
     model: ModelOptions,
     design: tuple[str, ...],
     repeat: int,
+    explain: bool,
     plot: str | None,
     form: Format,
     **options: Any,
@@ -105,6 +117,7 @@ def command(
         require_unused("--width", "alpha", "alternative", "null")
     _require_one_question(asked, model, len(designs), repeat)
     if len(designs) > 1:
+        require_unused("A comparison of designs", "explain", "std_error")
         names = ("slope", "sigma", "null", "alpha", "alternative")
         effect = {name: options[name] for name in names}
         table = sw.compare_designs(designs, **effect)
@@ -116,13 +129,19 @@ def command(
     plan = sw.plan_study(x=x, **options)
     if plot is not None:
         plan.plot(path=plot)
-    show(form, plan)
+    if not explain:
+        show(form, plan)
+    elif form in ("json", "csv"):
+        raise click.UsageError("--explain is for --format text or markdown.")
+    else:
+        write_report(solution := plan.explain())
+        show_document(form, solution)
 
 
 def _require_one_question(
     asked: StudyOptions, model: ModelOptions, designs: int, repeat: int
 ) -> None:
-    spreads = [model.has_fit or None, designs or None, asked.ss_x, asked.sd_x]
+    spreads = [model.has_fit or None, designs or None, asked.ss_x, asked.sd_x, asked.std_error]
     given = sum(spread is not None for spread in spreads)
     needs_n = not asked.seeks_size and not model.has_fit and not designs
     of_slope = asked.rho is None
@@ -132,8 +151,8 @@ def _require_one_question(
         and bool(given or asked.slope is not None or asked.sigma or asked.null),
         "Give --slope, --width or --rho: one of them.": of_slope
         and (asked.slope is None) == (asked.width is None),
-        "Give one design: data, --design, --ss-x or --sd-x.": of_slope and given != 1,
-        "Give --sigma.": of_slope and asked.sigma is None and not model.has_fit,
+        "Give one design: data, --design, --ss-x, --sd-x or --std-error.": of_slope and given != 1,
+        "Give --sigma.": of_slope and not (asked.sigma or asked.std_error or model.has_fit),
         "SS_X grows with n. To find n, give --sd-x or --design.": asked.seeks_size
         and asked.ss_x is not None,
         "Give -n, or ask for it with --power or --width.": needs_n and asked.n is None,

@@ -7,7 +7,12 @@ import click
 from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, alternative_option, choice, level_option
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    report_option,
+    show,
+)
 from slopewise.typing import Family
 
 
@@ -22,6 +27,7 @@ from slopewise.typing import Family
 @click.option("--back-transform", is_flag=True, help="Undo the formula's transformation of y.")
 @level_option
 @alternative_option
+@report_option
 @format_option
 def command(
     model: ModelOptions,

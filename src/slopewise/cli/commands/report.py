@@ -3,6 +3,7 @@
 import click
 
 from slopewise.cli.at import at_option, parse_at
+from slopewise.cli.flags import as_flag
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, level_option
 from slopewise.cli.output import command_line, say_written
@@ -13,7 +14,13 @@ from slopewise.cli.output import command_line, say_written
 @at_option
 @click.option("--at-weight", type=POSITIVE, multiple=True, help="The weight of a new observation.")
 @level_option
-@click.option("-o", "--output", default="report.html", show_default=True, help="The file to write.")
+@click.option(
+    "-o",
+    "--output",
+    default="report.html",
+    show_default=True,
+    help="An .html, .docx, .xlsx, .md or .tex file.",
+)
 def command(
     model: ModelOptions,
     at: tuple[str, ...],
@@ -21,7 +28,7 @@ def command(
     level: float,
     output: str,
 ) -> None:
-    """Write the whole analysis as one HTML file.
+    """Write the whole analysis as a page, or for Word, Excel, Markdown or LaTeX.
 
     \b
     Examples:
@@ -30,5 +37,7 @@ def command(
     """
 
     call = command_line()
-    model.fit().report(output, at=parse_at(at), level=level, weights=at_weight or None, call=call)
+    model.fit().report(
+        output, at=parse_at(at), level=level, weights=at_weight or None, call=call, spell=as_flag
+    )
     say_written(output)

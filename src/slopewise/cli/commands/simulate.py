@@ -8,14 +8,19 @@ import numpy as np
 import slopewise as sw
 from slopewise.cli.designs import (
     parse_design,
-    plot_option,
     repeat_option,
     require_no_model,
     sigma_option,
 )
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import choice, level_option
-from slopewise.cli.output import Format, format_option, show
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    report_option,
+    show,
+)
 from slopewise.typing import Errors
 
 
@@ -33,6 +38,7 @@ from slopewise.typing import Errors
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @level_option
 @plot_option
+@report_option
 @format_option
 def command(
     model: ModelOptions,

@@ -8,7 +8,7 @@ from slopewise.lab.calibration.run import OK, Run
 from slopewise.regression.display.findings import TITLES, findings_of
 from slopewise.regression.display.summary import equation
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import counted, in_a_list, number, percent, share
+from slopewise.show.numbers import Rounded, counted, in_a_list, number, percent, share
 
 MOST_ROWS = 50
 _HEADERS = {
@@ -24,6 +24,7 @@ _HEADERS = {
     "cv_percent": "CV, %",
     "passes": "Passes",
     "percent_of_lowest": "% of lowest",
+    "r_squared": "R²",
     "dilution": "Dil.",
     "status": "Status",
 }
@@ -113,7 +114,7 @@ def _of_many(run: Run, ignored: int, most: int | None) -> Elements:
     table = curves.filter(status=OK).select(
         "curve",
         "weights",
-        **{"R²": pl.col("r_squared").map_elements(share, pl.String)},
+        "r_squared",
         Concerns=pl.col("concerns").str.replace_all("_", " "),
     )
     for title, levels in ("Standards", standards), ("Controls", controls):
@@ -196,4 +197,8 @@ def _cell(name: str, value: object) -> str:
         return "yes" if value else "" if name == "chosen" else "NO"
     if not isinstance(value, float):
         return "" if value is None else str(value)
-    return f"{value:z.1f}" if name in _PERCENTAGES else number(value, 6 if name == "nominal" else 4)
+    if name == "r_squared":
+        return share(value)
+    if name in _PERCENTAGES:
+        return Rounded.of(f"{value:z.1f}", value)
+    return number(value, 6 if name == "nominal" else 4)

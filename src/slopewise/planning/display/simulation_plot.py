@@ -20,8 +20,10 @@ _INTERVALS_SHOWN = 50
 
 
 def simulation_plot(truth: Experiment, outcome: Tally, runs: int) -> Figure:
-    figure = new_figure((9.6, 6.0))
-    *panels, last = map(styled, figure.subplots(2, 3).flat)
+    figure = new_figure((11.6, 6.0))
+    grid = figure.add_gridspec(2, 4)
+    places = [*(grid[row, column] for row in range(2) for column in range(3)), grid[:, 3]]
+    *panels, last = (styled(figure.add_subplot(place)) for place in places)
     for ax, (name, shape) in zip(panels, shapes(truth, outcome).items(), strict=True):
         bars = ax.stairs(shape.heights, shape.edges, fill=True, color=SKY)
         (curve,) = ax.plot(shape.grid, shape.density, color=INK, linewidth=1.3)
@@ -45,5 +47,5 @@ def _intervals(ax: Axes, truth: Experiment, outcome: Tally) -> None:
     ax.axvline(truth.slope, color=INK, linewidth=1)
     ax.locator_params("x", nbins=4)
     coverage = share_of_runs(outcome.coverage.filter(interval="slope")["coverage"].item())
-    name_axis(ax.xaxis, f"{percent(truth.level)} slope intervals: {coverage} hold β₁")
+    name_axis(ax.xaxis, f"{percent(truth.level)} slope intervals:\n{coverage} hold β₁")
     name_axis(ax.yaxis, "Sample")

@@ -9,7 +9,7 @@ from slopewise.planning.theory.sampling import (
     Tally,
 )
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import digits_to_resolve, number, percent
+from slopewise.show.numbers import Rounded, digits_to_resolve, number, percent
 
 STATISTIC_NAMES = {
     "intercept": "Intercept b₀",
@@ -17,6 +17,7 @@ STATISTIC_NAMES = {
     "studentized_slope": "(b₁ − β₁)/s(b₁)",
     "mse": "MSE",
     "msr": "MSR",
+    "mean_response": "Mean response Ŷₕ",
 }
 _ERRORS = {
     "normal": "normal errors",
@@ -53,7 +54,7 @@ def samples_drawn(truth: Experiment, runs: int) -> str:
 
 
 def share_of_runs(rate: float) -> str:
-    return f"{100 * rate:.2f}%"
+    return Rounded.of(f"{100 * rate:.2f}%", rate)
 
 
 def _distributions(outcome: Tally) -> Grid:

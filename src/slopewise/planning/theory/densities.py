@@ -29,6 +29,7 @@ def shapes(experiment: Experiment, outcome: Tally) -> dict[str, Histogram]:
         "studentized_slope": stats.t(df).pdf,
         "mse": stats.chi2(df, scale=variance / df).pdf,
         "msr": lambda msr: _msr_density(msr, experiment.slope / spreads[1], variance),
+        "mean_response": stats.norm(means[-1], spreads[-1]).pdf,
     }
     found = {}
     for name in STATISTICS:

@@ -30,7 +30,7 @@ from slopewise.sources.engines.threads import in_threads
 from slopewise.typing import Errors
 
 TAIL_DF, SPREAD_RATIO, AUTOCORRELATION = 3, 10, 0.7
-STATISTICS = ("intercept", "slope", "studentized_slope", "mse", "msr")
+STATISTICS = ("intercept", "slope", "studentized_slope", "mse", "msr", "mean_response")
 INTERVALS = ("intercept", "slope", "mean response", "prediction", "band")
 
 MAX_DRAWS = 10**10
@@ -94,6 +94,7 @@ class Experiment:
             (0.0 if df > 1 else math.nan, spread_of_t),
             (variance, variance * math.sqrt(2 / df)),
             (variance * (1 + shift), variance * math.sqrt(2 + 4 * shift)),
+            (self.intercept + self.slope * self.at, self.sigma * self.unit_error(self.at)),
         ]
         means, spreads = np.array(pairs).T
         return means, spreads
@@ -209,6 +210,7 @@ def _sample_and_fit(
         abs(lines.slope) > margin,
     ]
     values = [lines.intercept, lines.slope, studentized, solution.sse / df, solution.ssr]
+    values.append(moments.mean_y + lines.slope * (truth.at - mean_x))
     return np.array([*values, lines.slope - margin, lines.slope + margin]), np.sum(verdicts, axis=1)
 
 

@@ -123,8 +123,8 @@ def _of_term(model: Model, term: WholeTerm, level: float) -> str:
     per, step = f"per {'day' if factor in spec.clocks else f'unit of {term.label}'}", 1.0
     if (predictor := _Logarithm.of(factor)) is not None:
         per, step = f"for 10% more {predictor.name}", math.log(1.1) / predictor.natural
-    change = _in_response(model, position, level, step)
-    direction = "falls" if change.sign < 0 else "rises" if change.sign > 0 else "changes"
+    change = _in_response(model, position, level, step, is_signed=True)
+    direction = "rises" if change.sign > 0 else "changes"
     sentence = f"{opening} {direction} by {change.size} {per}{change.limits}."
     if response and predictor:
         elasticity = model.estimates[position] * response.natural / predictor.natural
@@ -229,12 +229,21 @@ def _where_margins_hold(spec: Spec, family: list[WholeTerm]) -> Iterator[tuple[s
             yield term.label, in_a_list([f"{name} is {at}" for name, at in conditions.items()])
 
 
-def _in_response(model: Model, position: int, level: float, step: float = 1.0) -> _Difference:
+def _in_response(
+    model: Model, position: int, level: float, step: float = 1.0, *, is_signed: bool = False
+) -> _Difference:
     """For a step in the coefficient's column."""
     if (response := _Logarithm.of(model.spec.outcome)) is None:
-        return _change(model, position, level, lambda b: b * step)
+        return _change(model, position, level, lambda b: b * step, is_signed=is_signed)
     factor = step * response.natural
-    return _change(model, position, level, lambda b: 100 * math.expm1(min(b * factor, 700)), "%")
+    return _change(
+        model,
+        position,
+        level,
+        lambda b: 100 * math.expm1(min(b * factor, 700)),
+        "%",
+        is_signed=is_signed,
+    )
 
 
 def _change(
@@ -249,12 +258,14 @@ def _change(
     found = model.coefficient(position)
     interval = found.interval(level=level)
     digits = digits_to_resolve(found.estimate, found.std_error) - 2
-    flip = -1 if found.estimate < 0 and not is_signed else 1
-    size, *ends = (flip * scaled(value) for value in (found.estimate, *interval))
-    low, high = (number(end, digits) + unit for end in sorted(ends))
+    size, low, high = (number(scaled(v), digits) + unit for v in (found.estimate, *interval))
+    # Limits keep the sign that they have in the table, so "lower" must say what its own is.
+    signed = f"{size}; " if found.estimate < 0 and not is_signed else ""
     has_limits = found.std_error > 0 and not model.is_perfect
-    limits = f" ({percent(level)} interval {low} to {high})" if has_limits else ""
-    return _Difference(found.estimate, number(size, digits) + unit, limits, 0 in interval)
+    limits = f" ({signed}{percent(level)} interval {low} to {high})" if has_limits else ""
+    return _Difference(
+        found.estimate, size if is_signed else size.lstrip("-"), limits, 0 in interval
+    )
 
 
 def _side(change: _Difference) -> str:

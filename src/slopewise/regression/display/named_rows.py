@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from slopewise.regression.model.residuals import FittedRows
-from slopewise.show.numbers import in_a_list, number
+from slopewise.show.numbers import DIGITS, in_a_list, number
 from slopewise.spec.block import LINE, Block
 from slopewise.spec.spec import Spec
 
@@ -20,10 +20,7 @@ class RowNames:
     def __init__(self, fitted: FittedRows, groups: Iterable[Sequence[int]]) -> None:
         """Look up the first few rows of each group, in one pass."""
         wanted = [row for rows in groups for row in rows[:MOST_NAMED]]
-        self._rows: dict[int, dict[str, Any]] = {}
-        if wanted:
-            look_up = functools.partial(_look_up, fitted.model.spec, wanted)
-            self._rows = fitted.dataset.reduce(look_up, operator.or_)
+        self._rows = cells_of(fitted, wanted)
         self._is_one_file = len(fitted.dataset.paths) <= 1
 
     def __call__(self, rows: Sequence[int], *, values: bool = True) -> str:
@@ -41,10 +38,19 @@ class RowNames:
     def _in_full(self, row: int, has_line: bool) -> str:
         cells = [(name, value) for name, value in self._rows[row].items() if name != LINE]
         values = ", ".join(
-            f"{name} {number(value) if isinstance(value, float) else value}"
-            for name, value in cells[:_MOST_VALUES]
+            f"{name} {value_in_words(value)}" for name, value in cells[:_MOST_VALUES]
         )
         return f"line {self._rows[row][LINE]} ({values})" if has_line else f"row {row} ({values})"
+
+
+def cells_of(fitted: FittedRows, rows: list[int]) -> dict[int, dict[str, Any]]:
+    """Each of these rows' variables, and any line, in one pass."""
+    look_up = functools.partial(_look_up, fitted.model.spec, rows)
+    return fitted.dataset.reduce(look_up, operator.or_) if rows else {}
+
+
+def value_in_words(value: object, digits: int = DIGITS) -> str:
+    return number(value, digits) if isinstance(value, float) else str(value)
 
 
 def _look_up(spec: Spec, wanted: list[int], block: Block) -> dict[int, dict[str, Any]]:

@@ -70,6 +70,17 @@ def slope_weights(fitted: FittedRows) -> SlopeWeights:
     return SlopeWeights(*fitted.gather("the slope's weights", terms))
 
 
+def deviations(fitted: FittedRows) -> Floats:
+    """Each row's position, Y, Ŷ, Y − Ȳ, Ŷ − Ȳ and Y − Ŷ."""
+    mean = fitted.model.moments.mean_y.item()
+
+    def parts(rows: Residuals) -> Floats:
+        y, total = rows.observed, rows.observed - mean
+        return np.array([rows.positions, y, rows.fitted, total, total - rows.raw, rows.raw])
+
+    return fitted.gather("each row's deviation", parts)
+
+
 def prediction_variances(model: Model, points: Points, m: float, weights: Any) -> Variances:
     """s²{Ŷₕ}, and MSE/(m·w)."""
     errors = mean_at(model, points)[1]

@@ -1,1 +1,1 @@
-"""What every HTML report is made with."""
+"""A result as a file to hand over: HTML, Word, Excel, Markdown or LaTeX."""

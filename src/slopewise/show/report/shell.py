@@ -1,21 +1,15 @@
 """One HTML file that needs no network: its templates, its drawings, and a page for any Document."""
 
 import base64
-import io
-from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import jinja2
+from markupsafe import Markup
 
-from slopewise import __version__
-from slopewise.errors import OptionError
-from slopewise.show.elements import Elements, Heading
+from slopewise.show.elements import Elements, Heading, Section
 from slopewise.show.escaping import printable
-from slopewise.typing import PathLike
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from slopewise.show.renderers.html import as_html
+from slopewise.show.report.contents import Contents, Illustration
 
 
 class Drawing(NamedTuple):
@@ -24,17 +18,11 @@ class Drawing(NamedTuple):
     width: int
 
     @staticmethod
-    def of(figure: "Figure") -> "Drawing":
+    def of(picture: Illustration) -> "Drawing":
         """As an image, nothing in it can run, or clash with the page or with another."""
-        from slopewise.show.plots.canvas import DPI
-
-        drawing = io.BytesIO()
-        figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
-        return Drawing(
-            f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}",
-            "; ".join(filter(None, (ax.get_title("left") for ax in figure.axes))),
-            round(100 * figure.get_figwidth()),
-        )
+        code = base64.b64encode(picture.saved("svg").getvalue()).decode()
+        width = round(100 * picture.figure.get_figwidth())
+        return Drawing(f"data:image/svg+xml;base64,{code}", picture.description, width)
 
 
 def template(name: str, *packages: str) -> jinja2.Template:
@@ -46,31 +34,29 @@ def template(name: str, *packages: str) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if _is_text(value) else value,
     )
-    environment.tests["heading"] = lambda block: isinstance(block, Heading)
+    environment.tests["heading"] = lambda block: isinstance(block, Heading | Section)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template(name, globals={"version": __version__})
+    return environment.get_template(name, globals={"blocks": _blocks})
 
 
-def document_page(
-    kicker: str, sections: Iterable[tuple[Elements, "Figure | None"]], source: str, call: str
-) -> str:
-    """The first section's first heading is the title, and each figure follows its section."""
-    ((title, *first), drawing), *rest = [(e, f and Drawing.of(f)) for e, f in sections]
-    assert isinstance(title, Heading)
+def document_page(contents: Contents) -> str:
+    parts = [
+        Drawing.of(part) if isinstance(part, Illustration) else part for part in contents.parts
+    ]
     return template("document.html").render(
-        kicker=kicker,
-        title=title.text,
-        sections=[(first, drawing), *rest],
-        source=source,
-        call=call.splitlines(),
+        kicker=contents.kind,
+        title=contents.title,
+        parts=parts,
+        provenance=contents.provenance,
+        call=contents.call.splitlines(),
     )
 
 
-def require_html(path: PathLike) -> Path:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise OptionError(
-            f"{str(path)!r} must end in .html. For a PDF, print the page from a browser."
-        )
-    return Path(path)
+def _blocks(elements: Elements) -> Markup:
+    return Markup(as_html(elements, "h3"))
+
+
+def _is_text(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and not isinstance(value, Markup)

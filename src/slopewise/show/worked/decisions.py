@@ -6,8 +6,8 @@ A test is ``hypotheses(...)``, then the ``Step`` of its statistic, then ``decisi
 import math
 
 from slopewise.inference.records import Interval, Test
+from slopewise.inference.sentences import symbol_and_dfs
 from slopewise.show.elements import Elements, Paragraph
-from slopewise.show.grids import symbol_and_dfs
 from slopewise.show.numbers import digits_to_resolve, number, p_value
 from slopewise.show.worked.formula import Formula, Quantity
 from slopewise.show.worked.steps import Statement, Step

@@ -13,8 +13,9 @@ _SUPERSCRIPTS = dict(zip("²³⁻¹", "23-1", strict=True))
 _COMMANDS = dict(
     pair.split("=")
     for pair in """
-        α=alpha β=beta ε=varepsilon ζ=zeta λ=lambda μ=mu ρ=rho σ=sigma τ=tau χ=chi Σ=sum ∞=infty
-        ·=cdot ×=times ±=pm ≤=le ≥=ge <=lt >=gt ≠=ne ≈=approx …=dots {=lbrace }=rbrace |=vert
+        α=alpha β=beta δ=delta ε=varepsilon ζ=zeta λ=lambda μ=mu ρ=rho σ=sigma τ=tau χ=chi
+        Σ=sum ∞=infty ·=cdot ×=times ±=pm ≤=le ≥=ge <=lt >=gt ≠=ne ≈=approx …=dots
+        {=lbrace }=rbrace |=vert
     """.split()  # noqa: SIM905
 )
 _CHARACTERS = {character: f"\\{command} " for character, command in _COMMANDS.items()} | {

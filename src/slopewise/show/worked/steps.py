@@ -10,6 +10,8 @@ import itertools
 import math
 from dataclasses import dataclass
 
+from slopewise.advice import Option
+from slopewise.errors import OptionError
 from slopewise.show.document import Document
 from slopewise.show.elements import Elements, Heading, Mathematics, Paragraph, Section
 from slopewise.show.numbers import DIGITS
@@ -80,3 +82,20 @@ def worked_document(elements: Elements) -> Document:
         if isinstance(element, Step) and element.digits() is None:
             shown.append(_CANCELLED)
     return Document(shown)
+
+
+def one_step(solution: Document, step: int | str | None) -> Document:
+    """The part of this number, or the only one whose title has these words. None is for all."""
+    if step is None:
+        return solution
+    elements, wanted = solution.elements, str(step).casefold()
+    starts = {e.text: i for i, e in enumerate(elements) if isinstance(e, Section)}
+    found = [
+        start
+        for title, start in starts.items()
+        if (title.startswith(f"{wanted}. ") if wanted.isdigit() else wanted in title.casefold())
+    ]
+    if len(found) != 1:
+        raise OptionError(Option("step", step), f" must name one of these: {'; '.join(starts)}.")
+    end = min((start for start in starts.values() if start > found[0]), default=None)
+    return Document(elements[found[0] : end])

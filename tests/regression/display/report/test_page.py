@@ -1,9 +1,11 @@
 import html
 import io
+import json
 import re
 import shutil
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 
@@ -109,13 +111,15 @@ def test_hovering_over_a_point_names_its_row(visit, trees_report, width):
     """The ring around row 30 is found by its colour, and not from what the page believes."""
     page = visit(trees_report, width)
     for figure in page.locator("figure:visible").all():
-        pixels = np.asarray(Image.open(io.BytesIO(figure.screenshot())).convert("RGB"), int)
+        pixels = np.asarray(
+            Image.open(io.BytesIO(figure.locator("img").screenshot())).convert("RGB"), int
+        )
         orange = (pixels[..., 0] - pixels[..., 2] > 90)[: int(0.88 * len(pixels))]
         down, across = np.median(np.argwhere(orange), axis=0)
         figure.hover(position={"x": across, "y": down})
         page.wait_for_timeout(30)
         figure.hover(position={"x": across, "y": down + 0.5})  # scrolling there hid the tip
-        assert page.inner_text("#tip") == "Row 30\nVolume: 77\nGirth: 20.6"
+        assert page.inner_text("#tip") == "Row 30\nGirth: 20.6\nVolume: 77"
     page.mouse.move(0, 0)
     assert page.is_hidden("#tip")
 
@@ -127,14 +131,16 @@ def test_names_stay_text(visit, hostile_report):
     assert "\x1b" not in hostile_report.read_text("utf-8")
 
 
-def test_the_worked_solution_is_folded_and_prints_only_if_opened(visit, trees_report):
+def test_the_worked_solution_is_folded_but_prints(visit, trees_report):
     page = visit(trees_report)
     assert page.locator("math:visible").count() == 0
     page.click("summary")
     assert page.locator("math:visible").count() > 100
     page.click("summary")
     page.emulate_media(media="print")
-    assert page.is_hidden("#solution") and page.is_visible("#coefficients")
+    assert page.locator("#solution .step").first.bounding_box()["height"] > 0
+    assert page.evaluate("document.querySelector('math').checkVisibility()")
+    assert page.is_hidden("nav")
 
 
 def test_a_million_rows_make_a_small_file(tmp_path):
@@ -189,8 +195,91 @@ def test_a_refusal_leaves_the_old_file(trees, tmp_path):
     path.write_text("old")
     with refused("level must lie"):
         trees.report(path, level=95)
-    with refused("must end in .html"):
+    with refused("must end in .html, .docx"):
         trees.report(tmp_path / "report.pdf")
     with refused("Cannot write"):
         trees.report(tmp_path / "absent" / "report.html")
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+# The numbers that are on two lines, or not wholly within the page and their table.
+BROKEN = """() => [...document.querySelectorAll("td.figure")].filter(cell => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    const lines = [...range.getClientRects()];
+    const table = cell.closest("table").getBoundingClientRect();
+    const edge = Math.min(table.right, document.documentElement.clientWidth) + 1;
+    return lines.length > 1 || lines.some(line => line.right > edge);
+}).map(cell => cell.textContent)"""
+
+
+@pytest.fixture(scope="module")
+def long_report(tmp_path_factory):
+    folder, trees = tmp_path_factory.mktemp("long"), sw.example("trees")
+    names = [f"{each} of the tree as measured in the survey of that year" for each in "ABCD"]
+    columns = trees["Volume"] * 12345, trees["Girth"], trees["Height"], np.arange(31) % 7 * 1e-3
+    pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(folder / "trees.csv")
+    fit = sw.fit(folder / "trees.csv", y=names[0], x=names[1:])
+    at = dict(zip(names[1:], ([12, 500], [75, 75], [0.002, 0.002]), strict=True))
+    return fit.report(folder / "long.html", at=at)
+
+
+@pytest.mark.parametrize(
+    ("width", "media"), [(390, "screen"), (768, "screen"), (1280, "screen"), (680, "print")]
+)
+def test_no_number_is_split_or_hidden(visit, long_report, trees_report, width, media):
+    for path in long_report, trees_report:
+        page = visit(path, width)
+        page.evaluate("document.querySelector('details').open = true")
+        page.emulate_media(media=media)
+        assert page.locator("td.figure:visible").count() > 100
+        assert page.evaluate(BROKEN) == []
+
+
+def test_a_far_prediction_stands_out(visit, long_report):
+    page = visit(long_report)
+    assert "1 of the 2 points asked for lies outside" in page.inner_text("#answer")
+    assert [t.split()[0] for t in page.locator("tr.flagged").all_inner_texts()] == ["500"] * 2
+    page.click("nav >> text=Cautions")
+    assert page.locator("#cautions").bounding_box()["y"] < 900
+
+
+def test_a_table_and_a_figure_can_be_taken_away(visit, trees_report):
+    page = visit(trees_report, 683)
+    page.evaluate("void (navigator.clipboard.writeText = async text => { window.copied = text; })")
+    page.click("#coefficients >> text=Copy table")
+    header, _, slope = page.evaluate("window.copied").splitlines()
+    assert (header.split("\t")[1], slope.split("\t")[:2]) == ("Estimate", ["Volume", "0.184632"])
+    for link, start in ("Download CSV", "\ufeffTerm,Estimate"), ("Download figure", "<?xml"):
+        with page.expect_download() as download:
+            page.locator(f"text={link} >> visible=true").first.click()
+        assert download.value.path().read_text("utf-8").startswith(start)
+
+
+def test_one_touch_names_a_row_in_each_plot(browser, long_report):
+    page = browser.new_page(has_touch=True, viewport={"width": 1280, "height": 3000})
+    page.goto(long_report.as_uri())
+    for figure in page.locator("figure:visible").all():
+        row, across, down = json.loads(figure.get_attribute("data-points"))[-1]
+        box = figure.locator("img").bounding_box()
+        page.touchscreen.tap(
+            box["x"] + box["width"] * across / 1000, box["y"] + box["height"] * down / 1000
+        )
+        assert page.is_visible("#tip")
+        place, *values = page.inner_text("#tip").splitlines()
+        assert (place, len(values)) == (f"Line {row + 2} (row {row})", 4)
+    page.close()
+
+
+def test_the_dark_theme(visit, trees_report):
+    page = visit(trees_report)
+    page.emulate_media(color_scheme="dark")
+    assert np.median(Image.open(io.BytesIO(page.screenshot())).convert("L")) < 40
+
+
+def test_the_command_line_advises_options(run, tmp_path):
+    run("report", "example:trees", "-y", "Girth", "-x", "Volume", "-o", tmp_path / "r.html")
+    text = words(tmp_path / "r.html")
+    assert "--formula" in text
+    assert "--method deming" in text
+    assert not re.search(r"\w\(\)|sw\.|\w='", text)

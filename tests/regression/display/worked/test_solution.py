@@ -114,9 +114,21 @@ def test_results_are_the_librarys(trees):
 @pytest.mark.parametrize("options", [{}, {"weights": W}, {"intercept": False}])
 def test_the_listed_weights_give_the_slope(options):
     fit = sw.fit(x=X, y=Y, **options)
-    rows = [line.split() for line in str(fit.explain()).splitlines() if re.match(r"\d  ", line)]
+    rows = [
+        line.split() for line in str(fit.explain(step=3)).splitlines() if re.match(r"\d  ", line)
+    ]
     x, y, k, ky = np.array(rows, float).T[-4:]
     close([k @ y, ky.sum(), k @ x], [fit.slope.estimate, fit.slope.estimate, 1], 1e-5)
+    squares = re.search(r"Σ\(?kᵢ².* = (.*)", str(fit.explain(step=3)))[1]
+    close(float(squares), (k * k / options.get("weights", 1)).sum(), 1e-5)
+
+
+def test_each_rows_deviation_is_split():
+    fit = sw.fit(x=X, y=Y)
+    text = str(fit.explain(step="analysis of variance"))
+    rows = np.array([line.split() for line in text.splitlines() if re.match(r"\d  ", line)], float)
+    close((rows[:, 3:] ** 2).sum(axis=0), [fit.ssto, fit.ssr, fit.sse], 1e-5)
+    assert "SSTOU = ΣYᵢ²" in text
 
 
 @pytest.mark.parametrize(

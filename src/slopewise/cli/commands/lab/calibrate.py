@@ -16,7 +16,16 @@ from slopewise.cli.options import (
     level_option,
     require_unused,
 )
-from slopewise.cli.output import Format, file_options, format_option, show, write_files
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    print_result,
+    report_option,
+    show,
+    write_plot,
+    write_report,
+)
 from slopewise.typing import DetectionMethod, InverseMethod
 
 # How numbers and text are written. The layout of the two files may well differ.
@@ -25,7 +34,7 @@ RunTable = Literal["samples", "standards", "controls", "blanks", "weightings", "
 
 # The options that only one of the three jobs takes.
 _OF_READINGS = ("unknowns_sheet", "column", "mean", "value_weight", "method", "alternative")
-_OF_ITS_RESULTS = ("tolerance", "lowest_tolerance", "table", "plot", "output")
+_OF_ITS_RESULTS = ("tolerance", "lowest_tolerance", "table", "plot")
 _OF_A_RUN = ("role", "roles", "dilution", "by", *_OF_ITS_RESULTS)
 _OF_A_FIT = (*ONE_FIT, "formula", "intercept")
 _OF_LIMITS = ("alpha", "beta", "k")
@@ -70,7 +79,8 @@ _OF_LIMITS = ("alpha", "beta", "k")
     "-k", "--k", type=POSITIVE, default=3, show_default=True, help="For quantitation: ±1/K."
 )
 @level_option
-@file_options
+@plot_option
+@report_option
 @format_option
 def command(model: ModelOptions, form: Format, **given: Any) -> None:
     """Turn readings into amounts, by a curve fitted to standards.
@@ -99,9 +109,10 @@ def command(model: ModelOptions, form: Format, **given: Any) -> None:
         others = *_OF_READINGS, *_OF_LIMITS, *_OF_A_FIT, "m"
         require_unused("A run, which has no --value or --unknowns,", *others)
         run = _run(model, given, "auto")
-        write_files(run, given["plot"], given["output"])
+        write_plot(run, given["plot"])
+        write_report(run)
         table = getattr(run, given["table"] or "samples")()
-        show(form, table if given["table"] else run, table)
+        print_result(form, table if given["table"] else run, table)
 
 
 def _of_readings(

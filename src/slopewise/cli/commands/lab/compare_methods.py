@@ -7,7 +7,14 @@ import click
 import slopewise as sw
 from slopewise.cli.data import required, source_options
 from slopewise.cli.options import choice, level_option
-from slopewise.cli.output import Format, file_options, format_option, show, write_files
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    report_option,
+    show,
+    write_plot,
+)
 from slopewise.typing import ComparisonMethod, DifferenceScale
 
 
@@ -33,7 +40,8 @@ from slopewise.typing import ComparisonMethod, DifferenceScale
     help="Of the limits of agreement.",
 )
 @level_option
-@file_options
+@plot_option
+@report_option
 @format_option
 def command(
     data: "sw.Source | None",
@@ -41,7 +49,6 @@ def command(
     scale: DifferenceScale,
     level: float,
     plot: str | None,
-    output: str | None,
     form: Format,
     **options: Any,
 ) -> None:
@@ -54,6 +61,6 @@ def command(
     """
     found = sw.compare_methods(required(data), **options)
     shown: dict[str, Any] = {"level": level, "at": list(at) or None, "scale": scale}
-    write_files(found, plot, output, **shown)
+    write_plot(found, plot, scale=scale)
     table = found.bias(at, level=level) if at and form == "csv" else found.coefficients(level=level)
     show(form, found, table, **shown)

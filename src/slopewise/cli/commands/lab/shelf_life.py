@@ -7,7 +7,14 @@ import click
 import slopewise as sw
 from slopewise.cli.data import required, source_options
 from slopewise.cli.options import PROBABILITY, level_option
-from slopewise.cli.output import Format, file_options, format_option, show, write_files
+from slopewise.cli.output import (
+    Format,
+    format_option,
+    plot_option,
+    report_option,
+    show,
+    write_plot,
+)
 
 
 @click.command("shelf-life")
@@ -21,13 +28,13 @@ from slopewise.cli.output import Format, file_options, format_option, show, writ
     "--pool-alpha", type=PROBABILITY, default=0.25, show_default=True, help="For pooling batches."
 )
 @level_option
-@file_options
+@plot_option
+@report_option
 @format_option
 def command(
     data: "sw.Source | None",
     by: tuple[str, ...],
     plot: str | None,
-    output: str | None,
     form: Format,
     **options: Any,
 ) -> None:
@@ -38,5 +45,5 @@ def command(
       slopewise shelf-life stability.xlsx -y Potency -x Month --by Batch --lower 95
     """
     found = sw.shelf_life(required(data), by=by or None, **options)
-    write_files(found, plot, output)
+    write_plot(found, plot)
     show(form, found, found.batches())

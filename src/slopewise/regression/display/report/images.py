@@ -6,6 +6,7 @@ import numpy as np
 
 from slopewise.regression.display.plots.row_plots import RowPlots
 from slopewise.show.plots.canvas import canvas, own_style, quick_layout
+from slopewise.show.report.contents import Illustration
 from slopewise.show.report.shell import Drawing
 from slopewise.typing import PlotKind
 
@@ -31,7 +32,7 @@ def _image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
     for _ in range(2 if ax.get_legend() else 1):  # a key moves with its axes, and may stick out
         layout.execute(figure)
     figure.set_layout_engine(None)
-    drawing = Drawing.of(figure)
+    drawing = Drawing.of(Illustration(figure))
     named = cloud.rows >= 0
     places = (ax.transData - figure.transFigure).transform(
         np.column_stack([cloud.x, cloud.y])[named]

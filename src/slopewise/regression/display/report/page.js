@@ -5,8 +5,8 @@ const { names, rows } = JSON.parse(tip.dataset.values);
 const REACH = 16;
 
 function describe(row) {
-  const values = (rows[row] ?? []).map((value, i) => `${names[i]}: ${value}`);
-  return [`Row ${row}`, ...values].join("\n");
+  const [place, ...values] = rows[row];
+  return [place, ...values.map((value, i) => `${names[i]}: ${value}`)].join("\n");
 }
 
 function nearest(points, box, event) {
@@ -33,9 +33,10 @@ function show(point) {
 
 for (const figure of document.querySelectorAll("figure")) {
   const points = JSON.parse(figure.dataset.points);
-  const follow = (event) => show(nearest(points, figure.getBoundingClientRect(), event));
+  const follow = (event) => show(nearest(points, figure.querySelector("img").getBoundingClientRect(), event));
   figure.addEventListener("pointermove", follow);
   figure.addEventListener("pointerdown", follow);
-  figure.addEventListener("mouseleave", () => show(null));
+  // A finger leaves as soon as it lifts, and its tip should stay.
+  figure.addEventListener("pointerleave", (event) => event.pointerType === "touch" || show(null));
 }
 addEventListener("scroll", () => show(null));

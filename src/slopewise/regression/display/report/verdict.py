@@ -3,6 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
+from slopewise.advice import Option, Words
 from slopewise.regression.checks.verdicts import FEWEST_DF, Verdict
 from slopewise.regression.display.findings import TITLES, Findings
 from slopewise.regression.display.meaning import meaning
@@ -45,7 +46,7 @@ class CardLine(NamedTuple):
 
 class Caution(NamedTuple):
     lead: str
-    text: str
+    words: Words
 
 
 def card(findings: Findings) -> list[CardLine]:
@@ -57,10 +58,10 @@ def card(findings: Findings) -> list[CardLine]:
     ]
 
 
-def answer(model: Model, checks: list[CardLine], level: float) -> list[str]:
+def answer(model: Model, checks: list[CardLine], level: float) -> Words:
     """What the fit says, how strong the evidence is, and whether to trust it."""
-    effects = [paragraph.text for paragraph in meaning(model, level)]
-    return [*effects, *_evidence(model, level), *_trust(model, checks)]
+    effects = (word for paragraph in meaning(model, level) for word in (*paragraph.words, " "))
+    return *effects, " ".join([*_evidence(model, level), *_trust(model, checks)])
 
 
 def tiles(model: Model, level: float) -> list[Tile]:
@@ -94,23 +95,32 @@ def cautions(model: Model, points: int) -> list[Caution]:
     found.append(
         Caution(
             "A slope does not show cause.",
-            f"Unless an experiment set the values of {x}, something else may be moving both it "
-            f"and {spec.response}.",
+            (
+                f"Unless an experiment set the values of {x}, something else may be moving both it "
+                f"and {spec.response}.",
+            ),
         )
     )
     if model.p > 1 or points > 1:
         found.append(
             Caution(
                 "Each interval holds on its own.",
-                "The chance that several all hold is lower. For a family of statements use "
-                "simultaneous='bonferroni', or the Working-Hotelling band for mean responses.",
+                (
+                    "The chance that several all hold is lower. For a family of statements use ",
+                    Option("simultaneous", "bonferroni"),
+                    ", or the Working-Hotelling band for mean responses.",
+                ),
             )
         )
     if model.df_regression == 1 and spec.variables and model.spec.x_clock is None:
         found.append(
             Caution(
                 f"Error in measuring {x} flattens the slope.",
-                "If that error is not small beside its spread, use sw.deming.",
+                (
+                    "If that error is not small beside its spread, use ",
+                    Option("deming", is_function=True),
+                    ".",
+                ),
             )
         )
     return found
@@ -150,11 +160,13 @@ def _on_r_squared(model: Model) -> list[Caution]:
         return []
     if model.r_squared < 0.5:
         lead = "A low R² does not show that there is no relation."
-        return [Caution(lead, "The relation may be curved, or real but small beside the scatter.")]
+        return [
+            Caution(lead, ("The relation may be curved, or real but small beside the scatter.",))
+        ]
     return [
         Caution(
             "A high R² shows neither a good fit nor useful predictions.",
-            "Judge the fit by its residuals, and predictions by the width of their intervals.",
+            ("Judge the fit by its residuals, and predictions by the width of their intervals.",),
         )
     ]
 
@@ -162,7 +174,7 @@ def _on_r_squared(model: Model) -> list[Caution]:
 def _on_range(model: Model) -> list[Caution]:
     lead, variables = "Outside the data, the fit is a guess.", model.spec.variables
     if model.is_from_figures:
-        return [Caution(lead, "Summary figures do not say what range of x the data covered.")]
+        return [Caution(lead, ("Summary figures do not say what range of x the data covered.",))]
     ranges = [
         f"{name} from {' to '.join(_ends(model, j))}"
         for j, name in enumerate(variables[:_MOST_RANGES])
@@ -171,7 +183,7 @@ def _on_range(model: Model) -> list[Caution]:
         ranges.append("and so on")
     together = ", as is a combination of values that never occurs" if variables[1:] else ""
     text = f"The data cover {', '.join(ranges)}. Anything beyond is extrapolation{together}."
-    return [Caution(lead, text)] if variables else []
+    return [Caution(lead, (text,))] if variables else []
 
 
 def _ends(model: Model, j: int) -> list[str]:

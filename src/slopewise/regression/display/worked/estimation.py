@@ -167,7 +167,15 @@ def _slope_as_a_sum(f: LineFigures, rows: FittedRows | None) -> Elements:
     ]
     if rows is not None and rows.dataset.table.is_local and model.n <= MOST_ROWS_LISTED:
         steps.append(_weights_grid(f, rows))
-    return [*steps, Step(f.b[-1], "ΣkᵢYᵢ")]
+    squares = "Σ(kᵢ² / wᵢ)" if model.is_weighted else "Σkᵢ²"
+    return [
+        *steps,
+        Step(f.b[-1], "ΣkᵢYᵢ"),
+        Paragraph("These sums make the slope unbiased, and the last gives its variance over σ²."),
+        *([Statement("Σkᵢ = 0")] if model.spec.intercept else []),
+        Statement("ΣkᵢXᵢ = 1"),
+        Step(Quantity(squares, 1 / f.ss_x.value), 1 / f.ss_x),
+    ]
 
 
 def _weights_grid(f: LineFigures, rows: FittedRows) -> Grid:

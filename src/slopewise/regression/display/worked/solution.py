@@ -25,6 +25,6 @@ def fit_solution(model: Model, question: Question, rows: FittedRows | None) -> D
         *estimation.sampling_distributions(figures),
         *coefficient_inference(figures, question),
         *at_new_points(figures, question),
-        *analysis_of_variance(figures, question.alpha),
+        *analysis_of_variance(figures, question.alpha, rows),
     ]
     return worked_document(blocks)

@@ -4,21 +4,25 @@ import math
 
 from slopewise.regression.display.worked.figures import Figures, LineFigures
 from slopewise.regression.estimates.anova import anova_table, overall_f_test
+from slopewise.regression.estimates.by_hand import deviations
 from slopewise.regression.model.model import Model
-from slopewise.show.elements import Elements, Heading, Paragraph
+from slopewise.regression.model.residuals import FittedRows
+from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import anova_grid
-from slopewise.show.numbers import DIGITS, digits_to_resolve
+from slopewise.show.numbers import DIGITS, digits_to_resolve, number
 from slopewise.show.worked.decisions import decision, hypotheses
 from slopewise.show.worked.formula import Quantity, sqrt
-from slopewise.show.worked.steps import Statement, Step
+from slopewise.show.worked.steps import MOST_ROWS_LISTED, Statement, Step
 
 
-def analysis_of_variance(f: Figures, alpha: float) -> Elements:
+def analysis_of_variance(f: Figures, alpha: float, rows: FittedRows | None) -> Elements:
     if not f.model.spec.columns:
         return [Paragraph("With no predictor, there is no analysis of variance and no R².")]
     table = anova_table(f.model)
     msr = Quantity("MSR", table["ms"][0])
     steps: Elements = [Heading("The analysis of variance"), *_partition(f, msr), anova_grid(table)]
+    if f.model.spec.intercept:
+        steps += [*_by_row(f, rows), *_uncorrected(f)]
     if f.is_classical:
         steps += [*_f_test(f, msr, alpha), *_general_linear_test(f)]
     else:
@@ -47,6 +51,34 @@ def _partition(f: Figures, msr: Quantity) -> Elements:
         Step(f.ssto, f.ssr + f.sse),
         Step(both, regression + error),
         Step(msr, f.ssr / regression),
+    ]
+
+
+def _by_row(f: Figures, rows: FittedRows | None) -> Elements:
+    if rows is None or not rows.dataset.table.is_local or f.model.n > MOST_ROWS_LISTED:
+        return []
+    positions, *figures = deviations(rows).tolist()
+    names = "Yᵢ", "Ŷᵢ", "Yᵢ − Ȳ", "Ŷᵢ − Ȳ", "Yᵢ − Ŷᵢ"
+    size, spread = max(map(abs, figures[0])), max(map(abs, figures[2]))
+    digits = [digits_to_resolve(size, spread / 100)] * 2 + [DIGITS] * 3
+    columns = {"Row": [f"{row:.0f}" for row in positions]}
+    columns |= {
+        n: [number(v, d) for v in own] for n, own, d in zip(names, figures, digits, strict=True)
+    }
+    weighted = "weighted " * f.model.is_weighted
+    return [
+        Paragraph(f"Each row splits likewise. The {weighted}squares sum to SSTO, SSR and SSE."),
+        Statement("Yᵢ − Ȳ = (Ŷᵢ − Ȳ) + (Yᵢ − Ŷᵢ)"),
+        Grid.of(dict(columns)),
+    ]
+
+
+def _uncorrected(f: Figures) -> Elements:
+    correction = "(Σwᵢ)·Ȳ²" if f.model.is_weighted else "n·Ȳ²"
+    return [
+        Paragraph("Some programs measure the total from 0, and so add a row for the mean."),
+        Statement(f"SSTOU = {f.total('Yᵢ²')} = SSTO + {correction}"),
+        anova_grid(anova_table(f.model, uncorrected=True)),
     ]
 
 

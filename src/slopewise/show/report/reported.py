@@ -1,0 +1,96 @@
+"""``report(path)``, for everything that has a summary."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import polars as pl
+
+from slopewise.advice import Spelling, worded
+from slopewise.errors import OptionError, SlopewiseError
+from slopewise.inference.result_table import unused_name
+from slopewise.show.call import REPORT_ENDINGS, Call
+from slopewise.show.elements import Heading, Paragraph
+from slopewise.show.report.contents import MOST_ROWS, Contents, Illustration, Part
+from slopewise.spec.dataset import Dataset
+from slopewise.typing import PathLike
+
+_UNRECORDED = Call("result", "not recorded")
+
+
+class Reported:
+    """A subclass has ``summary``, and a place for ``_call``. It may have ``plot``."""
+
+    __slots__ = ()
+    _kind: ClassVar[str] = "Report"
+
+    def report(
+        self, path: PathLike, *, call: str | None = None, spell: Spelling = str, **options: Any
+    ) -> Path:
+        """Write the summary, with its ``options``, and any plot. Give the path.
+
+        Its ending chooses the format: ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``. The
+        report ends with the Python that makes it again, or with ``call`` if that is given.
+        ``spell`` writes each option that it advises.
+        """
+        target, origin = report_path(path), self._origin
+        arguments = ", ".join([repr(target.name), *(f"{k}={v!r}" for k, v in options.items())])
+        call = call or f"import slopewise as sw\nresult = {origin.code}\nresult.report({arguments})"
+        parts = spelled(self._parts(**options), spell)
+        title = parts.pop(0) if isinstance(parts[0], Heading) else Heading(self._kind)
+        assert isinstance(title, Heading)
+        return self._write(
+            target, Contents(self._kind, title.text, parts, origin.source, call, self._tables)
+        )
+
+    def _write(self, target: Path, contents: Contents) -> Path:
+        from slopewise.show.report.files import write_report
+
+        write_report(target, contents, (*self._origin.inputs, *getattr(self, "_inputs", ())))
+        return target
+
+    @property
+    def _origin(self) -> Call:
+        return getattr(self, "_call", None) or _UNRECORDED
+
+    def _parts(self: Any, **options: Any) -> Iterator[Part]:
+        yield from self.summary(**options).elements
+        if callable(getattr(type(self), "plot", None)):
+            with contextlib.suppress(SlopewiseError):  # as without the rows
+                yield Illustration(self.plot())
+
+    def _tables(self) -> dict[str, pl.DataFrame | None]:
+        return {}
+
+
+def report_path(path: PathLike) -> Path:
+    if Path(path).suffix.lower() not in REPORT_ENDINGS:
+        raise OptionError(
+            f"{str(path)!r} must end in .html, .docx, .xlsx, .md or .tex. For a PDF, print the "
+            "page from a browser."
+        )
+    return Path(path)
+
+
+def spelled(parts: Any, spell: Spelling) -> list[Part]:
+    return [Paragraph(worded(p.words, spell)) if isinstance(p, Paragraph) else p for p in parts]
+
+
+def rows_of(dataset: Dataset | None, n: int) -> dict[str, pl.DataFrame | None]:
+    """The rows that were used, as a workbook's sheet."""
+    if dataset is None:
+        return {}
+    if n > MOST_ROWS or not dataset.table.is_local:
+        return {"Rows": None}
+    block = dataset.gathered()
+    columns = block.as_read(dataset.spec)
+    if dataset.spec.weights is not None:
+        columns.append(pl.Series("(weight)", block.weights))
+    line = unused_name("line", [column.name for column in columns])
+    return {"Rows": pl.DataFrame({column.name or line: column for column in columns})}
+
+
+def as_row(figures: Mapping[str, Any]) -> pl.DataFrame:
+    """The single figures of a ``to_dict()``, which a summary may give only in its sentences."""
+    return pl.DataFrame([{k: v for k, v in figures.items() if not isinstance(v, list | dict)}])
