@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test floors lint docs bench
+.PHONY: demo app test floors lint docs bench
 
 demo: .venv/.installed
 	$(BIN)/slopewise fit example:trees -y Girth -x Volume
 	$(BIN)/slopewise report example:trees -y Girth -x Volume -o trees-report.html
+
+app: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[app]"
+	$(BIN)/slopewise app
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile

@@ -29,8 +29,10 @@ from .regression.side_by_side import SideBySide, side_by_side
 from .show.document import Document
 from .show.escaping import printable
 from .show.export import export
+from .show.plots.points import rows_drawn
 from .show.result import ResultTable
 from .sources.examples import example
+from .sources.frames.preview import Preview, preview
 from .sources.read import read, spread
 from .sources.source import Source
 from .spec.weights import inverse_x
@@ -50,6 +52,7 @@ __all__ = [
     "MethodComparison",
     "Option",
     "OptionError",
+    "Preview",
     "Ratio",
     "ResultTable",
     "ShelfLife",
@@ -86,8 +89,10 @@ __all__ = [
     "plot_correlation_matrix",
     "plot_lines",
     "plot_power",
+    "preview",
     "printable",
     "read",
+    "rows_drawn",
     "shelf_life",
     "side_by_side",
     "simulate",

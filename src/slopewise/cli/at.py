@@ -25,7 +25,9 @@ _SHARED_OPTIONS = ("decimal", "thousands", "missing", "as_written", "encoding", 
 def parse_at(at: Sequence[str]) -> Any:
     """The library's ``at`` for the options given, or None if there were none."""
     context = click.get_current_context(silent=True)
-    options = {name: context.params.get(name) if context else None for name in _SHARED_OPTIONS}
+    options: dict[str, Any] = {
+        name: context.params.get(name) if context else None for name in _SHARED_OPTIONS
+    }
     if any(map(_names_a_file, at)):
         if len(at) > 1:
             raise click.BadParameter("give values or one file, not both.", param_hint="--at")

@@ -28,6 +28,16 @@ _READING = {
     "date_format": ("FORMAT", "Such as %d/%m/%Y."),
 }
 
+
+def _rows(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[int, ...]:
+    try:
+        return tuple(int(row) for text in texts for row in text.split(","))
+    except ValueError:
+        raise click.BadParameter("give the rows' numbers, such as 11,20.") from None
+
+
 _options = combined(
     *(
         click.option(
@@ -39,6 +49,13 @@ _options = combined(
         )
         for name, (metavar, purpose) in _READING.items()
     ),
+    click.option(
+        "--without",
+        metavar="ROW",
+        multiple=True,
+        callback=_rows,
+        help="Leave out these rows, counting from 0, such as 11 or 11,20.",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster."),
 )
 
@@ -48,7 +65,7 @@ def source_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_source(data: tuple[str, ...], scheduler: str | None, **options: Any) -> Any:
-        source = _open(data, {name: options.pop(name) for name in _READING})
+        source = _open(data, {name: options.pop(name) for name in (*_READING, "without")})
         return command(data=source if scheduler is None else _spread(source, scheduler), **options)
 
     # Several, since a shell expands a pattern before the command sees it.

@@ -29,6 +29,7 @@ COMMANDS = (
     *_OF_THE_LAB,
     "power",
     "simulate",
+    "app",
 )
 
 

@@ -12,7 +12,7 @@ from slopewise.cli.data import source_options
 from slopewise.cli.options import Command, choice, combined
 from slopewise.typing import StdErrors
 
-ONE_FIT = ("std_errors", "lags", "cluster", "absorb", "without", "remedied", "saved")
+ONE_FIT = ("std_errors", "lags", "cluster", "absorb", "remedied", "saved")
 """The options that a fit for each group does not take."""
 
 _WEIGHT_RULE = re.compile(r"1/x(?:(?:\^|\*\*)?(\d+(?:\.\d+)?))?")
@@ -31,7 +31,6 @@ class ModelOptions:
     lags: int | None = None
     cluster: str | None = None
     absorb: str | None = None
-    without: tuple[int, ...] = ()
     remedied: int | None = None
     saved: str | None = None
     """The path of a saved fit, which stands in for all the rest."""
@@ -47,7 +46,6 @@ class ModelOptions:
             self.lags,
             self.cluster,
             self.absorb,
-            self.without,
             self.remedied,
         )
         is_usual = self.intercept and self.degree == 1 and self.std_errors == "classical"
@@ -72,7 +70,6 @@ class ModelOptions:
             cluster=self.cluster,
             absorb=self.absorb,
         )
-        fit = fit.without(self.without) if self.without else fit
         return fit if self.remedied is None else fit.remedied(self.remedied)
 
     def terms(self) -> dict[str, Any]:
@@ -90,13 +87,13 @@ class ModelOptions:
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
-        others = self.lags, self.saved, self.cluster, self.absorb, self.without, self.remedied
-        plain = plain and all(value in (None, ()) for value in others)
+        others = self.lags, self.saved, self.cluster, self.absorb, self.remedied
+        plain = plain and all(value is None for value in others)
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
                 f"{purpose} takes the data, -y and one -x, "
                 "and none of --formula, --degree, --no-intercept, --std-errors, --cluster, "
-                "--absorb, --without, --remedied and --model."
+                "--absorb, --remedied and --model."
             )
         return {"data": self.data, "y": self.y, "x": self.x[0]}
 
@@ -108,15 +105,6 @@ class ModelOptions:
 def _weights(context: click.Context, option: click.Parameter, text: str | None) -> object:
     rule = _WEIGHT_RULE.fullmatch(text or "")
     return sw.inverse_x(power=float(rule[1] or 1)) if rule else text
-
-
-def _rows(
-    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
-) -> tuple[int, ...]:
-    try:
-        return tuple(int(row) for text in texts for row in text.split(","))
-    except ValueError:
-        raise click.BadParameter("give the rows' numbers, such as 11,20.") from None
 
 
 _options = combined(
@@ -145,13 +133,6 @@ _options = combined(
     ),
     click.option(
         "--absorb", metavar="COLUMN", help="Give each of its levels an intercept, unreported."
-    ),
-    click.option(
-        "--without",
-        metavar="ROW",
-        multiple=True,
-        callback=_rows,
-        help="Leave out these rows, counting from 0, such as 11 or 11,20.",
     ),
     click.option(
         "--remedied",

@@ -21,7 +21,7 @@ from slopewise.correlation.partial import partial_pair
 from slopewise.errors import OptionError, SlopewiseError, require_choice
 from slopewise.inference.distributions import alpha_of
 from slopewise.inference.records import Interval, Test
-from slopewise.inference.sentences import apa_estimate
+from slopewise.inference.sentences import apa_estimate, apa_p
 from slopewise.regression.display.summary import UNCHECKED
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
@@ -222,8 +222,8 @@ class Correlation(Result):
         symbol = {"pearson": "r", "spearman": "rₛ", "kendall": "τ"}[self.method]
         interval, test = self.interval(level=level), self.test()
         size = apa_estimate(symbol, self.estimate, interval.low, interval.high, level)
-        count = "" if test.df is not None else f", n = {self.n:,}"
-        return f"{size}{count}, {test.apa()}"
+        evidence = f"n = {self.n:,}, {apa_p(test.p_value)}" if test.df is None else test.apa()
+        return f"{size}, {evidence}"
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
         return {

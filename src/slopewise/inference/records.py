@@ -74,7 +74,7 @@ class Test(Record):
 
     def _repr_html_(self) -> str:
         decision = sentences.decision_in_words(self, self.null, self.alternative)
-        return sentences.as_paragraph(f"The {self.method}: {decision}")
+        return sentences.as_paragraph(f"{self.method}: {decision}")
 
     def apa(self) -> str:
         """As a paper reports it.

@@ -30,7 +30,7 @@ def symbol_and_dfs(test: _Tested) -> tuple[str, str]:
 
 
 def as_paragraph(sentence: str) -> str:
-    return f"<p>{html.escape(sentence[:1].upper() + sentence[1:])}</p>"
+    return f"<p>{html.escape(sentence)}</p>"
 
 
 def limits_in_words(low: float, high: float, level: float) -> str:
@@ -58,14 +58,17 @@ def decision_in_words(test: _Tested, null: float | None, alternative: Alternativ
     verdict = f"the null hypothesis is {'' if rejects else 'not '}rejected"
     if null is not None:
         claim = f"the true value {_SIDES[alternative]} {null:.15g}"
-        verdict += f": {claim}" if rejects else f", which does not show that {claim}"
+        verdict += f": {claim}" if rejects else f": the data do not show that {claim}"
     return f"{_name(test)} = {test.statistic:.4g}, p {p}. At the 5% level {verdict}."
 
 
 def apa_test(test: _Tested) -> str:
-    p = test.p_value
+    return f"{_name(test)} = {_fixed(test.statistic, 2)}, {apa_p(test.p_value)}"
+
+
+def apa_p(p: float) -> str:
     shown = "< .001" if p < 0.001 else "> .999" if p >= 0.9995 else f"= {bounded(p, 3)}"
-    return f"{_name(test)} = {_fixed(test.statistic, 2)}, p {shown}"
+    return f"p {shown}"
 
 
 def apa_estimate(symbol: str, value: float, low: float, high: float, level: float) -> str:

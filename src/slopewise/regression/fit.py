@@ -883,6 +883,14 @@ class Fit(Result):
             scratch.write_text(report_html(analysis, contents), "utf-8")
         return target
 
+    def brief(self, *, level: float = 0.95) -> Document:
+        """The answer in a few sentences, and the checks where they cost no pass over large data."""
+        from slopewise.regression.display.report.verdict import brief_document
+
+        return Document(
+            brief_document(self._model, self._findings(None), level, self._dataset is not None)
+        )
+
     def apa(self, term: str | None = None, *, level: float = 0.95) -> str:
         """The slope, or the coefficient of ``term``, as a paper reports it.
 

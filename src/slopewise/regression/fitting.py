@@ -14,6 +14,7 @@ from slopewise.regression.model.stored_model import read_model
 from slopewise.regression.model.summary_figures import model_from_figures
 from slopewise.regression.results import Comparison, comparison_of
 from slopewise.show.call import Call, keyword, recorded
+from slopewise.sources.streams.without import WithoutRows
 from slopewise.spec.modelling import specify_model
 from slopewise.typing import PathLike, StdErrors
 
@@ -82,6 +83,17 @@ def fit(
     labels = {} if cluster is None else {"cluster": cluster}
     if absorb is not None:
         labels["absorb"] = absorb
+    if isinstance(data, WithoutRows):  # The other rows then keep their numbers.
+        model_options: dict[str, Any] = {
+            "weights": weights,
+            "intercept": intercept,
+            "degree": degree,
+            **labels,
+        }
+        whole = fit(
+            data.whole, formula, y=y, x=x, std_errors=std_errors, lags=lags, **model_options
+        )
+        return whole.without(data.rows)
     dataset = specify_model(
         data, formula, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
     )

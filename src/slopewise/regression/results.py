@@ -83,7 +83,9 @@ class Diagnosis(Result):
         }
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
-        return {} if self._every_row is None else {"Rows": self._every_row}
+        tests = pl.DataFrame([test.to_dict() for test in self.tests])
+        rows = {} if self._every_row is None else {"Rows": self._every_row}
+        return {"Figures of the tests": tests, **rows}
 
 
 def diagnosis_of(fitted: FittedRows, order_by: Any, limit: int, *, every_row: bool) -> Diagnosis:

@@ -62,6 +62,9 @@ def keyword(name: str, value: Any, *, are_names: bool = False) -> str:
     return f"{name}={value!r}" if is_literal else f"{name}={name}"
 
 
+UNRECORDED = Call("result", "not recorded")
+
+
 def recorded(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
     """Make a function, or a result's method, leave its call on what it gives."""
     names = list(inspect.signature(function).parameters)
@@ -86,7 +89,7 @@ def _call_of(function: str, arguments: dict[str, Any]) -> Call:
         if value is None or isinstance(value, int | float):
             words += [] if value is None else [f"{name}={value}"]
             continue
-        origin = _origin(name, value, has_data="data" in arguments)
+        origin = _origin(name, value)
         source, inputs = source or origin.source, inputs + origin.inputs
         if name == "self":
             owner = origin.code
@@ -95,8 +98,8 @@ def _call_of(function: str, arguments: dict[str, Any]) -> Call:
     return Call(f"{owner}.{function}({', '.join(words)})", source or "the figures given", inputs)
 
 
-def _origin(name: str, value: Any, *, has_data: bool) -> Call:
-    """Rows are never kept: they stand in by the argument's name."""
+def _origin(name: str, value: Any) -> Call:
+    """More than a few values are not kept: they stand in by the argument's name."""
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value)
         inputs = (Path(text),) if text.lower().endswith(REPORT_ENDINGS) else ()
@@ -105,14 +108,17 @@ def _origin(name: str, value: Any, *, has_data: bool) -> Call:
         return Call(value.code, value.description, value.paths)
     if isinstance(call := getattr(value, "_call", None), Call):
         return call
+    if name == "self":
+        return UNRECORDED._replace(inputs=getattr(value, "_inputs", ()))
     if isinstance(value, dict | list | tuple | range) and len(value) <= _LONGEST_LITERAL:
         items: list[Any] = list(value.values() if isinstance(value, dict) else value)
-        kinds = (str,) if name in _ROWS else (str, int, float)
-        if all(type(item) in kinds for item in items) and (has_data or name not in _ROWS):
+        if all(type(item) in (str, int, float) for item in items):
             return Call(repr(value), "")
         if calls := [call for item in items if (call := getattr(item, "_call", None))]:
             sources = ", and ".join(dict.fromkeys(each.source for each in calls))
-            return Call(name, sources, tuple(path for each in calls for path in each.inputs))
+            pairs = (f"{key!r}: {each.code}" for key, each in zip(value, calls, strict=False))
+            code = f"{{{', '.join(pairs)}}}" if isinstance(value, dict) else name
+            return Call(code, sources, tuple(path for each in calls for path in each.inputs))
     if isinstance(value, InverseX):
         return Call(repr(value), "")
     return Call(name, "data in memory" if name in _ROWS else "")

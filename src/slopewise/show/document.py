@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from slopewise.advice import Spelling, worded
+from slopewise.advice import Spelling
 from slopewise.show.elements import Element, Grid, Mathematics, Paragraph
 from slopewise.show.renderers.html import as_html
 from slopewise.show.renderers.markdown import as_markdown
 from slopewise.show.renderers.text import as_text
-from slopewise.show.report.reported import Reported
+from slopewise.show.report.reported import Reported, spelled
 
 
 class Document(Reported):
     """What a result says. It prints as plain text, and a notebook shows it as HTML."""
 
     __slots__ = ("_call", "elements")
-    _kind = "Worked solution"
 
     def __init__(self, elements: Iterable[Element]) -> None:
         self.elements = tuple(elements)
@@ -34,10 +33,7 @@ class Document(Reported):
 
     def worded(self, spell: Spelling) -> "Document":
         """The same, with each option that it advises written as ``spell`` writes it."""
-        return Document(
-            Paragraph(worded(each.words, spell)) if isinstance(each, Paragraph) else each
-            for each in self.elements
-        )
+        return Document(spelled(self.elements, spell))
 
     def to_dict(self) -> dict[str, Any]:
         """Its elements as plain data, each with its ``kind``."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from slopewise.errors import OptionError
+from slopewise.errors import OptionError, require_count
 from slopewise.sources.opening import open_source, open_with
 from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import Source
+from slopewise.sources.streams.without import WithoutRows
 
 
 def read(
@@ -20,6 +21,7 @@ def read(
     footer: int | None = None,
     lines: tuple[int, int | None] | None = None,
     where: Mapping[str, Any] | None = None,
+    without: Iterable[int] = (),
     missing: str | float | Iterable[str | float] | None = None,
     as_written: str | Iterable[str] | None = None,
     encoding: str | None = None,
@@ -50,6 +52,8 @@ def read(
         On a sheet they are rows. The header is looked for above them.
     where
         Only the rows with this value, or one of a list, in each of these columns.
+    without
+        Rows to leave out, counting from 0 among those that the other options give.
     missing
         Further cells that mean a missing number or label, such as ``"<LOD"`` or ``-999``.
     as_written
@@ -86,7 +90,13 @@ def read(
         encoding=encoding or "utf-8",
         date_format=date_format,
     )
-    return open_with(path, options)
+    rows = list(without)
+    for row in rows:
+        require_count("A row of without", row, least=0)
+    if not rows:
+        return open_with(path, options)
+    is_open = isinstance(path, Source) and not options.given()
+    return WithoutRows(path if is_open else open_with(path, options), list(map(int, rows)))
 
 
 def _texts(given: Any) -> tuple[str, ...]:

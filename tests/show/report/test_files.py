@@ -154,3 +154,27 @@ def test_every_command_takes_o(run, command, tmp_path):
     call = docx.Document(tmp_path / "r.docx").paragraphs[-1].text
     assert call.startswith(f"slopewise {words[0]}")
     assert "-o r.docx" in call
+
+
+def test_a_summary_or_a_derived_table_never_replaces_the_data(tmp_path):
+    sw.example("cars").write_excel(data := tmp_path / "cars.xlsx")
+    fit = sw.fit(data, y="dist", x="speed")
+    with refused("is the data itself"):
+        fit.summary(level=0.9).report(data)
+    with refused("may be the data"):
+        fit.predict([1, 2]).head(1).report(data)
+
+
+def test_latex_with_a_vanishing_p_and_names_that_have_no_font(tmp_path):
+    run = compiled(FITS["perfect"]().report(tmp_path / "r.tex"))
+    assert run.returncode == 0, run.stdout[-600:]
+    matrix = sw.correlation_matrix(sw.example("trees").rename({"Girth": "Выход 温度"}))
+    assert "Overfull" not in compiled(matrix.report(tmp_path / "r.tex")).stdout
+
+
+@pytest.mark.parametrize("name", ["absorbed", "terms in turn", "matrix", "diagnosis", "run"])
+def test_no_number_is_text_in_a_workbook(name, tmp_path):
+    found = cells(EVERY[name]().report(tmp_path / "r.xlsx"))
+    assert [
+        c.value for c in found if c.data_type == "s" and re.fullmatch(r"-?[\d.]+\W*", c.value)
+    ] == []

@@ -51,7 +51,9 @@ def command(
         require_unused("--output", "form")
     fit = model.fit()
     if remedies:
-        require_unused("--remedies", "unusual", "limit", "order_by", "keep", "output")
+        require_unused("--remedies", "unusual", "limit", "order_by", "keep")
+        if output is not None:
+            say_written(fit.remedies().report(output, call=command_line(), spell=as_flag))
         show(form, fit.remedies())
         return
     is_report = output is not None and output.suffix.lower() not in (".csv", ".parquet", ".json")

@@ -115,14 +115,15 @@ def command(
             "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
             "For other terms, use slopewise compare --null TERM=VALUE."
         )
-    if tests_slope or simultaneous or checks is False:
-        require_unused("A fit with a test, --simultaneous or --no-checks", "output")
     write_plot(fit, plot, level=level)
-    write_report(fit, level=level)
     if save is not None:
         say_written(fit.save(save))
     intervals: dict[str, Any] = {"level": level, "simultaneous": simultaneous}
-    test = {"null": null, "alternative": alternative, "alpha": alpha}
+    test: dict[str, Any] = {"null": null, "alternative": alternative, "alpha": alpha}
+    if tests_slope or simultaneous or checks is False:  # The whole report has no place for these.
+        write_report(fit.summary(checks=checks, **intervals, **test))
+    else:
+        write_report(fit, level=level)
     print_result(form, fit, fit.coefficients(**intervals), checks=checks, **intervals, **test)
 
 

@@ -8,7 +8,7 @@ from slopewise.advice import Option
 from slopewise.correlation.display.pair_summary import COMPARISONS, NAMES, caution, given_in_words
 from slopewise.correlation.matrices.pair_table import MatrixOptions, square
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import UNDEFINED, counted, number, p_value, percent, share
+from slopewise.show.numbers import UNDEFINED, Rounded, counted, number, p_value, percent, share
 
 MOST_IN_A_SQUARE = 30
 MOST_PAIRS = 28
@@ -44,11 +44,13 @@ def rounded(estimate: float, decimals: int) -> str:
     ('0.999', '0.00', '-1.00')
     """
     edge = 1.0 if abs(estimate) == 1 else 1 - 10.0**-decimals
-    return f"{min(max(estimate, -edge), edge):z.{decimals}f}"
+    return Rounded.of(f"{min(max(estimate, -edge), edge):z.{decimals}f}", estimate)
 
 
 def _cell(estimate: float, is_marked: bool) -> str:
-    return "n/a " if math.isnan(estimate) else rounded(estimate, 3) + ("*" if is_marked else " ")
+    if math.isnan(estimate):
+        return "n/a "
+    return Rounded.of(rounded(estimate, 3) + ("*" if is_marked else " "), estimate)
 
 
 def _square_grid(names: list[str], cells: list[list[str]]) -> Grid:

@@ -14,7 +14,16 @@ from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import grid_of
 from slopewise.show.group_summary import ADJUSTMENTS
-from slopewise.show.numbers import UNDEFINED, aligned, in_a_list, number, p_value, percent, share
+from slopewise.show.numbers import (
+    UNDEFINED,
+    Rounded,
+    aligned,
+    in_a_list,
+    number,
+    p_value,
+    percent,
+    share,
+)
 from slopewise.show.renderers.text import fits
 from slopewise.sources.cells.series import from_days
 from slopewise.spec.formulas.spelling import formula_text
@@ -46,10 +55,12 @@ def term_tests_document(table: pl.DataFrame, model: Model, sequential: bool) -> 
         ],
         "p": list(map(p_value, table["p_value"])),
         "Partial R²": [
-            UNDEFINED if r is None else f"{r:.4f}" if r < 0.999 else share(r)
+            UNDEFINED if r is None else Rounded.of(f"{r:.4f}", r) if r < 0.999 else share(r)
             for r in table["partial_r_squared"]
         ],
-        "VIF": [f"{vif:.2f}" if vif < 1e4 else number(vif, 3) for vif in table["vif"]],
+        "VIF": [
+            Rounded.of(f"{vif:.2f}", vif) if vif < 1e4 else number(vif, 3) for vif in table["vif"]
+        ],
     }
     names = Counter(name for term in model.spec.whole_terms for name in term.names)
     shares = [any(names[name] > 1 for name in term.names) for term in model.spec.whole_terms]

@@ -10,6 +10,7 @@ from slopewise.show.worked.latex import latex
 
 _ROOM = 92  # characters of a small table in a line
 _LONGEST_STEP, _MOST_ON_A_PAGE = 70, 20
+_CODE_WIDTH = 10  # of [U+6E29]
 _WRAPPED = 16  # A column of words wraps if it is wider.
 _SPECIAL = {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"{{{c}}}" for c in "[]*-`'"}
 _SPECIAL |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -37,17 +38,26 @@ def declarations(source: str) -> str:
     """Each symbol as mathematics. A character that LaTeX has no font for shows its code."""
     lines = []
     for character in sorted(c for c in set(source) if not _NATIVE.match(c)):
-        code, symbol = f"{ord(character):04X}", _OTHERS.get(character) or latex(character)
-        shown = rf"\ensuremath{{{{}}{symbol}}}" if symbol != character else f"[U+{code}]"
+        code, symbol = f"{ord(character):04X}", _symbol(character)
+        shown = rf"\ensuremath{{{{}}{symbol}}}" if symbol else rf"[U+{code}]\allowbreak"
         lines.append(rf"\DeclareUnicodeCharacter{{{code}}}{{{{{shown}}}}}")
     return "\n".join([r"\ifdefined\DeclareUnicodeCharacter", *lines, r"\fi"])
+
+
+def _symbol(character: str) -> str:
+    symbol = _OTHERS.get(character) or latex(character)
+    return "" if symbol == character else symbol
+
+
+def _width(text: str) -> int:
+    return sum(1 if _NATIVE.match(c) or c == "\xa0" or _symbol(c) else _CODE_WIDTH for c in text)
 
 
 def _latex(element: Element) -> str:
     if isinstance(element, Mathematics):
         return _equation(element)
     if isinstance(element, Grid):
-        return "\n\n".join(_table(*part) for part in panels(element, _ROOM))
+        return "\n\n".join(_table(*part) for part in panels(element, _ROOM, _width))
     text = latex_text(element.text)
     return text if isinstance(element, Paragraph) else rf"\subsection*{{{text}}}"
 

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells
 
@@ -56,12 +56,14 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines
 
 
-def panels(grid: Grid, room: int) -> list[tuple[Grid, list[int]]]:
+def panels(
+    grid: Grid, room: int, measure: Callable[[str], int] = cell_len
+) -> list[tuple[Grid, list[int]]]:
     """The table in parts that each fit, with their columns' widths. Each repeats the labels.
 
     The main columns stay together in the first part, and long labels wrap to let them.
     """
-    widths, count = _widths(grid), len(grid.header)
+    widths, count = _widths(grid, measure), len(grid.header)
 
     def span(columns: Sequence[int]) -> int:
         return sum(widths[j] + len(_GAP) for j in columns) - len(_GAP)
@@ -83,9 +85,9 @@ def panels(grid: Grid, room: int) -> list[tuple[Grid, list[int]]]:
     return [(grid.take(part), [widths[j] for j in part]) for part in map(sorted, parts)]
 
 
-def _widths(grid: Grid) -> list[int]:
+def _widths(grid: Grid, measure: Callable[[str], int] = cell_len) -> list[int]:
     columns = zip(grid.header, *grid.rows, strict=True)
-    return [min(max(cell_len(printable(c)) for c in column), _LONGEST_CELL) for column in columns]
+    return [min(max(measure(printable(c)) for c in column), _LONGEST_CELL) for column in columns]
 
 
 def _grid_lines(grid: Grid) -> Iterator[str]:

@@ -16,6 +16,7 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,array,booktabs,graphicx,lmodern,longtable,parskip}
+\providecommand{\lt}{<}\providecommand{\gt}{>}
 \sloppy"""
 
 Beside = Callable[[Illustration, str], str]

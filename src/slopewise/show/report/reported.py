@@ -10,13 +10,11 @@ import polars as pl
 from slopewise.advice import Spelling, worded
 from slopewise.errors import OptionError, SlopewiseError
 from slopewise.inference.result_table import unused_name
-from slopewise.show.call import REPORT_ENDINGS, Call
+from slopewise.show.call import REPORT_ENDINGS, UNRECORDED, Call, recorded
 from slopewise.show.elements import Heading, Paragraph
 from slopewise.show.report.contents import MOST_ROWS, Contents, Illustration, Part
 from slopewise.spec.dataset import Dataset
 from slopewise.typing import PathLike
-
-_UNRECORDED = Call("result", "not recorded")
 
 
 class Reported:
@@ -24,6 +22,12 @@ class Reported:
 
     __slots__ = ()
     _kind: ClassVar[str] = "Report"
+
+    def __init_subclass__(cls) -> None:
+        """A summary can be reported too, and must know which files not to replace."""
+        super().__init_subclass__()
+        if (summary := vars(cls).get("summary")) and not hasattr(summary, "__wrapped__"):
+            cls.summary = recorded(summary)  # type: ignore[attr-defined]
 
     def report(
         self, path: PathLike, *, call: str | None = None, spell: Spelling = str, **options: Any
@@ -47,12 +51,21 @@ class Reported:
     def _write(self, target: Path, contents: Contents) -> Path:
         from slopewise.show.report.files import write_report
 
+        if (
+            self._origin.source == UNRECORDED.source
+            and target.suffix.lower() == ".xlsx"
+            and target.exists()
+        ):
+            raise SlopewiseError(
+                f"{str(target)!r} exists, and may be the data of this result, which does not know "
+                "its source. Write to another path."
+            )
         write_report(target, contents, (*self._origin.inputs, *getattr(self, "_inputs", ())))
         return target
 
     @property
     def _origin(self) -> Call:
-        return getattr(self, "_call", None) or _UNRECORDED
+        return getattr(self, "_call", None) or UNRECORDED
 
     def _parts(self: Any, **options: Any) -> Iterator[Part]:
         yield from self.summary(**options).elements
@@ -73,7 +86,7 @@ def report_path(path: PathLike) -> Path:
     return Path(path)
 
 
-def spelled(parts: Any, spell: Spelling) -> list[Part]:
+def spelled(parts: Any, spell: Spelling) -> list[Any]:
     return [Paragraph(worded(p.words, spell)) if isinstance(p, Paragraph) else p for p in parts]
 
 

@@ -2,7 +2,6 @@ import html
 import io
 import json
 import re
-import shutil
 
 import numpy as np
 import polars as pl
@@ -13,23 +12,7 @@ import slopewise as sw
 from tests.regression.fits import FITS, HOSTILE, hostile_fit, large
 from tests.support import close, refused
 
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
 AT = [20, 90]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("chromium is not on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture

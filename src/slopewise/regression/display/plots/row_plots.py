@@ -17,6 +17,7 @@ from slopewise.regression.model.influence import unusual_table
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.pictures.measures import MeasurePair, row_clouds
 from slopewise.regression.pictures.probability_plot import probability_plot
+from slopewise.show.plots.points import note_rows
 from slopewise.spec.clouds import Cloud
 from slopewise.typing import Limits, PlotKind
 
@@ -67,8 +68,11 @@ class RowPlots:
         x, y = fit_scales(self._model)
         return self._clouds[self._pairs[kind]].exponentiated((x.is_log, y.is_log))
 
-    def draw(self, kind: PlotKind, ax: Axes) -> Cloud:
-        """Draw one, and give the points that it shows."""
+    def draw(self, kind: PlotKind, ax: Axes) -> None:
+        cloud = self._drawn(kind, ax)
+        note_rows(ax, cloud.rows, cloud.x, cloud.y)
+
+    def _drawn(self, kind: PlotKind, ax: Axes) -> Cloud:
         if kind == "normal":
             plot = probability_plot(self._fitted, self._marked, self._level)
             residuals.draw_normal(ax, plot, self._marked, self._level)

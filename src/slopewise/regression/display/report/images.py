@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from slopewise.regression.display.plots.row_plots import RowPlots
 from slopewise.show.plots.canvas import canvas, own_style, quick_layout
+from slopewise.show.plots.points import rows_drawn
 from slopewise.show.report.contents import Illustration
 from slopewise.show.report.shell import Drawing
 from slopewise.typing import PlotKind
@@ -26,21 +25,16 @@ def image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
 
 def _image(plots: RowPlots, kind: PlotKind, size: tuple[float, float]) -> Image:
     figure, ax = canvas(size=size)
-    cloud = plots.draw(kind, ax)
+    plots.draw(kind, ax)
     # Laid out here and then fixed, the figure is drawn once in saving it and not twice.
     figure.set_layout_engine(layout := quick_layout())
     for _ in range(2 if ax.get_legend() else 1):  # a key moves with its axes, and may stick out
         layout.execute(figure)
     figure.set_layout_engine(None)
     drawing = Drawing.of(Illustration(figure))
-    named = cloud.rows >= 0
-    places = (ax.transData - figure.transFigure).transform(
-        np.column_stack([cloud.x, cloud.y])[named]
-    )
-    thousandths = np.rint(1000 * (places * (1, -1) + (0, 1))).astype(np.int64)
     return Image(
         drawing.source,
         f"{ax.get_title('left')}: {ax.get_ylabel()} against {ax.get_xlabel()}",
         size,
-        np.column_stack([cloud.rows[named], thousandths]).tolist(),
+        rows_drawn(figure),
     )

@@ -7,8 +7,10 @@ from slopewise.advice import Option, Words
 from slopewise.regression.checks.verdicts import FEWEST_DF, Verdict
 from slopewise.regression.display.findings import TITLES, Findings
 from slopewise.regression.display.meaning import meaning
+from slopewise.regression.display.summary import equation, rows_used
 from slopewise.regression.estimates.anova import overall_f_test
 from slopewise.regression.model.model import Model
+from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.numbers import (
     digits_to_resolve,
     in_a_list,
@@ -62,6 +64,19 @@ def answer(model: Model, checks: list[CardLine], level: float) -> Words:
     """What the fit says, how strong the evidence is, and whether to trust it."""
     effects = (word for paragraph in meaning(model, level) for word in (*paragraph.words, " "))
     return *effects, " ".join([*_evidence(model, level), *_trust(model, checks)])
+
+
+def brief_document(
+    model: Model, findings: Findings | None, level: float, has_rows: bool
+) -> Elements:
+    words = answer(model, [] if findings is None else card(findings), level)
+    if findings is None and has_rows:
+        words = (
+            *words[:-1],
+            " ".join([*_evidence(model, level), "So many rows are checked only on request."]),
+        )
+    opening: Elements = [Heading(equation(model)), Paragraph(*words), Paragraph(rows_used(model))]
+    return opening if findings is None else opening + findings.elements()
 
 
 def tiles(model: Model, level: float) -> list[Tile]:
