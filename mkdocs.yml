@@ -9,6 +9,7 @@ validation:
 nav:
   - Tutorial: index.md
   - Guides:
+      - app.md
       - data.md
       - fitting.md
       - formulas.md

@@ -39,7 +39,8 @@ def waits(page, path):
 
 if __name__ == "__main__":
     print(
-        "| Rows | First page | First answer | A change | The slowest | Targets |\n|--:|--:|--:|--:|--:|:--|"
+        "| Rows | First page | First answer | A change | The slowest | Targets |"
+        "\n|--:|--:|--:|--:|--:|:--|"
     )
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(

@@ -74,7 +74,7 @@ def test_tabs_share_nothing_and_leave_nothing(served):
     with socket_of(served) as first, socket_of(served) as second:
         assert "result" in ask(first, CELLS, upload="mine.csv")
         assert ask(second)["file"] == ""
-        assert "mine.csv" in uploads(served)
+        assert "upload.csv" in uploads(served)
     for _ in range(100):
         time.sleep(0.05 * bool(uploads(served)))
     assert uploads(served) == []

@@ -98,6 +98,7 @@ def test_each_analysis_and_its_code(
     figures = re.findall(r"\d+\.\d{2,}", user.reads("#answer"))[:2]
     assert figures
     for output in printed, run(*command[1:]).stdout:
+        assert "Left out by choice: line 5 of the file" in output
         assert all(figure in output for figure in figures)
 
 
@@ -126,6 +127,9 @@ def test_a_click_leaves_a_row_out_and_the_report_says_so(user):
 def test_a_remedy_is_a_button_and_can_be_undone(user):
     user.choose("#example", "trees").set("y", "Volume").press("Taking the logarithms")
     assert user.reads("#answer").startswith("log(Volume) =")
+    user.press("Predictions").page.fill("#at input", "10")
+    user.page.keyboard.press("Tab")
+    assert "15.06" in user.wait().reads("#part")
     assert user.press("Undo").reads("#answer").startswith("Volume =")
 
 
@@ -141,7 +145,7 @@ def test_the_further_parts(user):
 
 def test_a_refusal_keeps_the_data_and_its_remedy_is_a_control(user):
     user.page.fill("#paste", "dose\tsignal\n1\t2.1\n2\t<LOD\n3\t6.2\n4\t7.9\n5\t10.1\n")
-    user.wait().set("y", "signal").set("x", "dose")
+    user.wait()
     assert "'<LOD' in line 3 of pasted.txt" in user.reads("#refusal")
     assert "<LOD" in user.reads("#data")
     assert "4 rows used, 1 dropped" in user.press("Use “Cells that mean").reads("#answer")
@@ -163,3 +167,13 @@ def test_nothing_scrolls_sideways(user, width):
     user.page.set_viewport_size({"width": width, "height": 1000})
     user.choose("#example", "penguins").press("Tables")
     assert user.page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_choices_outlast_another_analysis_and_a_reading_option(user):
+    user.upload(STUDY, "März, #2.csv").choose("#job", "stability").set("by", "Batch").set(
+        "lower", "97,5"
+    )
+    before = user.press(re.compile("^Line 5$")).reads("#answer")
+    user.choose("#job", "correlation").choose("#job", "stability").page.click("#reading summary")
+    assert user.set("missing", "n.d.").reads("#answer") == before
+    assert "'März, #2.csv'" in user.press("Take it away").reads("#python")

@@ -1,10 +1,12 @@
 // The tab holds the choices. Each change sends them all, and the reply redraws the page.
 const $ = (selector) => document.querySelector(selector);
 const PARTS = { tables: "Tables", diagnostics: "Diagnostics", predictions: "Predictions", solution: "Worked solution", away: "Take it away" };
+const MOVES_ROWS = ["sheet", "header", "footer", "lines", "where", "separator"];
 const REACH = 14;
 const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
 
-let state = { job: "regression", choices: {}, without: [], part: null, at: {} };
+let state = { job: "regression", choices: {}, without: [], part: null, at: {}, byJob: {} };
+let notice = "";
 let earlier = [], columns = [], points = [], drawnFor = "", askedAt = "";
 let isBusy = true, waiting = null;
 
@@ -37,8 +39,14 @@ function change(edit) {
 function choose(name, value) {
   change(() => {
     state.choices[name] = value;
-    if (["x", "y", "degree"].includes(name)) state.choices.formula = "";
-    if (layout.reading.some((control) => control.name === name)) state.without = [];
+    if (["x", "y", "degree"].includes(name)) {
+      Object.assign(state.choices, { formula: "" }, state.beforeRemedy);
+      state.beforeRemedy = null;
+    }
+    if (MOVES_ROWS.includes(name) && state.without.length) {
+      state.without = [];
+      notice = "That option renumbers the rows, so those that were left out are back.";
+    }
   });
 }
 
@@ -51,7 +59,8 @@ function load(extra) {
   if (extra.content?.size > layout.mostBytes) {
     return refuse(`${extra.upload} is over the limit of ${layout.mostBytes / 2 ** 20} MB. Name it when you start the page, as in: slopewise app FILE`);
   }
-  state = { ...state, choices: {}, without: [], at: {} };
+  state = { ...state, choices: {}, without: [], at: {}, byJob: {}, beforeRemedy: null };
+  askedAt = "?";
   earlier = [];
   waiting = null;
   ask(extra);
@@ -134,12 +143,14 @@ function refuse(text, remedies = []) {
 function drawResult(result) {
   $("#answer").innerHTML = result.answer; // The library has escaped all text in its HTML.
   points = result.points ?? [];
+  $("#glance").classList.toggle("stacked", result.is_wide);
   $("#plot").hidden = !result.plot;
   $("#hint").hidden = !points.length;
   if (result.plot) $("#plot img").src = result.plot;
   const remedies = make("p", "", { className: "row" });
   for (const remedy of result.remedies) {
     remedies.append(button(remedy.label, () => change(() => {
+      state.beforeRemedy ??= { weights: state.choices.weights, std_errors: state.choices.std_errors };
       Object.assign(state.choices, remedy.choices);
       state.without = [...new Set([...state.without, ...remedy.without])];
     })));
@@ -175,13 +186,15 @@ function pointField(name) {
 }
 
 function drawChanges(without) {
+  const { formula, weights } = state.choices;
   const undo = button("Undo", () => {
     state = { ...earlier.pop(), part: state.part };
     ask();
   });
   $("#changes").replaceChildren(
     ...(earlier.length ? [undo] : []),
-    state.choices.formula && state.job === "regression" ? `Model: ${state.choices.formula}` : "",
+    formula ? ` Model: ${formula}.` : "",
+    weights ? ` Weights: ${weights}.` : "",
     without.length ? " Left out:" : "",
     ...without.map(([row, place]) => button(`${place} ×`, () => toggle(row))),
   );
@@ -212,10 +225,11 @@ socket.onmessage = (event) => {
   $("#data").hidden = !reply.data;
   if (reply.data) drawData(reply.data, reply.file);
   refuse(reply.refusal ?? "", reply.remedies);
-  $("#cautions").replaceChildren(...reply.cautions.map((text) => make("p", text)));
+  $("#cautions").replaceChildren(...[notice, ...reply.cautions].filter(Boolean).map((text) => make("p", text)));
+  notice = "";
   $("#result").hidden = $("#more").hidden = !reply.result;
   if (reply.result) drawResult(reply.result);
-  drawChanges(reply.result?.without ?? state.without.map((row) => [row, `Row ${row}`]));
+  drawChanges(reply.without ?? []);
   $("#busy").hidden = true;
 };
 socket.onclose = () => {
@@ -253,10 +267,12 @@ $("#plot").onclick = (event) => {
 
 for (const [key, [title]] of Object.entries(layout.jobs)) $("#job").append(make("option", title, { value: key }));
 $("#job").onchange = () => change(() => {
-  const kept = ["y", ...layout.reading.map((control) => control.name)], x = [state.choices.x ?? []].flat();
+  const old = (state.byJob[state.job] = state.choices), x = [old.x ?? []].flat();
+  const reading = Object.fromEntries(layout.reading.map(({ name }) => [name, old[name]]));
   state.job = $("#job").value;
-  state.choices = Object.fromEntries(Object.entries(state.choices).filter(([key]) => kept.includes(key)));
-  state.choices.x = state.job === "regression" ? x : (x[0] ?? "");
+  const own = state.byJob[state.job] ?? { y: old.y, x: state.job === "regression" ? x : x[0] };
+  state.choices = { ...own, ...reading };
+  state.beforeRemedy = null;
 });
 $("#example").onchange = (event) => event.target.value && load({ example: event.target.value });
 $("#open").onclick = () => $("#file").click();

@@ -1,5 +1,6 @@
 """The analyses that the page offers, their controls, and the call that a choice of them makes."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, get_args
@@ -30,7 +31,7 @@ class Control(NamedTuple):
         try:
             match self.kind:
                 case "number":
-                    return float(text)
+                    return float(re.sub(r",(?!\d{3}$)", ".", text))  # 1,500 could mean either
                 case "count":
                     return int(text)
                 case "list":
@@ -61,7 +62,7 @@ class Control(NamedTuple):
         return "; ".join(str(int(each) if isinstance(each, bool) else each) for each in values)
 
 
-class Job(NamedTuple):
+class Offer(NamedTuple):
     title: str
     function: str
     command: str
@@ -93,7 +94,7 @@ READING = (
 RULES = {"1/x": 1, "1/x^2": 2}
 _LEVEL = _rare("level", "Confidence level (0.95)", "number")
 JOBS = {
-    "regression": Job(
+    "regression": Offer(
         "Regression",
         "fit",
         "fit",
@@ -107,7 +108,7 @@ JOBS = {
             _LEVEL,
         ),
     ),
-    "correlation": Job(
+    "correlation": Offer(
         "Correlation",
         "correlate",
         "correlate",
@@ -117,7 +118,7 @@ JOBS = {
             _LEVEL,
         ),
     ),
-    "calibration": Job(
+    "calibration": Offer(
         "Calibration",
         "calibrate",
         "calibrate",
@@ -135,7 +136,7 @@ JOBS = {
             _LEVEL,
         ),
     ),
-    "comparison": Job(
+    "comparison": Offer(
         "Method comparison",
         "compare_methods",
         "compare-methods",
@@ -147,7 +148,7 @@ JOBS = {
             _LEVEL,
         ),
     ),
-    "stability": Job(
+    "stability": Offer(
         "Shelf life",
         "shelf_life",
         "shelf-life",
@@ -174,10 +175,10 @@ def arguments_of(controls: tuple[Control, ...], given: Mapping[str, Any]) -> dic
     }
 
 
-class Request(NamedTuple):
+class Order(NamedTuple):
     """One call, which can be run, or written as Python or as a command."""
 
-    job: Job
+    job: Offer
     file: str
     reading: dict[str, Any]
     arguments: dict[str, Any]

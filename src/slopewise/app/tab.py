@@ -2,7 +2,6 @@
 
 import base64
 import logging
-import os
 import re
 import warnings
 from collections.abc import Callable
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 import slopewise as sw
-from slopewise.app.jobs import JOBS, READING, Control, Flag, Request, arguments_of
-from slopewise.app.views import Outcome, data_view, result_view
+from slopewise.app.jobs import JOBS, READING, Control, Flag, Order, arguments_of
+from slopewise.app.views import Answered, data_view, place_of, result_view
 from slopewise.typing import Example
 
 MOST_BYTES = 200 * 2**20
@@ -60,6 +59,8 @@ class Tab:
             self._seen = dict(reading), sw.preview(sw.read(self._path, **reading))
         preview = self._seen[1]
         reply["data"] = data_view(preview)
+        without = sorted(set(map(int, message["without"])))
+        reply["without"] = [[row, place_of(preview, row)] for row in without]
         reply["choices"] = choices = _with_columns(job.controls, message["choices"], preview)
         arguments = arguments_of(job.controls, choices)
         if "formula" in arguments:
@@ -68,12 +69,12 @@ class Tab:
             raise sw.SlopewiseError("Choose ", sw.Option(lacking[0].name), ".")
         source = sw.read(self._path, **reading)
         source.description = self._name
-        if without := sorted(set(map(int, message["without"]))):
+        if without:
             source, reading = sw.read(source, without=without), reading | {"without": without}
-        request = Request(job, self._name, reading, arguments)
+        request = Order(job, self._name, reading, arguments)
         own, shown = request.split()
         result = getattr(sw, request.function)(source, **own)
-        outcome = Outcome(request, source, preview, result, shown, spell, self._folder)
+        outcome = Answered(request, source, preview, result, shown, spell, self._folder)
         if (ending := message.get("download")) in ("html", "docx", "xlsx"):
             path = result.report(
                 self._folder / f"report.{ending}", call=request.python(), spell=spell, **shown
@@ -97,14 +98,13 @@ class Tab:
         if "example" in message:
             self._path = self._name = f"example:{message['example']}"
             return
-        name = re.sub(r"[^\w .()+-]", "_", str(message["upload"]))[-60:].lstrip(". -") or "data"
-        self._path, self._name = (
-            str((self._folder / "upload").replace(self._folder / "data" / name)),
-            name,
-        )
+        self._name = sw.printable(re.split(r"[/\\]", str(message["upload"]))[-1][-255:]) or "data"
+        ending = re.search(r"(\.[A-Za-z0-9]{1,8}){0,2}\Z", self._name)
+        kept = self._folder / "data" / f"upload{ending[0] if ending else ''}"
+        self._path = str((self._folder / "upload").replace(kept))
 
     def _private(self, text: str) -> str:
-        return text.replace(f"{self._folder / 'data'}{os.sep}", "")
+        return text.replace(self._path or self._name, self._name)
 
 
 def _with_columns(controls: tuple[Control, ...], given: Message, preview: "sw.Preview") -> Message:
@@ -117,6 +117,7 @@ def _with_columns(controls: tuple[Control, ...], given: Message, preview: "sw.Pr
         elif each.kind == "column" and choices.get(each.name) not in (*names, *each.choices):
             choices.pop(each.name, None)
     numbers = [name for name, kind, _ in preview.columns().rows() if kind != "text"]
+    numbers = numbers if numbers[1:] else names  # whose refusal will say what is not a number
     if not (choices.get("x") or choices.get("y")) and numbers[1:]:
         x = next(each for each in controls if each.name == "x")
         choices |= {"x": x.shown(numbers[0]), "y": numbers[1]}
@@ -127,6 +128,8 @@ def _spelling(controls: dict[str, Control]) -> Callable[["sw.Option"], str]:
     """An option, by the label of its control."""
 
     def spell(option: "sw.Option") -> str:
+        if option.name == "format":
+            return "“Take it away”, as Excel"
         if option.is_method or option.is_function or option.name not in controls:
             return f"{option} in Python"
         label = controls[option.name].label.partition(" (")[0]

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import polars as pl
 
 import slopewise as sw
-from slopewise.app.jobs import Flag, Request
+from slopewise.app.jobs import Flag, Order
 
 _ROWS_SHOWN, _MOST_POINTS, _MOST_CHECKED, _MOST_REMEDIES = 100, 5000, 100_000, 4
 View = dict[str, Any]
 
 
-class Outcome(NamedTuple):
-    request: Request
+class Answered(NamedTuple):
+    request: Order
     source: "sw.Source"
     preview: "sw.Preview"
     result: Any
@@ -35,22 +35,25 @@ class Outcome(NamedTuple):
 
 def data_view(preview: "sw.Preview") -> View:
     rows = [
-        [_place(preview, i), *map(_cell, row)]
+        [place_of(preview, i), *map(_cell, row)]
         for i, row in enumerate(preview.table.head(_ROWS_SHOWN).rows())
     ]
     return {"columns": preview.columns().rows(), "rows": rows, "size": len(preview.table)}
 
 
-def result_view(outcome: Outcome, message: View) -> View:
+def result_view(outcome: Answered, message: View) -> View:
     """What comes first, and the one further part that is open."""
     result, is_fit = outcome.result, isinstance(outcome.result, sw.Fit)
     answer, rest = (result.brief(**outcome.shown), None) if is_fit else _split(outcome)
-    without = outcome.request.reading.get("without", [])
+    has_panels = isinstance(result, sw.CalibrationRun) and "by" in outcome.request.arguments
+    is_wide = has_panels or isinstance(result, sw.ResultTable | sw.MethodComparison)
     view: View = {
         "answer": outcome.html(answer),
-        "without": [[row, _place(outcome.preview, row)] for row in without],
-        "remedies": _tried(result) if is_fit and result.n <= _MOST_CHECKED else [],
+        "remedies": _tried(result, len(outcome.preview.table))
+        if is_fit and result.n <= _MOST_CHECKED
+        else [],
         "parts": ["tables", *(["diagnostics", "predictions", "solution"] if is_fit else [])],
+        "is_wide": is_wide,
         **_plot(outcome),
     }
     if isinstance(result, sw.Correlation):
@@ -63,7 +66,7 @@ def result_view(outcome: Outcome, message: View) -> View:
     return view
 
 
-def _split(outcome: Outcome) -> tuple["sw.Document", "sw.Document | None"]:
+def _split(outcome: Answered) -> tuple["sw.Document", "sw.Document | None"]:
     """A summary gives its verdict before its first table. A short one is not split."""
     summary = outcome.result.summary(**outcome.shown)
     if isinstance(outcome.result, sw.Correlation):
@@ -74,7 +77,7 @@ def _split(outcome: Outcome) -> tuple["sw.Document", "sw.Document | None"]:
     return summary if is_table else sw.Document(summary.elements[:end]), summary
 
 
-def _part(outcome: Outcome, part: str, message: View) -> View:
+def _part(outcome: Answered, part: str, message: View) -> View:
     result, shown = outcome.result, outcome.shown
     if part == "solution":
         return {"part": outcome.html(result.explain(**shown))}
@@ -97,15 +100,21 @@ def _part(outcome: Outcome, part: str, message: View) -> View:
     view: View = {"predictors": names}
     if all(all(values) for values in at.values()):
         try:
-            tables = result.mean_response(at, **shown), result.predict(at, **shown)
-            first, second = (table.summary().elements[2:] for table in tables)
+            options = {**shown, "back_transform": True}
+            tables = result.mean_response(at, **options), result.predict(at, **options)
+            first, second = (_last_section(table.summary()) for table in tables)
             view["part"] = outcome.html(sw.Document([*first, *second]))
         except sw.SlopewiseError as refusal:
             view["lack"] = refusal.message(outcome.spell)
     return view
 
 
-def _plot(outcome: Outcome) -> View:
+def _last_section(document: "sw.Document") -> tuple[Any, ...]:
+    kinds = [element["kind"] for element in document.to_dict()["elements"]]
+    return document.elements[len(kinds) - 1 - kinds[::-1].index("heading") :]
+
+
+def _plot(outcome: Answered) -> View:
     """The picture, and each row's place in it."""
     request, table = outcome.request, outcome.preview.table
     own = request.split()[0]
@@ -127,11 +136,15 @@ def _plot(outcome: Outcome) -> View:
         if is_plain
         else []
     )
-    points = sw.rows_drawn(figure, *pair)
+    without = request.reading.get("without", ())
+    points = [point for point in sw.rows_drawn(figure, *pair) if point[0] not in without]
+    if request.function == "fit" and without and not _keeps_numbers(outcome.result, len(table)):
+        kept = [row for row in range(len(table)) if row not in without]
+        points = [[kept[row], *place] for row, *place in sw.rows_drawn(figure)]
     labels = [
         "\n".join(
             [
-                _place(outcome.preview, row),
+                place_of(outcome.preview, row),
                 *(f"{n}: {_cell(v)}" for n, v in table[row, :12].row(0, named=True).items()),
             ]
         )
@@ -143,7 +156,12 @@ def _plot(outcome: Outcome) -> View:
     }
 
 
-def _tried(fit: "sw.Fit") -> list[View]:
+def _keeps_numbers(fit: "sw.Fit", size: int) -> bool:
+    """A fit numbers its rows afresh if one of those left out could not be read at all."""
+    return fit.n + fit.n_dropped == size
+
+
+def _tried(fit: "sw.Fit", size: int) -> list[View]:
     """Each remedy that was tried, as the choices that make it."""
     return [
         {
@@ -153,10 +171,11 @@ def _tried(fit: "sw.Fit") -> list[View]:
             "without": row["without"],
         }
         for row in fit.remedies().head(_MOST_REMEDIES).to_dicts()
+        if not row["without"] or _keeps_numbers(fit, size)
     ]
 
 
-def _place(preview: "sw.Preview", row: int) -> str:
+def place_of(preview: "sw.Preview", row: int) -> str:
     return f"Row {row}" if preview.lines is None else f"Line {preview.lines[row]}"
 
 

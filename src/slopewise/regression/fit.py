@@ -59,7 +59,7 @@ from slopewise.regression.results import Comparison, Diagnosis, comparison_of, d
 from slopewise.show.atomic import replacing
 from slopewise.show.call import Call, recorded
 from slopewise.show.document import Document
-from slopewise.show.elements import Elements
+from slopewise.show.elements import Elements, Paragraph
 from slopewise.show.numbers import counted, percent
 from slopewise.show.report.contents import Contents
 from slopewise.show.report.reported import as_row, report_path, rows_of
@@ -873,6 +873,7 @@ class Fit(Result):
             points = None if at is None else prediction.points_at(model, at)
             call = self._call.with_report(target.name, points, level, weights)
         analysis = Analysis(model, self._fitted and self._fitted.held(), question, spell)
+        analysis.notes += [Paragraph(self._call.left_out)] if self._call.left_out else []
         contents = Contents(self._kind, analysis.title, [], self._call.source, call, self._tables)
         if (ending := target.suffix.lower()) not in (".html", ".htm"):
             parts = analysis.parts(is_worked=ending != ".xlsx")

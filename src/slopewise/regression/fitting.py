@@ -1,5 +1,6 @@
 """The ways to a Fit: from rows, from summary figures or from a saved file. And comparing two."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Any
@@ -83,17 +84,21 @@ def fit(
     labels = {} if cluster is None else {"cluster": cluster}
     if absorb is not None:
         labels["absorb"] = absorb
-    if isinstance(data, WithoutRows):  # The other rows then keep their numbers.
-        model_options: dict[str, Any] = {
+    if isinstance(data, WithoutRows):
+        # This way the other rows keep their numbers. It fails if one of those left out is refused.
+        terms: dict[str, Any] = {
+            "y": y,
+            "x": x,
             "weights": weights,
             "intercept": intercept,
-            "degree": degree,
             **labels,
         }
-        whole = fit(
-            data.whole, formula, y=y, x=x, std_errors=std_errors, lags=lags, **model_options
-        )
-        return whole.without(data.rows)
+        with contextlib.suppress(SlopewiseError):
+            whole = fit(
+                data.whole, formula, **terms, degree=degree, std_errors=std_errors, lags=lags
+            )
+            rest = whole.without(data.rows)
+            return Fit(rest._model, rest._dataset, rest._call._replace(left_out=data.left_out))
     dataset = specify_model(
         data, formula, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
     )
@@ -120,7 +125,9 @@ def fit(
         if value is not default and (default is None or value != default):
             arguments.append(keyword(name, value))
     return Fit(
-        model, dataset, Call(f"sw.fit({', '.join(arguments)})", source.description, source.paths)
+        model,
+        dataset,
+        Call(f"sw.fit({', '.join(arguments)})", source.description, source.paths, source.left_out),
     )
 
 

@@ -31,6 +31,9 @@ class Call(NamedTuple):
     inputs: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
 
+    left_out: str = ""
+    """A sentence that names any rows that were left out as the data was read."""
+
     def updated(self, source: Source) -> "Call":
         return Call(
             f"{self.code}.update({source.code})",
@@ -83,7 +86,7 @@ def recorded(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
 
 
 def _call_of(function: str, arguments: dict[str, Any]) -> Call:
-    owner, source, words = "sw", "", []
+    owner, source, left_out, words = "sw", "", "", []
     inputs: tuple[Path, ...] = ()
     for name, value in arguments.items():
         if value is None or isinstance(value, int | float):
@@ -91,11 +94,14 @@ def _call_of(function: str, arguments: dict[str, Any]) -> Call:
             continue
         origin = _origin(name, value)
         source, inputs = source or origin.source, inputs + origin.inputs
+        left_out = left_out or origin.left_out
         if name == "self":
             owner = origin.code
         else:
             words.append(origin.code if name == "data" else f"{name}={origin.code}")
-    return Call(f"{owner}.{function}({', '.join(words)})", source or "the figures given", inputs)
+    return Call(
+        f"{owner}.{function}({', '.join(words)})", source or "the figures given", inputs, left_out
+    )
 
 
 def _origin(name: str, value: Any) -> Call:
@@ -105,7 +111,7 @@ def _origin(name: str, value: Any) -> Call:
         inputs = (Path(text),) if text.lower().endswith(REPORT_ENDINGS) else ()
         return Call(repr(text), text if name == "data" else "", inputs)
     if isinstance(value, Source):
-        return Call(value.code, value.description, value.paths)
+        return Call(value.code, value.description, value.paths, value.left_out)
     if isinstance(call := getattr(value, "_call", None), Call):
         return call
     if name == "self":

@@ -53,6 +53,11 @@ class Source(ABC):
     def sampled_kinds(self, names: Sequence[str]) -> list[Kind]:
         """What each column holds, judged from its type or its first rows. Dates are numbers."""
 
+    @property
+    def left_out(self) -> str:
+        """A sentence that names any rows that its user chose to leave out."""
+        return ""
+
     def kinds(self, names: Sequence[str]) -> list[Kind]:
         """The same, but a column whose first rows are blank is judged by later ones."""
         kinds = self.sampled_kinds(names)

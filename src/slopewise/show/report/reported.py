@@ -1,7 +1,8 @@
 """``report(path)``, for everything that has a summary."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -24,10 +25,10 @@ class Reported:
     _kind: ClassVar[str] = "Report"
 
     def __init_subclass__(cls) -> None:
-        """A summary can be reported too, and must know which files not to replace."""
+        """A summary names any rows left out. It can be reported too, so it keeps the call."""
         super().__init_subclass__()
         if (summary := vars(cls).get("summary")) and not hasattr(summary, "__wrapped__"):
-            cls.summary = recorded(summary)  # type: ignore[attr-defined]
+            cls.summary = recorded(_noting(summary))  # type: ignore[attr-defined]
 
     def report(
         self, path: PathLike, *, call: str | None = None, spell: Spelling = str, **options: Any
@@ -41,7 +42,7 @@ class Reported:
         target, origin = report_path(path), self._origin
         arguments = ", ".join([repr(target.name), *(f"{k}={v!r}" for k, v in options.items())])
         call = call or f"import slopewise as sw\nresult = {origin.code}\nresult.report({arguments})"
-        parts = spelled(self._parts(**options), spell)
+        parts = spelled(_noted([*self._parts(**options)], origin), spell)
         title = parts.pop(0) if isinstance(parts[0], Heading) else Heading(self._kind)
         assert isinstance(title, Heading)
         return self._write(
@@ -75,6 +76,23 @@ class Reported:
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
         return {}
+
+
+def _noting(summary: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(summary)
+    def noting(self: Reported, *given: Any, **named: Any) -> Any:
+        document = summary(self, *given, **named)
+        return type(document)(_noted([*document.elements], self._origin))
+
+    return noting
+
+
+def _noted(parts: list[Any], origin: Call) -> list[Any]:
+    """With the sentence on any rows that were left out, once, below the title."""
+    note = origin.left_out
+    if not note or any(isinstance(part, Paragraph) and part.text == note for part in parts):
+        return parts
+    return [parts[0], Paragraph(note), *parts[1:]]
 
 
 def report_path(path: PathLike) -> Path:

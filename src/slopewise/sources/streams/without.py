@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slopewise.errors import SlopewiseError
+from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import Integers
 from slopewise.sources.batch import Batch
 from slopewise.sources.memory_tables import MemoryTable
@@ -16,9 +16,18 @@ from slopewise.sources.source import Kind, Source, Table
 class WithoutRows(Source):
     def __init__(self, whole: Source, rows: Sequence[int]) -> None:
         self.whole, self.rows, self.paths = whole, sorted(set(rows)), whole.paths
-        numbers = ", ".join(map(str, self.rows))
-        self.description = f"{whole.description}, without the rows {numbers} (counting from 0)"
+        self.description = whole.description
         self.code = f"sw.read({whole.code}, without={self.rows})"
+
+    @property
+    def left_out(self) -> str:
+        place = self.whole.select([], self.column_names()[:1]).whole().place
+        lines = place.lines(np.array(self.rows)) if len(self.paths) <= 1 else None
+        rows = f"{_numbered('row', self.rows)}, counting from 0"
+        where = (
+            rows if lines is None else f"{_numbered('line', lines.tolist())} of the file ({rows})"
+        )
+        return f"Left out by choice: {where}."
 
     def column_names(self) -> list[str]:
         return self.whole.column_names()
@@ -46,6 +55,10 @@ class WithoutRows(Source):
             place=_Kept(batch.place, kept),
         )
         return MemoryTable(table.numbers, table.labels, rest, is_small=table.is_small)
+
+
+def _numbered(noun: str, numbers: list[int]) -> str:
+    return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers, limit=100)}"
 
 
 @dataclass(frozen=True, slots=True)
