@@ -177,3 +177,13 @@ def test_choices_outlast_another_analysis_and_a_reading_option(user):
     user.choose("#job", "correlation").choose("#job", "stability").page.click("#reading summary")
     assert user.set("missing", "n.d.").reads("#answer") == before
     assert "'März, #2.csv'" in user.press("Take it away").reads("#python")
+
+
+def test_a_file_can_be_dropped(user):
+    drop = """text => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "dropped.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    user.page.evaluate(drop, PAIRS)
+    assert user.wait().reads("#data h2") == "dropped.csv: 18 rows"

@@ -170,7 +170,12 @@ def test_the_report_keeps_text_as_text(sheet, tmp_path):
 
 def test_dilutions_in_words(sheet):
     expected = sw.calibrate(sheet(), **COLUMNS).samples()["estimate"].to_list()
-    worded = SHEET.replace("61,5", "61,5x").replace(",1,10", ",1,1 in 10").replace(",A,", ",5x,")
+    worded = (
+        SHEET.replace("61,5", "61,5x")
+        .replace(",1,10", ",1,1 in 10")
+        .replace(",A,", ",5x,")
+        .replace(",300,", ",300,-")
+    )
     samples = sw.calibrate(sheet(worded), **COLUMNS).samples()
     assert (samples["id"][0], samples["estimate"].to_list()) == ("5x", expected)
     with pytest.raises(sw.SlopewiseError, match=r"'1:5' in line 16.*Write the factor"):

@@ -17,6 +17,7 @@ Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
 
 REPORT_ENDINGS = (".html", ".htm", ".docx", ".xlsx", ".md", ".tex")
+_IN_MEMORY = "data in memory"
 _LONGEST_LITERAL = 12
 _ROWS = ("data", "x", "y", "by", "weights")
 
@@ -77,20 +78,22 @@ def recorded(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
         made = function(*given, **named)
         if hasattr(made, "report"):
             arguments = dict(zip(names, given, strict=False)) | named
-            call = _call_of(function.__name__, arguments)
-            inputs = (*call.inputs, *getattr(made, "_inputs", ()))
-            object.__setattr__(made, "_call", call._replace(inputs=inputs))
+            call = _call_of(function.__name__, arguments, getattr(made, "_inputs", ()))
+            object.__setattr__(made, "_call", call)
         return made
 
     return recording
 
 
-def _call_of(function: str, arguments: dict[str, Any]) -> Call:
+def _call_of(function: str, arguments: dict[str, Any], inputs: tuple[Path, ...]) -> Call:
     owner, source, left_out, words = "sw", "", "", []
-    inputs: tuple[Path, ...] = ()
     for name, value in arguments.items():
         if value is None or isinstance(value, int | float):
             words += [] if value is None else [f"{name}={value}"]
+            continue
+        if type(value) is np.ndarray:  # the usual case in a loop of small jobs, so kept short
+            source = source or _IN_MEMORY
+            words.append(name if name == "data" else f"{name}={name}")
             continue
         origin = _origin(name, value)
         source, inputs = source or origin.source, inputs + origin.inputs
@@ -127,4 +130,4 @@ def _origin(name: str, value: Any) -> Call:
             return Call(code, sources, tuple(path for each in calls for path in each.inputs))
     if isinstance(value, InverseX):
         return Call(repr(value), "")
-    return Call(name, "data in memory" if name in _ROWS else "")
+    return Call(name, _IN_MEMORY if name in _ROWS else "")

@@ -20,6 +20,7 @@ from slopewise.typing import Role
 # What an instrument writes in place of a reading: a bound such as <0.5, or words such as n.d.
 _NO_READING = r"(?i)^([<>≤≥].*|(below|above) .*|\D*\p{L}\D*)$"
 _TIMES = r"(?i)^(?:[x×]|1\s*in)\s*(\d+)$|^(\d+)\s*(?:[x×]|-?fold)$"
+_DASH = r"^\p{Pd}+$"
 _NUMBER = r"^[-+]?[\d.,'\s]+([eE][-+]?\d+)?$"
 _OF_ANALYTES = (
     r"(analyte|compound|component|element|substance|molecule|assay|parameter)s?( peak)?( name| id)?"
@@ -105,7 +106,8 @@ def _dilutions(sheet: JobColumns, worded: pl.Series) -> Floats:
     if worded.count():
         groups = worded.str.extract_groups(_TIMES).struct.unnest()
         times = groups.select(pl.coalesce(pl.all()).cast(pl.Float64)).to_series()
-        if (row := first_true((worded.is_not_null() & times.is_null()).to_numpy())) is not None:
+        is_unread = ~worded.str.contains(_DASH) & times.is_null()
+        if (row := first_true(is_unread.fill_null(False).to_numpy())) is not None:
             raise SlopewiseError(
                 f"{sheet.name('dilution')!r} is {shortened(worded[row])!r} in "
                 f"{sheet.batch.place_of(row)}. Write the factor by which to multiply, such as 10 "

@@ -1,15 +1,13 @@
 """A source less some rows that its user has chosen to leave out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from slopewise.errors import SlopewiseError, listed
-from slopewise.numerics.arrays import Integers
 from slopewise.sources.batch import Batch
 from slopewise.sources.memory_tables import MemoryTable
-from slopewise.sources.places import Place
+from slopewise.sources.places import Picked
 from slopewise.sources.source import Kind, Source, Table
 
 
@@ -52,24 +50,10 @@ class WithoutRows(Source):
             {name: column.take(kept) for name, column in batch.numbers.items()},
             {name: cells.gather(kept) for name, cells in batch.labels.items()},
             len(kept),
-            place=_Kept(batch.place, kept),
+            place=Picked(batch.place, kept),
         )
         return MemoryTable(table.numbers, table.labels, rest, is_small=table.is_small)
 
 
 def _numbered(noun: str, numbers: list[int]) -> str:
     return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers, limit=100)}"
-
-
-@dataclass(frozen=True, slots=True)
-class _Kept(Place):
-    """Each row is still named by its place among all of them."""
-
-    place: Place
-    rows: Integers
-
-    def __call__(self, row: int) -> str:
-        return self.place(int(self.rows[row]))
-
-    def lines(self, rows: Integers) -> Integers | None:
-        return self.place.lines(self.rows[rows])
