@@ -112,7 +112,10 @@ def test_the_options_that_the_command_line_advises_work(run, tmp_path):
     options = shlex.split(re.search(r"use (--[^,]*),", text)[1])
     again = run("fit", path, "-y", "y", "-x", "x", *options).output
     assert "29 rows used, row 11 left out, none dropped" in again
-    assert again == run("fit", path, "-y", "y", "-x", "x", "--remedied", 0).output
+    before, after = again.split(
+        "Left out by choice: line 13 of the file (row 11, counting from 0).\n\n"
+    )
+    assert before + after == run("fit", path, "-y", "y", "-x", "x", "--remedied", 0).output
     assert "leaving out 1 row" in run("diagnose", path, "-y", "y", "-x", "x", "--remedies").output
     row = sw.fit(path, y="y", x="x").unusual(keep="name").row(0, named=True)
     assert [row[name] for name in ("row", "line", "x", "y", "name")] == [11, 13, 12, 90, "n12.0"]
