@@ -137,10 +137,12 @@ def _plot(outcome: Answered) -> View:
         else []
     )
     without = request.reading.get("without", ())
-    points = [point for point in sw.rows_drawn(figure, *pair) if point[0] not in without]
+    points = sw.rows_drawn(figure, *pair)
     if request.function == "fit" and without and not _keeps_numbers(outcome.result, len(table)):
         kept = [row for row in range(len(table)) if row not in without]
-        points = [[kept[row], *place] for row, *place in sw.rows_drawn(figure)]
+        points = [[kept[row], *place] for row, *place in points]
+    else:
+        points = [point for point in points if point[0] not in without]
     labels = [
         "\n".join(
             [

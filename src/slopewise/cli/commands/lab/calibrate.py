@@ -111,8 +111,8 @@ def command(model: ModelOptions, form: Format, **given: Any) -> None:
         run = _run(model, given, "auto")
         write_plot(run, given["plot"])
         write_report(run)
-        table = getattr(run, given["table"] or "samples")()
-        print_result(form, table if given["table"] else run, table)
+        table = given["table"] or ("samples" if form == "csv" else None)
+        print_result(form, run if table is None else getattr(run, table)())
 
 
 def _of_readings(

@@ -21,12 +21,12 @@ from slopewise.regression.estimates.prediction import mean_response, points_at, 
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.remedies.trials import find_remedies
-from slopewise.show.document import Document
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import anova_grid, coefficient_grid
 from slopewise.show.numbers import counted, in_a_list, number
 from slopewise.show.plots.canvas import canvas, own_style, panels
 from slopewise.show.report.contents import Illustration, Part
+from slopewise.show.report.reported import spelled
 
 _MOST_POINTS_WORKED = 3
 _PREDICTION_COLUMNS = {
@@ -60,7 +60,7 @@ class Analysis:
             findings = findings_of(fitted)
             self.checks = verdict.card(findings)
             remedies = remedy_elements(findings, find_remedies(findings.assessment))
-            self.remedies = self._spelled(remedies[1:])
+            self.remedies = spelled(remedies[1:], spell)
             self.plots = RowPlots(fitted, ["fit", *self.kinds], level)
             table, is_one_file = self.plots.unusual, len(fitted.dataset.paths) == 1
             has_lines = is_one_file and "line" in {*table.columns} - {
@@ -69,13 +69,13 @@ class Analysis:
             }
             self.unusual = _unusual(table, has_lines=has_lines)
         self.answer = worded(verdict.answer(model, self.checks, level), spell)
-        self.notes = self._spelled([*notes(model, fitted)])
+        self.notes = spelled(notes(model, fitted), spell)
         self.cautions = [
             (lead, worded(words, spell)) for lead, words in verdict.cautions(model, self._points)
         ]
         grid = coefficient_grid(coefficient_table(model, level), level)
-        self.coefficients = self._spelled(
-            [grid, *terms_section(model, has_checks=bool(self.checks))]
+        self.coefficients = spelled(
+            [grid, *terms_section(model, has_checks=bool(self.checks))], spell
         )
         self.anova: Elements = [anova_grid(anova_table(model)), Paragraph(goodness_of_fit(model))]
         self.predictions = _predictions(model, question) if self._points else []
@@ -96,7 +96,7 @@ class Analysis:
             return []
         if self._points > _MOST_POINTS_WORKED:
             question = Question(level=question.level, alpha=question.alpha)
-        return self._spelled([*fit_solution(model, question, self.fitted).elements])
+        return spelled(fit_solution(model, question, self.fitted).elements, self._spell)
 
     def parts(self, *, is_worked: bool) -> list[Part]:
         """In order, for a format that has no layout of its own."""
@@ -137,9 +137,6 @@ class Analysis:
                     self.plots.draw(kind, ax)
                 figures.append(figure)
         yield from map(Illustration, figures)
-
-    def _spelled(self, elements: Elements) -> Elements:
-        return [*Document(elements).worded(self._spell).elements]
 
 
 def _title(model: Model) -> str:
