@@ -205,7 +205,7 @@ def test_the_variance_from_a_forecast_x_has_that_of_the_slope():
 @pytest.mark.parametrize(
     ("make", "call"),
     [
-        (lambda: sw.fit(x=X, y=Y, weights=W), "sw.fit(y=y, x=x, weights=weights)"),
+        (lambda: sw.fit(x=X, y=Y, weights=W), "sw.fit(x=x, y=y, weights=weights)"),
         (
             lambda: sw.fit({"a": X, "b": Y}, "b ~ a", weights=sw.inverse_x(), intercept=False),
             "sw.fit(data, 'b ~ a', weights=sw.inverse_x(power=1), intercept=False)",

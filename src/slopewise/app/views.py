@@ -49,9 +49,7 @@ def result_view(outcome: Answered, message: View) -> View:
     is_wide = has_panels or isinstance(result, sw.ResultTable | sw.MethodComparison)
     view: View = {
         "answer": outcome.html(answer),
-        "remedies": _tried(result, len(outcome.preview.table))
-        if is_fit and result.n <= _MOST_CHECKED
-        else [],
+        "remedies": _tried(result) if is_fit and result.n <= _MOST_CHECKED else [],
         "parts": ["tables", *(["diagnostics", "predictions", "solution"] if is_fit else [])],
         "is_wide": is_wide,
         **_plot(outcome),
@@ -137,12 +135,7 @@ def _plot(outcome: Answered) -> View:
         else []
     )
     without = request.reading.get("without", ())
-    points = sw.rows_drawn(figure, *pair)
-    if request.function == "fit" and without and not _keeps_numbers(outcome.result, len(table)):
-        kept = [row for row in range(len(table)) if row not in without]
-        points = [[kept[row], *place] for row, *place in points]
-    else:
-        points = [point for point in points if point[0] not in without]
+    points = [point for point in sw.rows_drawn(figure, *pair) if point[0] not in without]
     labels = [
         "\n".join(
             [
@@ -158,12 +151,7 @@ def _plot(outcome: Answered) -> View:
     }
 
 
-def _keeps_numbers(fit: "sw.Fit", size: int) -> bool:
-    """A fit numbers its rows afresh if one of those left out could not be read at all."""
-    return fit.n + fit.n_dropped == size
-
-
-def _tried(fit: "sw.Fit", size: int) -> list[View]:
+def _tried(fit: "sw.Fit") -> list[View]:
     """Each remedy that was tried, as the choices that make it."""
     return [
         {
@@ -173,7 +161,6 @@ def _tried(fit: "sw.Fit", size: int) -> list[View]:
             "without": row["without"],
         }
         for row in fit.remedies().head(_MOST_REMEDIES).to_dicts()
-        if not row["without"] or _keeps_numbers(fit, size)
     ]
 
 

@@ -160,7 +160,7 @@ class BivariateNormal(Result):
         return column.floats()
 
     @property
-    def _inputs(self) -> tuple[Path, ...]:
+    def _paths(self) -> tuple[Path, ...]:
         return () if self._pair is None else self._pair.paths
 
 

@@ -248,7 +248,7 @@ class Correlation(Result):
         return doubts_of(self._pair) if wanted and self._is_checkable else None
 
     @property
-    def _inputs(self) -> tuple[Path, ...]:
+    def _paths(self) -> tuple[Path, ...]:
         return self._pair.paths
 
 

@@ -74,7 +74,7 @@ class LineResult(Result):
         }
 
     @property
-    def _inputs(self) -> tuple[Path, ...]:
+    def _paths(self) -> tuple[Path, ...]:
         return self._line.rows.dataset.paths
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:

@@ -23,7 +23,7 @@ from slopewise.lab.stability import Pooling, Stability
 from slopewise.numerics.arrays import Booleans
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
-from slopewise.show.result import ResultTable
+from slopewise.show.result import ResultTable, described
 from slopewise.spec.groups.by_key import sorted_keys
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class ShelfLife(JobResult):
             "estimate": times,
             "limit": pl.Series(sides).set(pl.Series(times).is_infinite(), None),
         }
-        return self._table(result_table(columns, self._keys.get_columns()))
+        return described(result_table(columns, self._keys.get_columns()))
 
     @recorded
     def tests(self) -> ResultTable:
@@ -100,7 +100,7 @@ class ShelfLife(JobResult):
         columns = {
             name: np.array([getattr(test, name) for test in tests.values()]) for name in fields
         }
-        return self._table(
+        return described(
             result_table({"hypothesis": pl.Series([*tests], dtype=pl.String), **columns})
         )
 

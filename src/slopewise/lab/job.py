@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from slopewise.show.report.reported import as_row
-from slopewise.show.result import Result, ResultTable, described
+from slopewise.show.result import Result
 from slopewise.typing import PathLike
 
 if TYPE_CHECKING:
@@ -33,10 +33,3 @@ class JobResult(Result):
 
     @abstractmethod
     def _rows_used(self) -> pl.DataFrame: ...
-
-    def _table(self, table: pl.DataFrame) -> ResultTable:
-        return described(table, None, self._inputs)
-
-    @property
-    def _inputs(self) -> tuple[Path, ...]:
-        return self._paths

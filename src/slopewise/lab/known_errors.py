@@ -20,7 +20,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.regression.model.model import Model
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
-from slopewise.show.result import ResultTable
+from slopewise.show.result import ResultTable, described
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,7 +66,7 @@ class York(JobResult):
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """A row for the intercept and one for the slope, with their normal intervals."""
         names = self._least_squares.spec.coefficient_names
-        return self._table(coefficients_of(names, self.intercept, self.slope, level))
+        return described(coefficients_of(names, self.intercept, self.slope, level))
 
     def summary(self, *, level: float = 0.95) -> Document:
         """What printing it shows, with intervals at ``level``."""

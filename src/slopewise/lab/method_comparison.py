@@ -26,7 +26,7 @@ from slopewise.numerics.ranks.ranking import ranking, scores
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.report.contents import Illustration, Part
-from slopewise.show.result import ResultTable
+from slopewise.show.result import ResultTable, described
 from slopewise.sources.frames.convert import to_column
 from slopewise.typing import ComparisonMethod, DifferenceScale, PathLike
 
@@ -66,7 +66,7 @@ class MethodComparison(JobResult):
     @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """A row for the intercept and one for the slope, with their intervals."""
-        return self._table(self._line.coefficients(level))
+        return described(self._line.coefficients(level))
 
     @recorded
     def bias(self, at: Any, *, level: float = 0.95, runs: int = 999, seed: int = 0) -> ResultTable:
@@ -93,7 +93,7 @@ class MethodComparison(JobResult):
                 low, high = np.quantile(biases, [alpha / 2, 1 - alpha / 2], axis=0)
         percent = np.where(x == 0, np.nan, ratio(100 * bias, x))
         figures = {"at": x, "bias": bias, "bias_percent": percent}
-        return self._table(result_table(figures | {"conf_low": low, "conf_high": high}))
+        return described(result_table(figures | {"conf_low": low, "conf_high": high}))
 
     @recorded
     def agreement(
@@ -103,7 +103,7 @@ class MethodComparison(JobResult):
 
         On the ``"percent"`` scale, each difference is a percentage of its pair's mean.
         """
-        return self._table(Differences.of(self._rows, scale).table(level))
+        return described(Differences.of(self._rows, scale).table(level))
 
     def trend(self, scale: DifferenceScale = "difference") -> Test:
         """The t test that the differences do not change with the pairs' means."""

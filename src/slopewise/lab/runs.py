@@ -25,7 +25,7 @@ from slopewise.regression.fit import Fit
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.report.contents import Illustration, Part
-from slopewise.show.result import ResultTable
+from slopewise.show.result import ResultTable, described
 from slopewise.spec.weights import InverseX, inverse_x
 from slopewise.typing import DetectionMethod, Role
 
@@ -69,38 +69,39 @@ class CalibrationRun(JobResult):
             )
         if analyte.curve is None:
             raise MissingAttributeError(analyte.status)
-        call = self._origin._replace(code=f"{self._origin.code}.fit", inputs=self._paths)
-        return Fit(analyte.curve.fitted.model, analyte.curve.fitted.dataset, call)
+        fit = Fit(analyte.curve.fitted.model, analyte.curve.fitted.dataset)
+        fit._call = self._origin._replace(code=f"{self._origin.code}.fit")
+        return fit
 
     @recorded
     def curves(self) -> ResultTable:
         """A row for each curve: its weights, its coefficients, and the concerns of its checks."""
-        return self._table(self._run.keyed(self._run.curves()))
+        return described(self._run.keyed(self._run.curves()))
 
     @recorded
     def weightings(self) -> ResultTable:
         """For each rule, the standards' summed and relative standard error, in percent."""
-        return self._table(self._run.keyed(self._run.weightings()))
+        return described(self._run.keyed(self._run.weightings()))
 
     @recorded
     def standards(self) -> ResultTable:
         """Each level's mean back-calculated amount, and whether its bias and CV pass."""
-        return self._table(self._run.keyed(self._run.recoveries("standard")))
+        return described(self._run.keyed(self._run.recoveries("standard")))
 
     @recorded
     def controls(self) -> ResultTable:
         """The same for the quality controls, which take no part in the curve."""
-        return self._table(self._run.keyed(self._run.recoveries("control")))
+        return described(self._run.keyed(self._run.recoveries("control")))
 
     @recorded
     def blanks(self) -> ResultTable:
         """What each blank reads, and the amount that this would mean. Nothing is subtracted."""
-        return self._table(self._run.keyed(self._run.blanks()))
+        return described(self._run.keyed(self._run.blanks()))
 
     @recorded
     def samples(self) -> ResultTable:
         """Each sample's amount times its dilution, with Fieller's limits and a ``status``."""
-        return self._table(self._run.keyed(self._run.samples()))
+        return described(self._run.keyed(self._run.samples()))
 
     @recorded
     def detection_limits(self, method: DetectionMethod = "din", **options: Any) -> ResultTable:
@@ -118,7 +119,7 @@ class CalibrationRun(JobResult):
                 found = pl.DataFrame({"status": str(refusal)})
             tables.append(found.with_columns(curve=curve))
         table = pl.concat(tables, how="diagonal").select(pl.exclude("status"), "status")
-        return self._table(self._run.keyed(table))
+        return described(self._run.keyed(table))
 
     def summary(self) -> Document:
         """What printing it shows."""

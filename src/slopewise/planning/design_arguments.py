@@ -1,6 +1,5 @@
 """Read the arguments that say what a study's design and its σ are."""
 
-from pathlib import Path
 from typing import Any
 
 from slopewise.errors import SlopewiseError, require_count
@@ -41,8 +40,3 @@ def sigma_of(x: Any, sigma: float | None) -> float:
     if not isinstance(x, Fit) or x._model.is_perfect:
         raise SlopewiseError("Give sigma, the standard deviation of y about the line.")
     return x._model.sigma
-
-
-def inputs_of_design(x: Any) -> tuple[Path, ...]:
-    """The files behind a pilot study's fit, which no output may replace."""
-    return x._inputs if isinstance(x, Fit) else ()

@@ -5,12 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from slopewise.errors import SlopewiseError
-from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_design, sigma_of
+from slopewise.planning.design_arguments import design_of, growth_of, sigma_of
 from slopewise.planning.display.study_summary import designs_document
 from slopewise.planning.theory import correlation_designs, slope_designs
 from slopewise.planning.theory.slope_designs import read_levels
 from slopewise.show.call import recorded
-from slopewise.show.result import ResultTable, described
+from slopewise.show.result import ResultTable, described, inputs_of
 from slopewise.typing import Alternative, PathLike
 
 if TYPE_CHECKING:
@@ -180,4 +180,4 @@ def plot_power(
         curves = correlation_designs.curves(rho, n, alpha, alternative)
     else:
         raise SlopewiseError("With rho, give n and none of slope, sigma, x, ss_x and null.")
-    return drawn(lambda: power_plot(curves, alpha, alternative, ax), ax, path, inputs_of_design(x))
+    return drawn(lambda: power_plot(curves, alpha, alternative, ax), ax, path, inputs_of(x))

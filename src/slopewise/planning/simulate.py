@@ -1,12 +1,11 @@
 """Repeated sampling from a known line."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from slopewise.planning.design_arguments import inputs_of_design, sigma_of
+from slopewise.planning.design_arguments import sigma_of
 from slopewise.planning.display.simulation_summary import simulation_document
 from slopewise.planning.theory import sampling
 from slopewise.planning.theory.sampling import Experiment, Tally
@@ -30,7 +29,6 @@ class Simulation(Result):
     runs: int
     _experiment: Experiment
     _outcome: Tally
-    _paths: tuple[Path, ...]
 
     @property
     def n(self) -> int:
@@ -71,7 +69,7 @@ class Simulation(Result):
             lambda: simulation_plot(self._experiment, self._outcome, self.runs),
             None,
             path,
-            self._paths,
+            self._inputs,
         )
 
     def summary(self) -> Document:
@@ -83,10 +81,6 @@ class Simulation(Result):
         figures = {name: getattr(self, name) for name in ("n", "runs", "rejection_rate", "power")}
         tables = {"distributions": self.distributions, "coverage": self.coverage}
         return figures | {name: table.to_dicts() for name, table in tables.items()}
-
-    @property
-    def _inputs(self) -> tuple[Path, ...]:
-        return self._paths
 
 
 @recorded
@@ -124,7 +118,7 @@ def simulate(
     >>> found.coverage.filter(interval="slope")["coverage"].item() < 0.7
     True
     """
-    usual, paths = [0.0, 1.0], inputs_of_design(x)
+    usual = [0.0, 1.0]
     if isinstance(x, Fit):
         fitted, sigma = x._rows("a simulation"), sigma_of(x, sigma)
         x, usual = sampling.levels_of(fitted), fitted.model.estimates.tolist()
@@ -139,4 +133,4 @@ def simulate(
         float(levels.max()) if at is None else at,
         level,
     )
-    return Simulation(runs, experiment, sampling.simulate(experiment, runs, seed), paths)
+    return Simulation(runs, experiment, sampling.simulate(experiment, runs, seed))

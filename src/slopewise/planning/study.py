@@ -1,14 +1,13 @@
 """One question about a study, with all the figures of its answer."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from slopewise.advice import Option
 from slopewise.errors import OptionError, require_positive
-from slopewise.planning.design_arguments import design_of, growth_of, inputs_of_design, sigma_of
+from slopewise.planning.design_arguments import design_of, growth_of, sigma_of
 from slopewise.planning.display.study_summary import power_document, width_document
 from slopewise.planning.power import (
     correlation_power,
@@ -37,8 +36,6 @@ class StudyPlan(Result):
     _goal: "_Goal"
     _curve: dict[str, Any]
     """The arguments with which ``plot_power`` draws it."""
-
-    _paths: tuple[Path, ...]
 
     @property
     def n(self) -> int:
@@ -72,12 +69,8 @@ class StudyPlan(Result):
         from slopewise.show.plots.canvas import drawn
 
         return drawn(
-            lambda: plot_power(**self._curve, **self._goal.test, ax=ax), ax, path, self._paths
+            lambda: plot_power(**self._curve, **self._goal.test, ax=ax), ax, path, self._inputs
         )
-
-    @property
-    def _inputs(self) -> tuple[Path, ...]:
-        return self._paths
 
 
 @recorded
@@ -124,7 +117,7 @@ def plan_study(
         figures, curve = _of_correlation(goal, rho, n)
     else:
         raise OptionError("With rho, give n, power or width, and no argument of a slope.")
-    return StudyPlan(figures, goal, curve, inputs_of_design(x))
+    return StudyPlan(figures, goal, curve)
 
 
 class _Goal(NamedTuple):

@@ -1,7 +1,5 @@
 """The ways to a Fit: from rows, from summary figures or from a saved file. And comparing two."""
 
-import contextlib
-import os
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +12,14 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.model.stored_model import read_model
 from slopewise.regression.model.summary_figures import model_from_figures
 from slopewise.regression.results import Comparison, comparison_of
-from slopewise.show.call import Call, keyword, recorded
+from slopewise.show.call import recorded
 from slopewise.sources.streams.without import WithoutRows
+from slopewise.spec.changes.leaving_out import without_rows
 from slopewise.spec.modelling import specify_model
 from slopewise.typing import PathLike, StdErrors
 
-_DEFAULTS = (
-    ("weights", None),
-    ("intercept", True),
-    ("degree", 1),
-    ("std_errors", "classical"),
-    ("lags", None),
-    ("cluster", None),
-    ("absorb", None),
-)
 
-
+@recorded
 def fit(
     data: Any = None,
     formula: str | None = None,
@@ -84,53 +74,16 @@ def fit(
     labels = {} if cluster is None else {"cluster": cluster}
     if absorb is not None:
         labels["absorb"] = absorb
-    if isinstance(data, WithoutRows):
-        # This way the other rows keep their numbers. It fails if one of those left out is refused.
-        terms: dict[str, Any] = {
-            "y": y,
-            "x": x,
-            "weights": weights,
-            "intercept": intercept,
-            **labels,
-        }
-        with contextlib.suppress(SlopewiseError):
-            whole = fit(
-                data.whole, formula, **terms, degree=degree, std_errors=std_errors, lags=lags
-            )
-            rest = whole.without(data.rows)
-            return Fit(rest._model, rest._dataset, rest._call._replace(left_out=data.left_out))
+    # Rows are left out of the dataset, and not of the source, so that the rest keep their numbers.
+    data, left_out = (data.whole, data.rows) if isinstance(data, WithoutRows) else (data, ())
     dataset = specify_model(
         data, formula, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
     )
-    model = with_std_errors(FittedRows.of(dataset), std_errors, lags).model
-    assert dataset.selection is not None
-    source = dataset.selection.source
-    arguments = [] if data is None else [source.code]
-    if formula is not None:
-        arguments.append(repr(formula))
-    if y is not None:
-        arguments.append(keyword("y", y, are_names=data is not None))
-    if x is not None:
-        arguments.append(keyword("x", x, are_names=data is not None))
-    options = (
-        weights,
-        bool(intercept),
-        int(degree),
-        std_errors,
-        lags and int(lags),
-        cluster,
-        absorb,
-    )
-    for (name, default), value in zip(_DEFAULTS, options, strict=True):
-        if value is not default and (default is None or value != default):
-            arguments.append(keyword(name, value))
-    return Fit(
-        model,
-        dataset,
-        Call(f"sw.fit({', '.join(arguments)})", source.description, source.paths, source.left_out),
-    )
+    dataset = without_rows(dataset, left_out) if left_out else dataset
+    return Fit(with_std_errors(FittedRows.of(dataset), std_errors, lags).model, dataset)
 
 
+@recorded
 def fit_summary(
     *,
     n: int,
@@ -158,9 +111,7 @@ def fit_summary(
     2.2
     """
     figures = {name: value for name, value in locals().items() if name != "n" and value is not None}
-    model = model_from_figures(n, figures)
-    arguments = ", ".join(f"{name}={value}" for name, value in {"n": n, **figures}.items())
-    return Fit(model, None, Call(f"sw.fit_summary({arguments})", "summary figures"))
+    return Fit(model_from_figures(n, figures), None)
 
 
 @recorded
@@ -182,6 +133,7 @@ def compare(reduced: Fit, full: Fit) -> Comparison:
     return comparison_of(test, formula_of(reduced._model.spec), formula_of(full._model.spec))
 
 
+@recorded
 def load(path: PathLike) -> Fit:
     """Open a fit that ``Fit.save`` wrote. It gives the same bits for all that needs no rows.
 
@@ -194,5 +146,4 @@ def load(path: PathLike) -> Fit:
     ...     load(fit.save(f"{folder}/cars.json")).slope == fit.slope
     True
     """
-    name = os.fspath(path)
-    return Fit(read_model(Path(name)), None, Call(f"sw.load({name!r})", f"the fit saved in {name}"))
+    return Fit(read_model(Path(path)), None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -26,13 +25,14 @@ class SideBySide(Result):
 
     _fits: Mapping[str, Fit]
 
+    @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """Every model's ``coefficients()``, after a column ``model``."""
         tables = (
             fit.coefficients(level=level).select(pl.lit(name).alias("model"), pl.all())
             for name, fit in self._fits.items()
         )
-        return described(pl.concat(tables), None, self._inputs)
+        return described(pl.concat(tables))
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
         return {"Coefficients": self.coefficients()}
@@ -62,10 +62,6 @@ class SideBySide(Result):
                 for name, fit in self._fits.items()
             ],
         }
-
-    @property
-    def _inputs(self) -> tuple[Path, ...]:
-        return tuple(path for fit in self._fits.values() for path in fit._inputs)
 
 
 @recorded

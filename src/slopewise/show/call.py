@@ -3,67 +3,41 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
 from slopewise.sources.source import Source
-from slopewise.spec.points import Points
 from slopewise.spec.weights import InverseX
 
 Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
 
-REPORT_ENDINGS = (".html", ".htm", ".docx", ".xlsx", ".md", ".tex")
 _IN_MEMORY = "data in memory"
-_LONGEST_LITERAL = 12
-_ROWS = ("data", "x", "y", "by", "weights")
+_MOST_VALUES_KEPT = 12
+_ROWS = ("data", "x", "y")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,7}\Z")
 
 
 class Call(NamedTuple):
     code: str
     """An expression that gives the result. Data that was in memory is called ``data``."""
-
-    source: str
+    source: str = ""
     """What to call the data, such as its path."""
-
     inputs: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
-
     left_out: str = ""
     """A sentence that names any rows that were left out as the data was read."""
 
-    def updated(self, source: Source) -> "Call":
-        return Call(
-            f"{self.code}.update({source.code})",
-            f"{self.source}, and {source.description}",
-            self.inputs + source.paths,
-        )
-
-    def then(self, method: str, argument: object) -> "Call":
-        return self._replace(code=f"{self.code}.{method}({argument!r})")
-
-    def with_report(self, file_name: str, at: Points | None, level: float, weights: Any) -> str:
-        """A script that makes the fit, and then this report of it."""
-        arguments = [repr(file_name)]
-        if at is not None:
-            arguments.append(f"at={ {key.name: key.to_list() for key in at.shown}!r}")
-        if weights is not None:
-            plain = weights if isinstance(weights, InverseX) else np.asarray(weights).tolist()
-            arguments.append(f"weights={plain!r}")
-        if level != 0.95:
-            arguments.append(f"level={level!r}")
-        report = f"fit.report({', '.join(arguments)})"
+    def script(self, file_name: str, options: Mapping[str, object]) -> str:
+        """Python that makes the result, and then this report of it."""
+        arguments = [repr(file_name), *(f"{name}={value!r}" for name, value in options.items())]
+        report = f"result.report({', '.join(arguments)})"
         imports = [f"import {name}" for name in ("datetime", "zoneinfo") if f"{name}." in report]
-        return "\n".join([*imports, "import slopewise as sw", f"fit = {self.code}", report])
-
-
-def keyword(name: str, value: Any, *, are_names: bool = False) -> str:
-    """An argument as it is typed. Rows are never kept: they stand in by the argument's name."""
-    is_literal = are_names or isinstance(value, (str, int, InverseX))
-    return f"{name}={value!r}" if is_literal else f"{name}={name}"
+        return "\n".join([*imports, "import slopewise as sw", f"result = {self.code}", report])
 
 
 UNRECORDED = Call("result", "not recorded")
@@ -71,63 +45,95 @@ UNRECORDED = Call("result", "not recorded")
 
 def recorded(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
     """Make a function, or a result's method, leave its call on what it gives."""
-    names = list(inspect.signature(function).parameters)
+    defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
 
     @functools.wraps(function)
     def recording(*given: Arguments.args, **named: Arguments.kwargs) -> Made:
         made = function(*given, **named)
         if hasattr(made, "report"):
-            arguments = dict(zip(names, given, strict=False)) | named
-            call = _call_of(function.__name__, arguments, getattr(made, "_inputs", ()))
-            object.__setattr__(made, "_call", call)
+            has_data = "data" in defaults and (given[0] if given else named.get("data")) is not None
+            positional = [_origin(n, v, has_data) for n, v in zip(defaults, given, strict=False)]
+            keywords = {
+                name: _origin(name, value, has_data)
+                for name, value in named.items()
+                if not _is_default(value, defaults.get(name))
+            }
+            call = _call_of(function.__name__, "self" in defaults, positional, keywords)
+            paths = getattr(made, "_paths", ())
+            object.__setattr__(
+                made, "_call", call._replace(inputs=call.inputs + paths) if paths else call
+            )
         return made
 
     return recording
 
 
-def _call_of(function: str, arguments: dict[str, Any], inputs: tuple[Path, ...]) -> Call:
-    owner, source, left_out, words = "sw", "", "", []
-    for name, value in arguments.items():
-        if value is None or isinstance(value, int | float):
-            words += [] if value is None else [f"{name}={value}"]
-            continue
-        if type(value) is np.ndarray:  # the usual case in a loop of small jobs, so kept short
-            source = source or _IN_MEMORY
-            words.append(name if name == "data" else f"{name}={name}")
-            continue
-        origin = _origin(name, value)
-        source, inputs = source or origin.source, inputs + origin.inputs
-        left_out = left_out or origin.left_out
-        if name == "self":
-            owner = origin.code
-        else:
-            words.append(origin.code if name == "data" else f"{name}={origin.code}")
-    return Call(
-        f"{owner}.{function}({', '.join(words)})", source or "the figures given", inputs, left_out
-    )
+def _is_default(value: object, default: object) -> bool:
+    return value is default or (type(value) is type(default) and value == default)
 
 
-def _origin(name: str, value: Any) -> Call:
+def _call_of(name: str, is_method: bool, positional: list[Call], keywords: dict[str, Call]) -> Call:
+    if "data" in keywords and not positional:
+        positional.append(keywords.pop("data"))
+    words = [origin.code for origin in positional]
+    words += [f"{keyword}={origin.code}" for keyword, origin in keywords.items()]
+    owner = words.pop(0) if is_method else "sw"
+    return _joined(f"{owner}.{name}({', '.join(words)})", [*positional, *keywords.values()])
+
+
+def _joined(code: str, origins: list[Call]) -> Call:
+    sources, inputs, left_out = dict[str, None](), tuple[Path, ...](), ""
+    for origin in origins:
+        if origin.source:
+            sources[origin.source] = None
+        inputs, left_out = inputs + origin.inputs, left_out or origin.left_out
+    return Call(code, ", and ".join(sources) or "the figures given", inputs, left_out)
+
+
+def _origin(name: str, value: Any, has_data: bool) -> Call:
     """More than a few values are not kept: they stand in by the argument's name."""
+    if type(value) is np.ndarray:
+        return Call(name, _IN_MEMORY if name in _ROWS else "")
+    if value is None or isinstance(value, int | float | np.number):
+        return Call(str(value))
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value)
-        inputs = (Path(text),) if text.lower().endswith(REPORT_ENDINGS) else ()
+        if name == "path":  # of a saved fit, which its successor may well replace
+            return Call(repr(text), f"the fit saved in {text}")
+        inputs = (Path(text),) if _FILE_NAME.search(text) else ()
         return Call(repr(text), text if name == "data" else "", inputs)
     if isinstance(value, Source):
         return Call(value.code, value.description, value.paths, value.left_out)
-    if isinstance(call := getattr(value, "_call", None), Call):
-        return call
-    if name == "self":
-        return UNRECORDED._replace(inputs=getattr(value, "_inputs", ()))
-    if isinstance(value, dict | list | tuple | range) and len(value) <= _LONGEST_LITERAL:
-        items: list[Any] = list(value.values() if isinstance(value, dict) else value)
-        if all(type(item) in (str, int, float) for item in items):
-            return Call(repr(value), "")
-        if calls := [call for item in items if (call := getattr(item, "_call", None))]:
-            sources = ", and ".join(dict.fromkeys(each.source for each in calls))
-            pairs = (f"{key!r}: {each.code}" for key, each in zip(value, calls, strict=False))
-            code = f"{{{', '.join(pairs)}}}" if isinstance(value, dict) else name
-            return Call(code, sources, tuple(path for each in calls for path in each.inputs))
+    if isinstance(origin := getattr(value, "_origin", None), Call):
+        return origin if origin is not UNRECORDED else origin._replace(inputs=value._inputs)
     if isinstance(value, InverseX):
-        return Call(repr(value), "")
+        return Call(repr(value))
+    if isinstance(value, dict | list | tuple | range) and (has_data or not _is_long(value)):
+        return _of_items(name, value, has_data)
     return Call(name, _IN_MEMORY if name in _ROWS else "")
+
+
+def _is_long(values: Any) -> bool:
+    return len(values) > _MOST_VALUES_KEPT
+
+
+def _of_items(name: str, given: Any, has_data: bool) -> Call:
+    """Names of columns, paths, a few numbers, or fits by their names."""
+    items = list(given.values() if isinstance(given, dict) else given[:1000])
+    if name == "data" and all(isinstance(item, str | os.PathLike) for item in items):
+        paths = list(map(os.fspath, given))
+        return Call(repr(paths), paths[0] + (f" and {len(paths) - 1:,} more" if paths[1:] else ""))
+    are_names = all(type(item) is str for item in items)
+    if name != "data" and (are_names or (not _is_long(given) and all(map(_is_literal, items)))):
+        return Call(repr(given))
+    if isinstance(given, dict) and all(hasattr(item, "_origin") for item in items):
+        origins = [_origin(name, item, has_data) for item in items]
+        pairs = (f"{key!r}: {origin.code}" for key, origin in zip(given, origins, strict=True))
+        return _joined(f"{{{', '.join(pairs)}}}", origins)
+    return Call(name, _IN_MEMORY if name in _ROWS else "")
+
+
+def _is_literal(value: object) -> bool:
+    if isinstance(value, list):
+        return not _is_long(value) and all(map(_is_literal, value))
+    return type(value) in (str, int, float)

@@ -15,7 +15,7 @@ from slopewise.errors import OptionError, require_choice
 from slopewise.show.atomic import replacing
 from slopewise.show.escaping import printable
 from slopewise.show.report.reported import as_row
-from slopewise.show.result import Result, inputs_of
+from slopewise.show.result import inputs_of
 from slopewise.sources.engines.forks import require_unforked
 from slopewise.typing import ExportFormat, PathLike
 
@@ -55,13 +55,11 @@ def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None =
     ending = format or Path(to).suffix.lower().removeprefix(".")
     if ending not in get_args(ExportFormat):
         raise OptionError(f"{str(to)!r} must end in .csv or .parquet, or in .json.")
-    inputs: tuple[Path, ...] = ()
+    inputs = inputs_of(result)
     if not _is_record(result):
         tables = _tables(result)
         first = next(tables)
         result, inputs = itertools.chain([first], tables), inputs_of(first)
-    elif isinstance(result, Result):
-        inputs = result._inputs
     with replacing(to, inputs=inputs) as scratch:
         if ending == "parquet":
             _write_parquet(_tables(result), scratch)

@@ -33,11 +33,6 @@ class Result(Reported, ABC):
     def to_dict(self) -> dict[str, Any]:
         """The figures of ``summary`` as plain data."""
 
-    @property
-    def _inputs(self) -> tuple[Path, ...]:
-        """The files that it came from, which no output may replace."""
-        return ()
-
     def __repr__(self) -> str:
         return self.summary().text()
 
@@ -49,7 +44,7 @@ class ResultTable(Reported, pl.DataFrame):
     """A Polars frame of results, which can also say what it means."""
 
     _describe: Callable[..., Elements] | None = None
-    _inputs: tuple[Path, ...] = ()
+    _paths: tuple[Path, ...] = ()
 
     def summary(self, **options: Any) -> Document:
         """The table with its title and notes. A table that was derived from one has neither."""
@@ -85,11 +80,13 @@ class ResultTable(Reported, pl.DataFrame):
 
 
 def described(
-    table: pl.DataFrame, describe: Callable[..., Elements] | None, inputs: tuple[Path, ...] = ()
+    table: pl.DataFrame,
+    describe: Callable[..., Elements] | None = None,
+    paths: tuple[Path, ...] = (),
 ) -> ResultTable:
-    """``describe`` takes the table. ``inputs`` are the files that it came from."""
+    """``describe`` takes the table. ``paths`` are the files that were read for it."""
     result = ResultTable(table)
-    result._describe, result._inputs = describe, inputs
+    result._describe, result._paths = describe, paths
     return result
 
 
@@ -98,6 +95,6 @@ def titled(title: str, table: pl.DataFrame) -> Elements:
     return [Heading(title), grid_of(table)]
 
 
-def inputs_of(table: pl.DataFrame) -> tuple[Path, ...]:
-    """The files that a table came from, which no output may replace."""
-    return table._inputs if isinstance(table, ResultTable) else ()
+def inputs_of(result: object) -> tuple[Path, ...]:
+    """The files that a result came from, if it knows them. No output may replace one."""
+    return result._inputs if isinstance(result, Reported) else ()

@@ -68,6 +68,16 @@ class Batch(NamedTuple):
         rows = np.array(positions, np.int64) - self.first_row
         return rows[(rows >= 0) & (rows < self.size)]
 
+    def masked(self, positions: Sequence[int]) -> "Batch":
+        """The same, with every number missing in these rows of the source."""
+        hidden = np.zeros(self.size, bool)
+        hidden[self.among(positions)] = True
+        numbers = {
+            name: c._replace(missing=hidden if c.missing is None else hidden | c.missing)
+            for name, c in self.numbers.items()
+        }
+        return self._replace(numbers=numbers)
+
     def place_of(self, row: int | np.integer[Any]) -> str:
         """Words for one of these rows, counted from the first of them."""
         return self.place(self.first_row + int(row))

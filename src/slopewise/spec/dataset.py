@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Floats, Integers, first_true
+from slopewise.numerics.arrays import NO_MATRIX, NO_VECTOR, Booleans, Floats, Integers, first_true
 from slopewise.numerics.exact.accumulate import moments_of
 from slopewise.numerics.exact.limits import is_impossible, is_usable
 from slopewise.numerics.exact.moments import Moments
@@ -146,10 +146,8 @@ class Dataset:
 
     def unchecked(self, batch: Batch) -> Block:
         """Every row of a batch, with NaN where a value is missing."""
-        weights = self.weights(batch)
-        matrix = self.matrix(batch)
-        if self.left_out:
-            matrix.high[:, batch.among(self.left_out)] = np.nan
+        batch = batch.masked(self.left_out) if self.left_out else batch
+        weights, matrix = self.weights(batch), self.matrix(batch)
         for name in self.spec.keys:
             matrix.high[-1, np.flatnonzero(are_blank(batch.labels[name]))] = np.nan
         return Block(matrix, weights, batch)
@@ -196,13 +194,8 @@ class Dataset:
             return moments, {}
         is_dropped = np.ones(batch.size, bool)
         is_dropped[block.kept] = False
-        dropped, gaps = np.flatnonzero(is_dropped), {}
-        for name in self.spec.used_columns:
-            if name in self.spec.levels or name in self.spec.keys:
-                gaps[name] = int(are_blank(batch.labels[name].gather(dropped)).sum())
-            else:
-                gaps[name] = int(np.isnan(batch.numbers[name].take(dropped).floats()).sum())
-        return moments, {name: count for name, count in gaps.items() if count}
+        gaps = gaps_of(self.spec, batch, np.flatnonzero(is_dropped))
+        return moments, {name: int(rows.sum()) for name, rows in gaps.items() if rows.any()}
 
     def _read(self, batch: Batch) -> tuple[Block, Moments]:
         """The complete rows of a batch, and their Moments. Clean rows are looked at only once."""
@@ -258,6 +251,16 @@ class Dataset:
             f"{labels[j]!r} is undefined or infinite in {place}, "
             f"where {values}. Correct that row, or use another transformation."
         )
+
+
+def gaps_of(spec: Spec, batch: Batch, rows: Integers) -> dict[str, Booleans]:
+    """For each column that the model uses, whether each of these rows lacks it."""
+    return {
+        name: are_blank(batch.labels[name].gather(rows))
+        if name in spec.levels or name in spec.keys
+        else np.isnan(batch.numbers[name].take(rows).floats())
+        for name in spec.used_columns
+    }
 
 
 def infinite_value(name: str, place: str) -> SlopewiseError:

@@ -37,8 +37,10 @@ class InverseX:
                     ", or ask for the mean response there.",
                 )
             raise SlopewiseError(
-                f"{found} x = {x[row]:g} in {batch.place_of(row)}. Delete that row, or give a "
-                "column of weights, with 0 for any row to leave out."
+                f"{found} x = {x[row]:g} in {batch.place_of(row)}. Leave that row out as you read "
+                "the data, with ",
+                Option("without", [batch.first_row + row]),
+                ", or give a column of weights.",
             )
         return weights
 

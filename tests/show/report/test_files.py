@@ -42,7 +42,7 @@ def test_word(tmp_path):
     text = "\n".join(paragraph.text for paragraph in document.paragraphs)
     assert f"y against {NAME}" in text
     assert f"Slopewise {sw.__version__}" in text
-    assert "fit.report('fit.docx'" in text
+    assert "result.report('fit.docx'" in text
 
 
 def test_a_workbook_has_unrounded_numbers_and_no_formula(tmp_path):

@@ -197,8 +197,6 @@ def _without(fitted: FittedRows, rows: set[int]) -> FittedRows | None:
     if not rows:
         return None
     try:
-        return FittedRows.of(
-            without_rows(fitted.dataset, rows, fitted.model.n + fitted.model.n_dropped)
-        )
+        return FittedRows.of(without_rows(fitted.dataset, rows))
     except SlopewiseError:  # The other rows do not determine the model.
         return None

@@ -11,15 +11,17 @@ import polars as pl
 from slopewise.advice import Spelling, worded
 from slopewise.errors import OptionError, SlopewiseError
 from slopewise.inference.result_table import unused_name
-from slopewise.show.call import REPORT_ENDINGS, UNRECORDED, Call, recorded
+from slopewise.show.call import UNRECORDED, Call, recorded
 from slopewise.show.elements import Heading, Paragraph
 from slopewise.show.report.contents import MOST_ROWS, Contents, Illustration, Part
 from slopewise.spec.dataset import Dataset
 from slopewise.typing import PathLike
 
+REPORT_ENDINGS = (".html", ".htm", ".docx", ".xlsx", ".md", ".tex")
+
 
 class Reported:
-    """A subclass has ``summary``, and a place for ``_call``. It may have ``plot``."""
+    """A subclass has ``summary`` and a slot ``_call``. It may have ``plot`` and ``_paths``."""
 
     __slots__ = ()
     _kind: ClassVar[str] = "Report"
@@ -40,8 +42,7 @@ class Reported:
         ``spell`` writes each option that it advises.
         """
         target, origin = report_path(path), self._origin
-        arguments = ", ".join([repr(target.name), *(f"{k}={v!r}" for k, v in options.items())])
-        call = call or f"import slopewise as sw\nresult = {origin.code}\nresult.report({arguments})"
+        call = call or origin.script(target.name, options)
         parts = spelled(_noted([*self._parts(**options)], origin), spell)
         title = parts.pop(0) if isinstance(parts[0], Heading) else Heading(self._kind)
         assert isinstance(title, Heading)
@@ -61,12 +62,17 @@ class Reported:
                 f"{str(target)!r} exists, and may be the data of this result, which does not know "
                 "its source. Write to another path."
             )
-        write_report(target, contents, (*self._origin.inputs, *getattr(self, "_inputs", ())))
+        write_report(target, contents, self._inputs)
         return target
 
     @property
     def _origin(self) -> Call:
         return getattr(self, "_call", None) or UNRECORDED
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        """The files that it came from, which no output may replace."""
+        return (*getattr(self, "_paths", ()), *self._origin.inputs)
 
     def _parts(self: Any, **options: Any) -> Iterator[Part]:
         yield from self.summary(**options).elements

@@ -1,5 +1,6 @@
 """A source less some rows that its user has chosen to leave out."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,7 @@ class WithoutRows(Source):
         self.description = whole.description
         self.code = f"sw.read({whole.code}, without={self.rows})"
 
-    @property
+    @functools.cached_property
     def left_out(self) -> str:
         place = self.whole.select([], self.column_names()[:1]).whole().place
         lines = place.lines(np.array(self.rows)) if len(self.paths) <= 1 else None

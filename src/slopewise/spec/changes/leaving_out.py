@@ -12,21 +12,21 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import OptionError, SlopewiseError
-from slopewise.numerics.arrays import Integers
 from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.source import Table
-from slopewise.spec.block import Block
-from slopewise.spec.dataset import Dataset
+from slopewise.spec.dataset import Dataset, gaps_of
 from slopewise.spec.formulas.expressions import STATEFUL, Expression, Operation
 from slopewise.spec.learning import coverage, require_comparable, with_centres
 from slopewise.spec.spec import Category, Powers, Term
 
 
-def without_rows(dataset: Dataset, rows: Any, total: int) -> Dataset:
-    """``rows`` is a position among the source's ``total`` rows, or several."""
-    given = _positions(rows, total)
-    used = dataset.reduce(functools.partial(_used, given), np.append)
-    dataset = replace(dataset, left_out=tuple(sorted([*dataset.left_out, *used.tolist()])))
+def without_rows(dataset: Dataset, rows: Any) -> Dataset:
+    """``rows`` is a position among the source's rows, or several. None of them need be usable."""
+    given = _positions(rows)
+    used, total = dataset.table.reduce(Reducer(functools.partial(_used, dataset, given), _added))
+    if (row := next((row for row in given if not 0 <= row < total), None)) is not None:
+        raise SlopewiseError(f"There is no row {row}. The rows are 0 to {total - 1:,}.")
+    dataset = replace(dataset, left_out=tuple(sorted({*dataset.left_out, *used})))
     spec, table = dataset.spec, _Masked(dataset.table, dataset.left_out)
     if not spec.ranges:
         return dataset
@@ -55,18 +55,27 @@ def without_rows(dataset: Dataset, rows: Any, total: int) -> Dataset:
     return replace(dataset, spec=relearned)
 
 
-def _positions(rows: Any, total: int) -> list[int]:
+def _positions(rows: Any) -> list[int]:
     given = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
     for row in given:
         if not isinstance(row, Integral) or isinstance(row, bool):
             raise OptionError(f"A row to leave out is given by its number, from 0, not as {row!r}.")
-        if not 0 <= int(row) < total:
-            raise SlopewiseError(f"There is no row {row}. The rows are 0 to {total - 1:,}.")
     return list(map(int, given))
 
 
-def _used(rows: list[int], block: Block) -> Integers:
-    return block.positions[np.isin(block.positions, rows)]
+def _used(dataset: Dataset, rows: list[int], batch: Batch) -> tuple[list[int], int]:
+    """Those of the rows that are not dropped anyway, and the size of the batch."""
+    here, weights = batch.among(rows), dataset.spec.weights
+    is_dropped = np.zeros(len(here), bool)
+    for gaps in gaps_of(dataset.spec, batch, here).values():
+        is_dropped |= gaps
+    if isinstance(weights, str):
+        is_dropped |= batch.numbers[weights].take(here).floats() == 0
+    return (here[~is_dropped] + batch.first_row).tolist(), batch.size
+
+
+def _added(left: tuple[list[int], int], right: tuple[list[int], int]) -> tuple[list[int], int]:
+    return left[0] + right[0], left[1] + right[1]
 
 
 def _unlearned(expression: Expression) -> Expression:
@@ -100,19 +109,9 @@ class _Masked(Table):
         self._table, self._rows = table, rows
 
     def batches(self) -> Iterator[Batch]:
-        return (_masked(self._rows, batch) for batch in self._table.batches())
+        return (batch.masked(self._rows) for batch in self._table.batches())
 
     def reduce(self, reducer: Reducer[Summary]) -> Summary:
         rows = self._rows
-        masked = Reducer(lambda batch: reducer.summarise(_masked(rows, batch)), reducer.merge)
+        masked = Reducer(lambda batch: reducer.summarise(batch.masked(rows)), reducer.merge)
         return self._table.reduce(masked)
-
-
-def _masked(rows: tuple[int, ...], batch: Batch) -> Batch:
-    hidden = np.zeros(batch.size, bool)
-    hidden[batch.among(rows)] = True
-    numbers = {
-        name: column._replace(missing=hidden if column.missing is None else hidden | column.missing)
-        for name, column in batch.numbers.items()
-    }
-    return batch._replace(numbers=numbers)
