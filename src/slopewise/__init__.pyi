@@ -1,6 +1,7 @@
 # The public names. Type checkers read this file, and so does __init__.py.
 from .advice import Option
 from .correlation.bivariate import BivariateNormal, bivariate_normal
+from .correlation.coefficients.normal import Conditional, Ellipse
 from .correlation.correlate import Correlation, compare_correlations, correlate, correlation_summary
 from .correlation.matrix import correlation_matrix, plot_correlation_matrix
 from .errors import OptionError, SlopewiseError, SlopewiseWarning
@@ -8,6 +9,7 @@ from .inference.records import Estimate, Interval, Test
 from .lab.estimators import Deming, TheilSen, deming, theil_sen
 from .lab.expiry import ShelfLife, shelf_life
 from .lab.known_errors import York, york
+from .lab.lines.line import RankEstimate
 from .lab.method_comparison import MethodComparison, compare_methods
 from .lab.runs import CalibrationRun, calibrate
 from .planning.power import (
@@ -20,11 +22,13 @@ from .planning.power import (
 )
 from .planning.simulate import Simulation, simulate
 from .planning.study import StudyPlan, plan_study
+from .regression.estimates.anova import ExpectedMeanSquares
+from .regression.estimates.coefficients import Sums
 from .regression.estimates.terms.combinations import Ratio
 from .regression.fit import Fit
 from .regression.fitting import compare, fit, fit_summary, load
 from .regression.grouped import compare_lines, fit_groups, plot_lines
-from .regression.results import Comparison, Diagnosis
+from .regression.results import BoxCox, Comparison, Diagnosis
 from .regression.side_by_side import SideBySide, side_by_side
 from .show.document import Document
 from .show.escaping import printable
@@ -35,24 +39,30 @@ from .sources.examples import example
 from .sources.frames.preview import Preview, preview
 from .sources.read import read, spread
 from .sources.source import Source
-from .spec.weights import inverse_x
+from .spec.weights import InverseX, inverse_x
 
 __version__: str
 __all__ = [
     "BivariateNormal",
+    "BoxCox",
     "CalibrationRun",
     "Comparison",
+    "Conditional",
     "Correlation",
     "Deming",
     "Diagnosis",
     "Document",
+    "Ellipse",
     "Estimate",
+    "ExpectedMeanSquares",
     "Fit",
     "Interval",
+    "InverseX",
     "MethodComparison",
     "Option",
     "OptionError",
     "Preview",
+    "RankEstimate",
     "Ratio",
     "ResultTable",
     "ShelfLife",
@@ -62,6 +72,7 @@ __all__ = [
     "SlopewiseWarning",
     "Source",
     "StudyPlan",
+    "Sums",
     "Test",
     "TheilSen",
     "York",

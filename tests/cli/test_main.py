@@ -80,3 +80,21 @@ def test_joint_intervals_and_a_bound(run, trees):
 )
 def test_a_wrong_call_exits_with_2(run, arguments):
     assert run(*arguments).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit example:trees -y Girth -y Height -x Volume", "-y takes one value"),
+        ("fit example:trees -y Girth -x Volume Height", "repeat the option"),
+        ("fit example:trees -y Girth -x Volume --level 90", "for 90%, give 0.9"),
+        ("fit example:trees -y log(Girth) -x Volume", "give a --formula"),
+        ("fit example:trees Girth~Volume", "--formula 'Girth~Volume'"),
+        ("predict example:trees -y Girth -x Volume -x Height --at 9", "--at Volume=1,Height=1"),
+        ("predict example:trees -y Girth -x Volume --at 9 --std-errors hc3", "use --mean"),
+        ("fit --summary n=10,sum_x=10,sum_y=142,sum_xx=20,sum_xy=182", "lack 'sum_yy'"),
+    ],
+)
+def test_a_slip_is_named(run, line, message):
+    result = run(*line.split())
+    assert result.exit_code and message in " ".join(result.stderr.split())

@@ -49,7 +49,7 @@ def test_the_data_is_never_overwritten(run, tmp_path, command, name):
         (["explain", "--summary", "n=3.5"], 2),
         (["explain", "--summary", "n=5,slope=2"], 2),
         (["explain", "--summary", "r=0.5"], 2),
-        (["explain", "--summary", "n=5,r=0.5"], 1),
+        (["explain", "--summary", "n=5,r=0.5"], 2),
         (["explain", *TREES, "--at", "tall"], 1),
         (["explain", *TREES, "--null", "nan"], 2),
         (["plot", *TREES], 2),

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import slopewise as sw
+from tests.support import refused
 
 MONTHS = np.tile([0.0, 3, 6, 9, 12, 18], 3)
 BATCHES = np.repeat([0, 1, 2], 6)
@@ -112,3 +113,39 @@ def test_batches_and_conditions_are_never_pooled_unasked():
         sw.shelf_life(both, **options)
     chosen = sw.shelf_life(sw.read(both, where={"Storage": "25C"}), **options)
     assert chosen.estimate == sw.shelf_life(rows, **options).estimate
+
+
+def falling(months, start=100.0, slope=-0.1):
+    months = np.array(months, float)
+    return {"t": months, "y": start + slope * months + np.resize([0.05, -0.05, 0], len(months))}
+
+
+@pytest.mark.parametrize(
+    ("name", "per_month"),
+    [("Month", 1), ("time_mo", 1), ("Timepoint", 1), ("Years", 1 / 12), ("AgeDays", 365 / 12)],
+)
+def test_a_year_beyond_the_study_in_any_unit(name, per_month):
+    rows = falling([0, 3, 6, 9, 12, 18, 24])
+    life = sw.shelf_life({name: rows["t"] * per_month, "y": rows["y"]}, x=name, y="y", lower=90)
+    assert life.allowed == approx(36 * per_month)
+    assert ("taken to be in months" in " ".join(str(life).split())) == (name == "Timepoint")
+
+
+def test_a_young_batch_with_a_line_of_its_own_has_only_its_own_period():
+    old, young = falling([0, 3, 6, 9, 12, 18, 24], slope=-0.16), falling([0, 1, 3, 6], slope=0)
+    rows = {name: [*old[name], *young[name]] for name in old} | {"b": [*"AAAAAAABBBB"]}
+    life = sw.shelf_life(rows, x="t", y="y", by="b", lower=95)
+    assert (life.model, life.limiting_batch, life.allowed) == ("separate lines", "A", 12)
+
+
+def test_a_result_out_of_specification_is_named():
+    rows = falling([0, 3, 6, 9, 12, 18, 24])
+    rows["y"][4] = 94.6
+    text = str(sw.shelf_life(rows, x="t", y="y", lower=95))
+    assert "1 result is out of specification: 94.6 at t 12." in text
+
+
+def test_conditions_of_storage_are_never_batches():
+    rows = {**falling([0, 3, 6, 9] * 2), "Storage": [*"aaaabbbb"]}
+    with refused("more than one Storage.*where="):
+        sw.shelf_life(rows, x="t", y="y", by="Storage", lower=95)

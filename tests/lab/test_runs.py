@@ -1,9 +1,12 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
 
 import slopewise as sw
+from tests.support import refused
 
 SHEET = """\
 Type,Name,Conc,Area,Dilution
@@ -93,7 +96,7 @@ def test_the_most_likely_rule_is_chosen():
 
 
 def test_samples(sheet):
-    samples = sw.calibrate(sheet(), **COLUMNS).samples()
+    samples = sw.calibrate(sheet(), **COLUMNS, roles={"Q2": "ignore"}).samples()
     assert samples["id", "readings", "dilution", "status"].rows() == [
         ("A", 2, 1, "ok"),
         ("B", 1, 1, "above range"),
@@ -201,13 +204,55 @@ def test_a_sample_is_no_better_than_its_curve():
     assert flat.samples()["status"].item() == "curve too uncertain"
     y = [400, 420, 510, 985, 5120, 9890, 420, 7000]
     run = sw.calibrate(x=[1, 2, 5, 10, 50, 100, None, None], y=y, weights="none")
+    assert run.samples()["status"].to_list() == ["standards fail"] * 2
+    y = [2, 4, 13, 20, 100, 200, 400, 15, 150]
+    run = sw.calibrate(x=[1, 2, 5, 10, 50, 100, 200, None, None], y=y, weights="1/x")
     assert run.samples()["status"].to_list() == ["next to a failed standard", "ok"]
+
+
+def with_controls(*readings):
+    rows = [("Std", f"S{x}", x, y) for x, y in zip(*STANDARDS.values(), strict=True)]
+    rows += [("CCV", f"CCV{i}", 20, y) for i, y in enumerate(readings, 1)]
+    rows.append(("Unknown", "A", None, 50))
+    return pl.DataFrame(rows, ["Type", "Name", "Conc", "Area"], orient="row")
+
+
+@pytest.mark.parametrize(
+    ("readings", "status"),
+    [([40, 41, 30], "ok"), ([40, 41, 30, 50], "controls fail"), ([56, 57], "controls fail")],
+)
+def test_a_run_needs_two_thirds_of_its_controls(readings, status):
+    run = sw.calibrate(with_controls(*readings), y="Area", x="Conc", role="Type", id="Name")
+    assert run.samples()["status"].item() == status
+    text = " ".join(str(run).split())
+    assert ("The run fails" in text) == (status != "ok")
+    assert re.search(rf"outside the tolerance.* CCV{len(readings)} 20 ", text)
+
+
+def test_roles_by_name():
+    data, columns = with_controls(40).drop("Type"), {"y": "Area", "x": "Conc", "id": "Name"}
+    with refused("'CCV1' would be among the standards") as refusal:
+        sw.calibrate(data, **columns)
+    run = sw.calibrate(data, **columns, roles={**refusal.value.advice[0].value, "s100": "ignore"})
+    assert (run.fit.n, len(run.controls())) == (5, 1)
+    with refused("No row has the role or the name 'S1000'"):
+        sw.calibrate(data, **columns, roles={"S1000": "ignore"})
+
+
+def test_a_forgotten_column_of_dilutions_is_refused(sheet):
+    with refused("'Dilution' has factors such as 5.*dilution='Dilution'"):
+        sw.calibrate(sheet(), y="Area", x="Conc", role="Type", id="Name")
+    plain = with_controls(40).with_columns(Dilution=1.0)
+    assert sw.calibrate(plain, y="Area", x="Conc", role="Type").fit.n == 6
 
 
 def test_detection_limits_of_each_analyte(sheet):
     path = sheet(two_analytes(["Std,S1,1,2,"]))
     run = sw.calibrate(path, **COLUMNS, by="Compound", weights="none")
-    limits = run.detection_limits("ich")
-    assert limits["x"][:3].to_list() == run["one"].fit.detection_limits("ich")["x"].to_list()
+    with refused("No curve has limits. For one: .*up_to=50"):
+        run.detection_limits("ich")
+    limits, own = (each.detection_limits("ich", up_to=50) for each in (run, run["one"].fit))
+    assert limits["x"][:3].to_list() == own["x"].to_list()
+    assert "two has none" in limits.summary().text()
     assert "Add standards" in limits["status"][3]
     assert run.curves().write_csv().count("\n") == 3

@@ -1,5 +1,6 @@
 import inspect
 import math
+import re
 
 import numpy as np
 import pytest
@@ -244,3 +245,30 @@ def test_an_unseen_combination_is_extrapolated_even_without_the_rows(tmp_path):
     at = {"Girth": [13, 9, 20], "Volume": [30, 70, 15]}
     for each in fit, sw.load(fit.save(tmp_path / "fit.json")):
         assert each.predict(at)["extrapolated"].to_list() == [False, True, True]
+
+
+def test_the_response_is_no_predictor():
+    with refused("'Girth' is also among the predictors"):
+        sw.fit(sw.example("trees"), y="Girth", x=["Volume", "Girth"])
+
+
+def test_no_table_replaces_the_file_of_its_points(trees, tmp_path):
+    (points := tmp_path / "points.csv").write_text("Volume\n20\n")
+    with refused("is the data itself"):
+        sw.export(trees.predict(points), points)
+
+
+def test_a_back_transformed_mean_is_called_geometric():
+    table = sw.fit(sw.example("cars"), "log(dist) ~ speed").predict(10, m=3, back_transform=True)
+    assert "geometric mean of 3" in table.summary().text()
+
+
+def test_a_row_at_the_mean_has_no_noise_in_the_worked_solution():
+    text = str(sw.fit(x=[30, 70, 70, 80, 100], y=[121, 361, 252, 399, 420]).explain())
+    assert not re.search(r"\de-[1-3]\d", text)
+
+
+def test_the_error_of_a_reading_never_tightens_a_limit():
+    fit = sw.fit(x=[1, 2, 5, 10, 20], y=[3.0, 3.2, 12, 17, 44], weights=sw.inverse_x())
+    one, many = (fit.inverse_predict(1.0, m=m)["conf_low"].item() for m in (1, math.inf))
+    assert one <= many < 0

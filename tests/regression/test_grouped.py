@@ -242,3 +242,13 @@ def test_a_group_that_lacks_a_level_keeps_what_it_can_estimate(absent):
     assert len(known) == (1 if absent == "Adelie" else 3)
     close(known[own.columns[1:]], own[-len(known) :, 1:], 1e-13)
     assert table.filter(status="lacks a level")["estimate"].null_count() == 4 - len(known)
+
+
+def test_rows_without_a_label_are_no_group_to_compare():
+    penguins = sw.example("penguins")
+    table = sw.compare_lines(penguins, y="mass", x="flipper", by="sex")
+    close(
+        table["statistic"][0],
+        sw.fit(penguins, "mass ~ flipper * sex").test("flipper:sex").statistic,
+    )
+    assert "without 9 rows of no group" in " ".join(table.summary().text().split())

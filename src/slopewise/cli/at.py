@@ -36,7 +36,8 @@ def parse_at(at: Sequence[str]) -> Any:
         return [_value(point, options) for point in at] or None
     points = [_pairs(point) for point in at]
     if any(point.keys() != points[0].keys() for point in points):
-        raise click.BadParameter("every point must name the same predictors.", param_hint="--at")
+        message = "each is one whole point, and must name every predictor, as in a=1,b=2."
+        raise click.BadParameter(message, param_hint="--at")
     return {name: [_value(point[name], options) for point in points] for name in points[0]}
 
 

@@ -1,6 +1,7 @@
 """The argument that names the data, and the options that say how to read it."""
 
 import functools
+import os
 import re
 from typing import Any
 
@@ -54,7 +55,7 @@ _options = combined(
         metavar="ROW",
         multiple=True,
         callback=_rows,
-        help="Leave out these rows, counting from 0, such as 11 or 11,20.",
+        help="Leave out these rows, such as 11 or 11,20. They count from 0, and are not lines.",
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster."),
 )
@@ -99,6 +100,12 @@ def _open(names: tuple[str, ...], reading: dict[str, Any]) -> "sw.Source | None"
         given["lines"] = _lines(given["lines"])
     if "where" in given:
         given["where"] = _conditions(given["where"])
+    for name in names[1:]:
+        if not (re.search(r"[.*?/~\\[]\D", name) or os.path.exists(name) or name == "-"):  # noqa: PTH110
+            raise click.UsageError(
+                f"There is no file {name!r}. If it is a further value of an option, repeat the "
+                "option before it. If it is part of a name, put the whole name in quotes."
+            )
     if names:
         return sw.read(names[0] if len(names) == 1 else list(names), **given)
     if given:

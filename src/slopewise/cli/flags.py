@@ -11,7 +11,9 @@ _FLAGS = {("predict", "weights"): "at_weight", ("inverse_predict", "weights"): "
 def as_flag(option: "sw.Option") -> str:
     """The option as it is typed in a shell."""
     if option.is_function:
-        return f"--method {option.name}"
+        return f"slopewise fit --method {option.name}"
+    if option.name == "mean_response":
+        return "--mean"
     if option.is_method and option.name in ("means", "slopes"):
         flags = map(as_flag, [sw.Option(option.name, option.value), *option.options])
         return f"slopewise estimate {' '.join(flags)}"
@@ -27,6 +29,6 @@ def as_flag(option: "sw.Option") -> str:
         values = [f"{key}={value}" for key, value in option.value.items()]
     if name == "lines" and isinstance(option.value, tuple):
         values = [":".join(str(end or "") for end in option.value)]
-    if name == "without":
+    if name in ("without", "at"):
         values = [",".join(map(str, values))]
     return " ".join(f"--{name} {shlex.quote(str(value))}" for value in values)

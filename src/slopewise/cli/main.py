@@ -7,6 +7,7 @@ import io
 import signal
 import sys
 import warnings
+from collections import Counter
 from typing import Any
 
 import click
@@ -43,6 +44,26 @@ class Commands(click.Group):
         module = "lab." * (cmd_name in _OF_THE_LAB) + cmd_name.replace("-", "_")
         command: click.Command = importlib.import_module(f"slopewise.cli.commands.{module}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click would keep the last of an option that is given twice, and drop the first."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            lenient = click.Context(command, ctx, resilient_parsing=True)
+            for option, count in Counter(
+                command.make_parser(lenient).parse_args([*rest])[2]
+            ).items():
+                if (
+                    count > 1
+                    and isinstance(option, click.Option)
+                    and not (option.multiple or option.is_flag)
+                ):
+                    raise click.UsageError(
+                        f"{option.opts[-1]} takes one value, and is given {count} times."
+                    )
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

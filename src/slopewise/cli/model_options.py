@@ -1,6 +1,7 @@
 """The options that specify a model."""
 
 import functools
+import inspect
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from slopewise.cli.data import source_options
 from slopewise.cli.options import Command, choice, combined
 from slopewise.typing import StdErrors
 
-ONE_FIT = ("std_errors", "lags", "cluster", "absorb", "remedied", "saved")
+ONE_FIT = ("std_errors", "lags", "cluster", "absorb", "remedied", "saved", "summary")
 """The options that a fit for each group does not take."""
 
 _WEIGHT_RULE = re.compile(r"1/x(?:(?:\^|\*\*)?(\d+(?:\.\d+)?))?")
@@ -34,6 +35,8 @@ class ModelOptions:
     remedied: int | None = None
     saved: str | None = None
     """The path of a saved fit, which stands in for all the rest."""
+    summary: str | None = None
+    """Summary figures, which do so too."""
 
     @property
     def has_terms(self) -> bool:
@@ -53,9 +56,16 @@ class ModelOptions:
 
     @property
     def has_fit(self) -> bool:
-        return self.data is not None or self.saved is not None
+        return any(given is not None for given in (self.data, self.saved, self.summary))
 
     def fit(self) -> "sw.Fit":
+        if self.summary is not None:
+            if self.data is not None or self.saved is not None or self.has_terms:
+                raise click.UsageError(
+                    "--summary gives a line with an intercept, in place of the data. It takes no "
+                    "file, and none of the model's options."
+                )
+            return _fit_to_figures(self.summary)
         if self.saved is not None:
             if self.data is not None or self.has_terms:
                 raise click.UsageError(
@@ -87,7 +97,7 @@ class ModelOptions:
     def line(self, purpose: str) -> dict[str, Any]:
         """The arguments ``data``, ``y`` and ``x``, for a purpose that takes a plain line only."""
         plain = self.intercept and self.degree == 1 and self.std_errors == "classical"
-        others = self.lags, self.saved, self.cluster, self.absorb, self.remedied
+        others = self.lags, self.saved, self.summary, self.cluster, self.absorb, self.remedied
         plain = plain and all(value is None for value in others)
         if self.data is None or self.y is None or len(self.x) != 1 or self.formula or not plain:
             raise click.UsageError(
@@ -141,6 +151,12 @@ _options = combined(
         help="Use the fit of this remedy. The best is 0.",
     ),
     click.option("--model", "saved", metavar="FILE", help="A saved fit, in place of the data."),
+    click.option(
+        "--summary",
+        metavar="NAME=VALUE,...",
+        help="In place of data: n, mean_x, mean_y, and either ss_x, ss_y, scp_xy or sd_x, sd_y, r; "
+        "or n, sum_x, sum_y, sum_xx, sum_yy, sum_xy.",
+    ),
 )
 
 
@@ -153,3 +169,23 @@ def model_options(command: Command) -> Command:
         return command(model=ModelOptions(**given), **options)
 
     return _options(source_options(with_model))
+
+
+def _fit_to_figures(summary: str) -> "sw.Fit":
+    names = inspect.signature(sw.fit_summary).parameters
+    figures: dict[str, Any] = {}
+    for pair in summary.split(","):
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if name not in names or name in figures:
+            problem = f"give each figure once, as one of {', '.join(names)}, not {name!r}."
+            raise click.BadParameter(problem, param_hint="--summary")
+        try:
+            figures[name] = int(value) if name == "n" else float(value)
+        except ValueError:
+            problem = (
+                f"{name} must be a {'whole number' if name == 'n' else 'number'}, not {value!r}."
+            )
+            raise click.BadParameter(problem, param_hint="--summary") from None
+    if "n" not in figures:
+        raise click.BadParameter("n is missing.", param_hint="--summary")
+    return sw.fit_summary(**figures)

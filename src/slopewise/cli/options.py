@@ -10,7 +10,15 @@ from slopewise.typing import Adjustment, Alternative
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-PROBABILITY = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+class _Probability(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if 1 < (share := click.FLOAT.convert(value, param, ctx)) < 100:
+            self.fail(f"for {share:g}%, give {share / 100:g}.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+PROBABILITY = _Probability(0, 1, min_open=True, max_open=True)
 POSITIVE = click.FloatRange(0, min_open=True)
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -85,13 +86,8 @@ def command_line() -> str:
 
 def write_report(result: Any, **options: Any) -> None:
     """If ``-o`` was given. ``options`` are those of the result's summary."""
-    context = click.get_current_context()
-    if (path := context.meta.get(_REPORT)) is None:
-        return
-    for given in (*context.params["data"], context.params.get("unknowns") or ""):
-        if Path(path).is_file() and Path(given).is_file() and Path(path).samefile(given):
-            raise click.ClickException(f"{path!r} is the data itself. Write to another path.")
-    say_written(result.report(path, call=command_line(), spell=as_flag, **options))
+    if (path := click.get_current_context().meta.get(_REPORT)) is not None:
+        say_written(result.report(path, call=command_line(), spell=as_flag, **options))
 
 
 plot_option = click.option(
@@ -99,7 +95,7 @@ plot_option = click.option(
 )
 
 
-def write_plot(result: Any, path: str | None, **options: Any) -> None:
+def write_plot(draw: Callable[..., object], path: str | None, **options: Any) -> None:
     if path is not None:
-        result.plot(path=path, **options)
+        draw(path=path, **options)
         say_written(path)

@@ -22,7 +22,7 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.report.reported import rows_of
-from slopewise.show.result import Result
+from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
 from slopewise.typing import PathLike
@@ -48,9 +48,10 @@ class LineResult(Result):
         """The number of rows left out for a missing value."""
         return self._line.least_squares.n_dropped
 
-    def coefficients(self, *, level: float = 0.95) -> pl.DataFrame:
+    @recorded
+    def coefficients(self, *, level: float = 0.95) -> ResultTable:
         """A row for the intercept and one for the slope, with their intervals."""
-        return self._line.coefficients(level)
+        return described(self._line.coefficients(level))
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
         """The rows and the line, with that of least squares for comparison."""

@@ -55,9 +55,10 @@ class ShelfLife(JobResult):
     def allowed(self) -> float:
         """The estimate, cut to the furthest that ICH Q1E lets a study be extrapolated.
 
-        That is twice the period studied and, if x is named as months, at most 12 beyond it.
+        That is twice the period studied, and at most a year beyond it. x is taken to be in months
+        unless its name has another unit.
         """
-        return min(self.estimate, self._study.furthest(self._names.is_in_months))
+        return min(self.estimate, self._study.furthest(self._names.year))
 
     @property
     def model(self) -> Pooling:
@@ -81,11 +82,10 @@ class ShelfLife(JobResult):
     def batches(self) -> ResultTable:
         """Each batch's line in the model, its own ``estimate``, and the ``limit`` that it meets."""
         study = self._study
-        own = study.rows.group_by("batch").agg(pl.len(), pl.col("time").max()).sort("batch")
         times, sides = zip(*study.crossings(), strict=True)
         columns: dict[str, Any] = {
-            "n": own["len"].cast(pl.Int64),
-            "last_time": own["time"],
+            "n": np.bincount(study.rows["batch"]),
+            "last_time": study.last_times,
             "intercept": [line.intercept for line in study.lines],
             "slope": [line.slope for line in study.lines],
             "estimate": times,
@@ -213,8 +213,8 @@ def _limits(lower: float | None, upper: float | None) -> dict[str, float]:
 
 
 def _refuse_mixtures(sheet: JobColumns, is_used: Booleans) -> None:
-    """Look in the columns that were not named for a sign that the rows are not one study."""
-    if mixed := sheet.mixture(_OF_STUDIES, is_used):
+    """Look for a sign, in the names of the columns, that the rows are not one study."""
+    if mixed := sheet._replace(names={**sheet.names, "by": []}).mixture(_OF_STUDIES, is_used):
         name, found = mixed
         raise SlopewiseError(
             f"The results are of more than one {name}: {listed(found, limit=6)}. Each has its own "
@@ -222,14 +222,7 @@ def _refuse_mixtures(sheet: JobColumns, is_used: Booleans) -> None:
             Option("where", {name: found[0]}),
             ".",
         )
-    if mixed := sheet.mixture(_OF_BATCHES, is_used):
-        name, found = mixed
-        raise SlopewiseError(
-            f"The results are of more than one {name}: {listed(found, limit=6)}. They may be "
-            "pooled only after a test, so give ",
-            sheet.also_by(name),
-            ".",
-        )
+    sheet.require_one(_OF_BATCHES, is_used, "results", "They may be pooled only after a test, so")
 
 
 def _require_lines(rows: pl.DataFrame, names: StudyNames) -> None:

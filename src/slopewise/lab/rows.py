@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.advice import Option
-from slopewise.errors import SlopewiseError
+from slopewise.errors import SlopewiseError, listed
 from slopewise.numerics.arrays import Booleans, Floats, first_true
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.sources.arguments import named_columns, one_name
@@ -93,8 +93,16 @@ class JobColumns(NamedTuple):
                 return column.name, among[column.name].unique(maintain_order=True).to_list()
         return None
 
-    def also_by(self, name: str) -> Option:
-        return Option("by", [*self.names["by"], name] if "by" in self.names else name)
+    def require_one(self, pattern: str, rows: Booleans, subject: str, remedy: str) -> None:
+        """Refuse such a mixture, and advise adding its column to ``by``."""
+        if mixed := self.mixture(pattern, rows):
+            name, found = mixed
+            raise SlopewiseError(
+                f"The {subject} are of more than one {name}: {listed(found, limit=6)}. "
+                f"{remedy} give ",
+                Option("by", [*self.names["by"], name] if "by" in self.names else name),
+                ".",
+            )
 
     def refuse(self, role: str, is_wrong: Any, remedy: str) -> None:
         """Name the first of these rows, if there is any."""

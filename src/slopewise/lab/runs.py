@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
@@ -19,7 +20,7 @@ from slopewise.errors import (
 from slopewise.lab.calibration.curve import Rule
 from slopewise.lab.calibration.readings import read_run
 from slopewise.lab.calibration.run import OK, Run, Settings
-from slopewise.lab.display.run_summary import curve_names, run_document
+from slopewise.lab.display.run_summary import curve_names, limits_document, run_document
 from slopewise.lab.job import JobResult
 from slopewise.regression.fit import Fit
 from slopewise.show.call import recorded
@@ -104,11 +105,21 @@ class CalibrationRun(JobResult):
         return described(self._run.keyed(self._run.samples()))
 
     @recorded
-    def detection_limits(self, method: DetectionMethod = "din", **options: Any) -> ResultTable:
+    def detection_limits(
+        self,
+        method: DetectionMethod = "din",
+        *,
+        alpha: float = 0.05,
+        beta: float = 0.05,
+        k: float = 3,
+        m: int = 1,
+        up_to: float | None = None,
+    ) -> ResultTable:
         """``Fit.detection_limits`` of each curve. One that has none says why in its ``status``."""
+        options: dict[str, Any] = {"alpha": alpha, "beta": beta, "k": k, "m": m, "up_to": up_to}
         if self._run.keys.is_empty():
             return self.fit.detection_limits(method, **options)
-        tables = []
+        tables, refusals = [], []
         for curve in range(len(self._run.analytes)):
             try:
                 fit = replace(self, _run=self._run.take(curve)).fit
@@ -117,9 +128,14 @@ class CalibrationRun(JobResult):
                 raise
             except SlopewiseError as refusal:
                 found = pl.DataFrame({"status": str(refusal)})
+                refusals.append((curve_names(self._run)[curve], refusal))
             tables.append(found.with_columns(curve=curve))
         table = pl.concat(tables, how="diagonal").select(pl.exclude("status"), "status")
-        return described(self._run.keyed(table))
+        if len(refusals) == len(tables):
+            name, first = refusals[0]
+            raise SlopewiseError(f"No curve has limits. For {name}: ", *first.words)
+        describe = partial(limits_document, refusals=[(name, why.words) for name, why in refusals])
+        return described(self._run.keyed(table), describe)
 
     def summary(self) -> Document:
         """What printing it shows."""
@@ -147,10 +163,16 @@ class CalibrationRun(JobResult):
                 yield Illustration(own.plot())
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
-        return {"Curves": self.curves(), "Levels": self.standards(), "Rows": self._rows_used()}
+        return {
+            "Coefficients": self.curves(),
+            "Levels": self.standards(),
+            "Rows": self._rows_used(),
+        }
 
     def _rows_used(self) -> pl.DataFrame:
-        return self._run.keyed(self._run.rows.drop("lowest", "highest"))
+        return self._run.keyed(
+            self._run.rows.drop("lowest", "highest").rename({"amount": "before_dilution"})
+        )
 
 
 @recorded
@@ -189,7 +211,8 @@ def calibrate(
     degree
         2 for a parabola.
     roles
-        What any other words of ``role`` mean, such as ``{"Spike": "control", "Wash": "ignore"}``.
+        What any other words of ``role`` mean, such as ``{"Spike": "control"}``; or the roles of
+        rows by their ``id``, such as ``{"S8": "ignore"}``.
     tolerance, lowest_tolerance
         The bias and the CV, in percent, within which a level passes, and those for the lowest.
         The first is also the CV above which replicates disagree.
@@ -205,8 +228,8 @@ def calibrate(
     require_positive("lowest_tolerance", lowest_tolerance)
     if degree not in (1, 2):
         raise OptionError(f"degree must be 1 or 2 for a calibration, not {degree!r}.")
-    if roles and role is None:
-        raise OptionError(Option("roles"), " goes with ", Option("role"), ".")
+    if roles and role is None and id is None:
+        raise OptionError(Option("roles"), " goes with ", Option("role"), " or ", Option("id"), ".")
     if x is None or y is None:
         raise OptionError(
             "Give the readings as ", Option("y"), " and the amounts as ", Option("x"), "."

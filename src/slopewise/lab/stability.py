@@ -100,15 +100,23 @@ class Stability(NamedTuple):
     @property
     def last_time(self) -> float:
         """Of the results on which the limiting line's slope rests."""
-        crossings, rows = self.crossings(), self.rows
-        if self.pooling == "separate lines":
-            rows = rows.filter(batch=crossings.index(min(crossings)))
-        return float(rows["time"].to_numpy().max())
+        crossings, last = self.crossings(), self.last_times
+        is_alone = self.pooling == "separate lines"
+        return float(last[crossings.index(min(crossings))] if is_alone else last.max())
 
-    def furthest(self, is_in_months: bool) -> float:
-        """The longest shelf life that ICH Q1E lets so long a study support."""
-        last = self.last_time
-        return last + (min(last, 12) if is_in_months else last)
+    @property
+    def last_times(self) -> Floats:
+        """Of each batch."""
+        rows = self.rows.group_by("batch").agg(pl.col("time").max()).sort("batch")
+        return rows["time"].to_numpy()
+
+    def furthest(self, year: float) -> float:
+        """The longest shelf life that ICH Q1E lets so long a study support.
+
+        A batch that has a line of its own has only its own period.
+        """
+        last = float(self.last_times.min() if self.pooling == "separate lines" else self.last_time)
+        return last + min(last, year)
 
 
 def _fitted(rows: pl.DataFrame, pooling: Pooling) -> FittedRows:

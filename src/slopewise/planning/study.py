@@ -42,6 +42,16 @@ class StudyPlan(Result):
         """The number of rows, as given or as found."""
         return int(self._figures["n"])
 
+    @property
+    def power(self) -> float | None:
+        """The power with that number. None for a plan that is about a width."""
+        return self._figures.get("power")
+
+    @property
+    def width(self) -> float | None:
+        """The width of the interval with that number. None for a plan that is about power."""
+        return self._figures.get("width")
+
     def summary(self) -> Document:
         """What printing it shows."""
         power, width, alpha, alternative, level = self._goal

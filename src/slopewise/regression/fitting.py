@@ -16,6 +16,7 @@ from slopewise.show.call import recorded
 from slopewise.sources.streams.without import WithoutRows
 from slopewise.spec.changes.leaving_out import without_rows
 from slopewise.spec.modelling import specify_model
+from slopewise.spec.spec import require_distinct_response
 from slopewise.typing import PathLike, StdErrors
 
 
@@ -79,6 +80,7 @@ def fit(
     dataset = specify_model(
         data, formula, y=y, x=x, weights=weights, intercept=intercept, degree=degree, **labels
     )
+    require_distinct_response(dataset.spec)
     dataset = without_rows(dataset, left_out) if left_out else dataset
     return Fit(with_std_errors(FittedRows.of(dataset), std_errors, lags).model, dataset)
 

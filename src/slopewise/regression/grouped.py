@@ -15,6 +15,7 @@ from slopewise.show.result import ResultTable, described
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.spelling import formula_text
 from slopewise.spec.modelling import specify_model
+from slopewise.spec.spec import require_distinct_response
 from slopewise.spec.specify import specify
 from slopewise.typing import Adjustment, PathLike
 
@@ -57,6 +58,7 @@ def fit_groups(
     spec = dataset.spec
     if not spec.coefficient_names or (formula is None and not spec.terms):
         raise SlopewiseError("There is nothing to fit. Give ", Option("x"), ", or a formula.")
+    require_distinct_response(spec)
     if spec.is_stateful:
         raise SlopewiseError(
             "center() and scale() would use all the rows, and not each group's own. Leave them "
@@ -88,8 +90,9 @@ def compare_lines(data: Any = None, *, y: Any, x: Any, by: Any, weights: Any = N
     [False, True, True]
     """
     dataset = _lines(data, y, x, by, weights)
-    describe = partial(lines_document, spec=dataset.spec)
-    return described(compare_lines_table(dataset), describe, dataset.paths)
+    table, unlabelled = compare_lines_table(dataset)
+    describe = partial(lines_document, spec=dataset.spec, unlabelled=unlabelled)
+    return described(table, describe, dataset.paths)
 
 
 def plot_lines(

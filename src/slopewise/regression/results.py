@@ -1,4 +1,4 @@
-"""What a fit gives that is neither a figure nor a table: a comparison, and a diagnosis."""
+"""What a fit gives that is neither a figure nor a table: a comparison, a power and a diagnosis."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,11 +9,13 @@ from typing import Any
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.inference.records import Test
+from slopewise.inference.records import Interval, Test
+from slopewise.numerics.arrays import Floats
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
+from slopewise.regression.checks.box_cox import PowerProfile
 from slopewise.regression.checks.replicates import lack_of_fit
 from slopewise.regression.display.comparisons import comparison_document
-from slopewise.regression.display.diagnostics import diagnosis_document
+from slopewise.regression.display.diagnostics import box_cox_document, diagnosis_document
 from slopewise.regression.display.findings import Findings, findings_of
 from slopewise.regression.display.remedies import remedy_elements, remedy_table
 from slopewise.regression.model.influence import diagnostics_batches, unusual_table
@@ -44,7 +46,48 @@ class Comparison(Test, Reported):
 
 
 def comparison_of(test: Test, reduced: str, full: str) -> Comparison:
-    return Comparison(**test.to_dict(), _reduced=reduced, _full=full)
+    return Comparison(**test.to_dict(), _critical=test._critical, _reduced=reduced, _full=full)
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class BoxCox(Result):
+    """The maximum-likelihood λ of (Y^λ − 1)/λ, which is log Y at λ = 0."""
+
+    _kind = "Box-Cox transformation"
+
+    _powers: PowerProfile
+    _model: Model
+
+    @property
+    def estimate(self) -> float:
+        """The most likely λ."""
+        return self._powers.estimate
+
+    @property
+    def suggested(self) -> float:
+        """The first of 1, 0, 0.5, −1, 2, −0.5 and −2 in the 95% interval, or else the estimate."""
+        return self._powers.suggested
+
+    def interval(self, *, level: float = 0.95) -> Interval:
+        """The profile likelihood interval. An end that the data do not fix is infinite."""
+        return self._powers.interval(level=level)
+
+    def profile(self, lambdas: Any) -> Floats:
+        """The log-likelihood at each λ, on the scale of ``MASS::boxcox``."""
+        return self._powers.profile(lambdas)
+
+    def cutoff(self, *, level: float = 0.95) -> float:
+        """The log-likelihood at the ends of the interval: χ²(level; 1)/2 below its peak."""
+        return self._powers.cutoff(level=level)
+
+    def summary(self) -> Document:
+        """What printing it shows."""
+        return Document(box_cox_document(self._model, self._powers))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The estimate, its 95% interval and the suggested power."""
+        interval = self.interval().to_dict()
+        return {"estimate": self.estimate, "interval": interval, "suggested": self.suggested}
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
@@ -57,7 +100,6 @@ class Diagnosis(Result):
     """The named tests that apply. Large data has none, since each would read it again."""
 
     unusual: pl.DataFrame
-    _model: Model
     _findings: Findings
     _remedies: list[Remedy]
     _every_row: pl.DataFrame | None
@@ -71,7 +113,7 @@ class Diagnosis(Result):
         """What printing it shows."""
         checks = [*self._findings.elements(), *remedy_elements(self._findings, self._remedies)]
         parts = checks, self.tests, self.unusual, self._every_row
-        return Document(diagnosis_document(self._model, *parts))
+        return Document(diagnosis_document(self._findings.assessment.fitted, *parts))
 
     def to_dict(self) -> dict[str, Any]:
         """The checks, the remedies, the tests and the unusual rows, as plain data."""
@@ -94,9 +136,7 @@ def diagnosis_of(fitted: FittedRows, order_by: Any, limit: int, *, every_row: bo
     is_short = fitted.model.n <= _MOST_ROWS_SHOWN and fitted.is_at_hand
     is_listed = every_row and is_short and fitted.dataset.table.is_ordered
     rows = pl.concat(diagnostics_batches(fitted)) if is_listed else None
-    return Diagnosis(
-        tests, unusual, fitted.model, findings, find_remedies(findings.assessment, order_by), rows
-    )
+    return Diagnosis(tests, unusual, findings, find_remedies(findings.assessment, order_by), rows)
 
 
 def _named_tests(fitted: FittedRows, order_by: Any) -> Iterator[Test]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.regression.fit import Fit
+from slopewise.regression.methods.figures import COMPARED
 from slopewise.regression.model.model import Model
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
@@ -17,6 +19,7 @@ from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.spec import INTERCEPT
 
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
+_ON_AIC = "Nor can their AIC, unless only the weights differ."
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
@@ -47,18 +50,19 @@ class SideBySide(Result):
             Grid(["", *self._fits], rows),
             Paragraph(f"Standard errors are in brackets. {stars}."),
         ]
-        if len({(model.n, model.spec.response) for model in models}) > 1:
-            differing = "The models differ in their rows or their response"
-            elements.append(Paragraph(f"{differing}, so R² and AIC cannot be compared."))
+        if not all(_have_one_response(models[0], model) for model in models):
+            differing = "The models differ in their rows, their weights or their response"
+            elements.append(
+                Paragraph(f"{differing}, so their R² and s cannot be compared. {_ON_AIC}")
+            )
         return Document(elements)
 
     def to_dict(self) -> dict[str, Any]:
         """The coefficients and the figures of each model, as plain data."""
-        figures = "n", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic"
         return {
             "coefficients": self.coefficients().to_dicts(),
             "models": [
-                {"model": name, **{figure: getattr(fit, figure) for figure in figures}}
+                {"model": name, **{figure: getattr(fit, figure) for figure in COMPARED}}
                 for name, fit in self._fits.items()
             ],
         }
@@ -79,6 +83,15 @@ def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
             "Give a dict of names and results of sw.fit, such as {'A': a, 'B': b}."
         )
     return SideBySide({str(name): fit for name, fit in fits.items()})
+
+
+def _have_one_response(a: Model, b: Model) -> bool:
+    """Whether both have the same values of it, in the same rows and with the same weights."""
+    first, second = (
+        [m.n, m.moments.total_weight.item(), m.moments.mean_y.item(), m.moments.ss_y.item()]
+        for m in (a, b)
+    )
+    return a.left_out == b.left_out and np.allclose(first, second, rtol=1e-12, atol=0)
 
 
 def _coefficient_rows(models: list[Model]) -> Iterator[list[str]]:

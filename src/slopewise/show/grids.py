@@ -20,6 +20,8 @@ from slopewise.show.renderers.text import fits
 
 _ON_THE_ESTIMATES_SCALE = ("estimate", "conf_low", "conf_high")
 _MAIN = (*_ON_THE_ESTIMATES_SCALE, "slope", "p_value", "p_adjusted")
+RELATIONS = {"two-sided": "≠", "less": "<", "greater": ">"}
+SIDES = {"two-sided": "limits", "less": "upper bounds", "greater": "lower bounds"}
 
 
 def grid_of(

@@ -1,11 +1,13 @@
 """Find a column by the name that the user typed."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
 
+from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError, listed
 
 
@@ -45,9 +47,15 @@ def find_column(name: str, names: Sequence[str], where: str, by_number: bool = F
         )
     if by_number and (position := column_number(name, len(names))) is not None:
         return position
+    hint: Words = (_suggestion(name, names),)
+    if (call := re.fullmatch(r"\w+\((.+)\)", name)) and folded(call[1]) in map(folded, names):
+        hint = " To transform a column, give a ", Option("formula"), "."
+    elif len(names) > 3 and all(re.fullmatch(r"[-+\d.,]+", other) for other in names[1:]):
+        hint = (" If each variable runs along a row, transpose the table.",)
     raise SlopewiseError(
-        f"There is no column {name!r} in {where}.{_suggestion(name, names)} "
-        f"The columns are {listed(map(shortened, names)) or 'none'}."
+        f"There is no column {name!r} in {where}.",
+        *hint,
+        f" The columns are {listed(map(shortened, names)) or 'none'}.",
     )
 
 

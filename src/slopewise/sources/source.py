@@ -80,6 +80,10 @@ class Source(ABC):
         """The same, with these cells missing too, if it takes reading options."""
         return self
 
+    def index_of(self, row: int) -> object:
+        """What its user calls a row, where that is not its position. Otherwise None."""
+        return None
+
     def require_aligned(self, name: str, values: Any) -> None:
         """Refuse further values for these rows, such as weights, if they are indexed otherwise."""
         return

@@ -30,6 +30,7 @@ from slopewise.spec.block import Block
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.selection import Selection, data_has_changed
 from slopewise.spec.spec import Spec
+from slopewise.spec.weights import weights_by
 
 Output = TypeVar("Output")
 
@@ -69,7 +70,7 @@ class Dataset:
             return NO_VECTOR
         if isinstance(weights, str):
             return batch.numbers[weights].floats()
-        return weights.at(batch, self.spec.variables[0])
+        return weights_by(weights, batch, self.spec.variables[0])
 
     def precision(self, batch: Batch) -> list[float]:
         return stored_precision(self.spec, batch)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.advice import Option
-from slopewise.errors import SlopewiseError, listed
+from slopewise.errors import OptionError, SlopewiseError, listed
 from slopewise.numerics.arrays import first_true
 from slopewise.sources.batch import Batch
 from slopewise.sources.cells.dates import TICKS_PER_DAY
@@ -103,7 +103,10 @@ def _columns(at: Any, names: list[str]) -> dict[str, Any]:
         at = dict(zip(names, at.T, strict=True))
     elif not isinstance(at, Mapping):
         if len(names) > 1:
-            raise SlopewiseError(f"at must be a dict or a frame with values of {listed(names)}.")
+            example = Option("at", dict.fromkeys(names, 1))
+            raise OptionError(
+                f"A point needs a value of each of {listed(names)}, as in ", example, "."
+            )
         at = {names[0]: list(at) if isinstance(at, Iterator) else at}
     count = max((len(value) for value in at.values() if not _is_one(value)), default=1)
     return {name: [value] * count if _is_one(value) else value for name, value in at.items()}

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -228,6 +228,11 @@ class Spec:
         """The clock of the response, if that is a date or a time as it stands."""
         return self.clocks.get(self.outcome) if isinstance(self.outcome, str) else None
 
+    def containing(self, terms: Sequence[WholeTerm]) -> list[WholeTerm]:
+        """The other terms that have all the factors of one of these."""
+        others = (other for other in self.whole_terms if other not in terms)
+        return [other for other in others if any(term.factors < other.factors for term in terms)]
+
     def original_scale(self, values: Floats) -> Floats:
         """Values of the response, in the units of the column that it was computed from."""
         if not self.is_transformed:
@@ -285,3 +290,11 @@ def plain_spec(
 def require_term_count(count: int) -> None:
     if count > MAX_TERMS:
         raise SlopewiseError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
+
+
+def require_distinct_response(spec: Spec) -> None:
+    """Beside other predictors, its perfect fit would be easy to miss."""
+    if len(spec.terms) > 1 and spec.outcome in spec.variables:
+        raise SlopewiseError(
+            f"The response {spec.response!r} is also among the predictors. Remove it from them."
+        )

@@ -63,6 +63,10 @@ def named_roles(
 
 
 def with_roles(spec: Spec, roles: Mapping[str, list[str]], spelling: Mapping[str, str]) -> Spec:
+    if len(absorbed := roles.get("absorb", [])) > 1:
+        raise OptionError(
+            Option("absorb"), f" takes one column. Make the other a term, as C({absorbed[1]})."
+        )
     named: dict[str, Any] = {
         role: tuple(map(spelling.__getitem__, names))
         if role == "by"
@@ -122,6 +126,12 @@ def require_powers_within_limits(spec: Spec) -> None:
         )
 
 
+def _plain_means(line: Dataset) -> dict[str, float]:
+    spec = line.spec
+    means = coverage(line.table, spec.numbers, [], spec.weights, spec.keys).means
+    return {name: means[name] for name in spec.variables}
+
+
 def _polynomial(line: Dataset, degree: int) -> Dataset:
     require_count("degree", degree)
     if degree > MAX_DEGREE:
@@ -144,7 +154,7 @@ def _polynomial(line: Dataset, degree: int) -> Dataset:
         line.spec,
         terms=(*line.spec.terms, *higher),
         ranges={name: (least, greatest)},
-        means={name: centre},
+        means={name: centre} if line.spec.weights is None else _plain_means(line),
     )
     require_powers_within_limits(spec)
     scale = 2.0 ** -math.frexp(greatest - least)[1]

@@ -23,27 +23,6 @@ class InverseX:
     def __repr__(self) -> str:
         return f"sw.inverse_x(power={self.power!r})"
 
-    def at(self, batch: Batch, variable: str, *, is_new: bool = False) -> Floats:
-        """The weight of each row, from its value of the variable. New rows are points."""
-        x = batch.numbers[variable].floats()
-        with np.errstate(all="ignore"):
-            weights: Floats = 1 / x**self.power
-        if (row := first_true(~np.isnan(x) & ~is_usable(True, weights))) is not None:
-            found = f"The rule {self} gives no positive, finite weight to"
-            if is_new:
-                raise SlopewiseError(
-                    f"{found} a new observation at {variable} = {x[row]:g}. Give its weight with ",
-                    Option("weights", of="predict"),
-                    ", or ask for the mean response there.",
-                )
-            raise SlopewiseError(
-                f"{found} x = {x[row]:g} in {batch.place_of(row)}. Leave that row out as you read "
-                "the data, with ",
-                Option("without", [batch.first_row + row]),
-                ", or give a column of weights.",
-            )
-        return weights
-
 
 def inverse_x(*, power: float = 1) -> InverseX:
     """The weights 1 / x^power, for errors whose variance grows as that power of x.
@@ -53,3 +32,25 @@ def inverse_x(*, power: float = 1) -> InverseX:
     """
     require_finite("power", power)
     return InverseX(power)
+
+
+def weights_by(rule: InverseX, batch: Batch, variable: str, *, is_new: bool = False) -> Floats:
+    """The weight of each row, from its value of the variable. New rows are points."""
+    x = batch.numbers[variable].floats()
+    with np.errstate(all="ignore"):
+        weights: Floats = 1 / x**rule.power
+    if (row := first_true(~np.isnan(x) & ~is_usable(True, weights))) is not None:
+        found = f"The rule {rule} gives no positive, finite weight to"
+        if is_new:
+            raise SlopewiseError(
+                f"{found} a new observation at {variable} = {x[row]:g}. Give its weight with ",
+                Option("weights", of="predict"),
+                ", or ask for the mean response there.",
+            )
+        raise SlopewiseError(
+            f"{found} x = {x[row]:g} in {batch.place_of(row)}. Leave that row out as you read "
+            "the data, with ",
+            Option("without", [batch.first_row + row]),
+            ", or give a column of weights.",
+        )
+    return weights

@@ -67,3 +67,13 @@ def test_the_jackknife_needs_pearsons_rows():
         sw.correlation_summary(r=0.5, n=20).interval(method="jackknife")
     with refused("for Pearson's r"):
         sw.correlate(x=[1, 2, 3], y=[1, 3, 2], method="kendall").interval(method="jackknife")
+
+
+def test_two_series_that_drift_are_a_concern_and_sorted_pairs_are_not():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(2, 100)).cumsum(axis=1)
+    assert sw.correlate(x=x, y=y).to_dict()["checks"][-1]["check"] == "independence"
+    x = random.normal(size=100)
+    y = x + random.normal(size=100)
+    for order in np.argsort(x), np.argsort(y):
+        assert len(sw.correlate(x=x[order], y=y[order]).to_dict()["checks"]) == 3

@@ -224,3 +224,52 @@ def test_spread_that_grows_at_both_ends(random):
 def test_a_fill_value_among_categories(random):
     data = {"x": np.arange(30), "g": ["a", "b"] * 15, "y": [*random.normal(size=29), 1e18]}
     assert "Row 29 (y 1e+18, x 29, g b)" in concerns(sw.fit(data, "y ~ x * g"))["outliers"]
+
+
+@pytest.mark.parametrize("levels", [3, 25, 60])
+def test_a_curve_is_seen_and_named_beside_any_category(levels):
+    x, z, errors = np.random.default_rng(0).normal(size=(3, 1200))
+    data = {"x": x, "z": z, "g": np.arange(1200) % levels, "y": 3 * z + x * x + errors}
+    assert "curved in x" in concerns(sw.fit(data, "y ~ z + x + C(g)"))["linearity"]
+    assert "curved in x" in concerns(sw.fit(data, "y ~ z + x", absorb="g"))["linearity"]
+
+
+def test_levels_that_do_not_add_up_are_not_called_a_curve():
+    a, b = np.divmod(np.arange(90) % 9, 3)
+    data = {"a": a, "b": b, "y": a * b + np.random.default_rng(0).normal(0, 0.3, 90)}
+    assert "interaction" in concerns(sw.fit(data, "y ~ C(a) + C(b)"))["linearity"]
+
+
+def test_the_errors_of_clusters_are_not_taken_for_a_curve():
+    random, g, alarms = np.random.default_rng(1), np.arange(600) // 20, 0
+    for _ in range(30):
+        x = random.normal(size=30)[g] + 0.2 * random.normal(size=600)
+        data = {"g": g, "x": x, "y": x + random.normal(size=30)[g] + random.normal(size=600)}
+        alarms += "linearity" in concerns(sw.fit(data, "y ~ x", cluster="g"))
+    assert alarms <= 2
+    assert "linearity" in concerns(
+        sw.fit(data | {"y": data["y"] + 2 * x * x}, "y ~ x", cluster="g")
+    )
+
+
+def test_a_panel_is_judged_within_its_levels_however_it_is_sorted():
+    random = np.random.default_rng(0)
+    x, errors = random.normal(size=(2, 15, 20)).cumsum(axis=2)
+    firm, year = np.indices((15, 20))
+    panel = pl.DataFrame(
+        {"firm": firm.ravel(), "year": year.ravel(), "x": x.ravel(), "y": errors.ravel()}
+    )
+    by_firm, by_year = (
+        sw.fit(panel.sort(k, maintain_order=True), "y ~ x", absorb="firm") for k in ("firm", "year")
+    )
+    assert concerns(by_year)["independence"] == concerns(by_firm)["independence"]
+    assert "cluster='firm'" in str(by_year)
+    index = by_year.remedies().select("cluster", "formula").rows().index(("firm", "y ~ x"))
+    clustered = sw.fit(panel.sort("year"), "y ~ x", absorb="firm", cluster="firm")
+    assert by_year.remedied(index).slope.std_error == pytest.approx(clustered.slope.std_error)
+    assert verdicts(clustered)["independence"] == "allowed for"
+
+
+def test_a_row_of_a_pandas_frame_is_named_by_its_index_too():
+    frame = sw.example("anscombe").to_pandas().iloc[::-1]
+    assert "Row 8 (index 2, y3 12.74" in concerns(sw.fit(frame, y="y3", x="x3"))["outliers"]

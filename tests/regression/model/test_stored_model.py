@@ -82,7 +82,9 @@ def test_files_of_version_1_open():
     expected = sw.fit(
         dated_rows(), y="y", x="day", degree=2, weights=sw.inverse_x(), std_errors="hac"
     )
-    assert fit.mean_response("2024-01-05").equals(expected.mean_response("2024-01-05"))
+    found = fit.mean_response("2024-01-05")
+    assert found["estimate"].equals(expected.mean_response("2024-01-05")["estimate"])
+    assert found["std_error"].item() == 0.5387678847727431  # as it was when it was saved
 
 
 def dated_rows():

@@ -73,6 +73,7 @@ def test_no_concern_and_no_remedy():
         "std_errors",
         "without",
         "concerns_left",
+        "cluster",
     ]
     assert fit.remedies().is_empty()
     assert "What to try" not in str(fit)

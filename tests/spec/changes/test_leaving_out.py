@@ -39,3 +39,13 @@ def test_it_is_kept_in_the_call_and_in_a_saved_fit(trees, tmp_path):
 def test_what_is_no_row(rows, trees):
     with refused("no row|by its number"):
         trees.without(rows)
+
+
+def test_a_row_that_would_be_refused_can_be_left_out_and_the_rest_keep_their_numbers():
+    data, rule = {"x": [1, 0, 2, 5, 10], "y": [2.1, 0, 3.9, 10.3, 19.6]}, sw.inverse_x(power=2)
+    with refused(r"without=\[1\]"):
+        sw.fit(data, y="y", x="x", weights=rule)
+    for options in {"formula": "y ~ x", "weights": rule}, {"formula": "log(y) ~ log(x)"}:
+        fit = sw.fit(sw.read(data, without=[1]), **options)
+        assert fit.diagnostics()["row"].to_list() == [0, 2, 3, 4]
+        assert "4 rows used, row 1 left out, none dropped" in str(fit)

@@ -1,7 +1,6 @@
 """``slopewise compare``."""
 
 import dataclasses
-from pathlib import Path
 
 import click
 
@@ -11,9 +10,11 @@ from slopewise.cli.options import PROBABILITY, by_option, named_values, require_
 from slopewise.cli.output import (
     Format,
     format_option,
+    plot_option,
     print_result,
     report_option,
     show,
+    write_plot,
     write_report,
 )
 
@@ -31,14 +32,16 @@ from slopewise.cli.output import (
     callback=named_values,
     help="A coefficient's value under the hypothesis. Repeat to test several together.",
 )
-@click.option("--term", help="Test this whole term, such as a category.")
+@click.option(
+    "--term", multiple=True, help="Test this whole term. Repeat to test several together."
+)
 @click.option("--terms", is_flag=True, help="Test every term, each after the others.")
 @click.option("--sequential", is_flag=True, help="Test every term, each after those before it.")
 @click.option(
     "--beside", metavar="FORMULA", multiple=True, help="Set this model beside it. Repeat for more."
 )
 @by_option
-@click.option("--plot", type=Path, help="With --by, draw the lines to a PNG, SVG or PDF file.")
+@plot_option
 @click.option(
     "--alpha", type=PROBABILITY, default=0.05, show_default=True, help="Significance level."
 )
@@ -49,12 +52,12 @@ def command(
     reduced: str | None,
     full: str | None,
     null: dict[str, float],
-    term: str | None,
+    term: tuple[str, ...],
     terms: bool,
     sequential: bool,
     beside: tuple[str, ...],
     by: tuple[str, ...],
-    plot: Path | None,
+    plot: str | None,
     alpha: float,
     form: Format,
 ) -> None:
@@ -81,8 +84,7 @@ def command(
         model = dataclasses.replace(model, formula=full)
     if by:
         table = sw.compare_lines(**model.grouped(by))
-        if plot is not None:
-            sw.plot_lines(**model.grouped(by), path=plot)
+        write_plot(sw.plot_lines, plot, **model.grouped(by))
         show(form, table, alpha=alpha)
         return
     require_unused("A comparison without --by", "plot")
@@ -103,6 +105,6 @@ def command(
 
 def _other_fit(model: ModelOptions, formula: str) -> "sw.Fit":
     """Another formula, with the same data and options."""
-    if model.saved is not None:
-        raise click.UsageError("A second model needs the data. To test a saved fit, use --null.")
+    if model.data is None:
+        raise click.UsageError("A second model needs the data. To test this fit, use --null.")
     return dataclasses.replace(model, formula=formula, y=None, x=(), degree=1, intercept=True).fit()

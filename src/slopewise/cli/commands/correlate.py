@@ -7,6 +7,7 @@ import click
 import slopewise as sw
 from slopewise.cli.data import source_options
 from slopewise.cli.options import (
+    PROBABILITY,
     adjust_option,
     alternative_option,
     by_option,
@@ -17,9 +18,11 @@ from slopewise.cli.options import (
 from slopewise.cli.output import (
     Format,
     format_option,
+    plot_option,
     report_option,
     show,
     show_document,
+    write_plot,
     write_report,
 )
 from slopewise.typing import Adjustment, Alternative, Method, TestMethod
@@ -42,6 +45,7 @@ class Request(NamedTuple):
     level: float
     alternative: Alternative
     explain: bool
+    alpha: float | None
     checks: bool | None
     plot: str | None
     form: Format
@@ -75,7 +79,8 @@ class Request(NamedTuple):
     "--checks/--no-checks", default=None, help="Check Pearson's r.  [default: up to 100,000 rows]"
 )
 @click.option("--explain", is_flag=True, help="Work the solution out step by step.")
-@click.option("--plot", metavar="FILE", help="Also draw it, to a .png, .svg or .pdf file.")
+@click.option("--alpha", type=PROBABILITY, help="For --explain.  [default: 1 - level]")
+@plot_option
 @report_option
 @format_option
 def command(data: "sw.Source | None", **options: Any) -> None:
@@ -89,6 +94,8 @@ def command(data: "sw.Source | None", **options: Any) -> None:
       slopewise correlate --r 0.6 --n 18 --explain
     """
     asked = Request(**options)
+    if not asked.explain:
+        require_unused("A correlation without --explain", "alpha")
     if data is None:
         if asked.r is None or asked.n is None:
             raise click.UsageError("Give the data, or else both --r and --n.")
@@ -136,10 +143,9 @@ def _show_pair(found: "sw.Correlation", asked: Request) -> None:
         "alternative": asked.alternative,
         "method": asked.test,
     }
-    if asked.plot is not None:
-        found.plot(path=asked.plot)
+    write_plot(found.plot, asked.plot)
     if asked.explain:
-        write_report(solution := found.explain(**options))
+        write_report(solution := found.explain(alpha=asked.alpha, **options))
         show_document(asked.form, solution)
     else:
         show(asked.form, found, checks=asked.checks, **options)
@@ -147,6 +153,5 @@ def _show_pair(found: "sw.Correlation", asked: Request) -> None:
 
 def _show_matrix(data: "sw.Source", asked: Request) -> None:
     table = sw.correlation_matrix(data, asked.columns or None, **asked.table_options)
-    if asked.plot is not None:
-        sw.plot_correlation_matrix(table, path=asked.plot)
+    write_plot(sw.plot_correlation_matrix, asked.plot, table=table)
     show(asked.form, table)

@@ -19,6 +19,8 @@ from slopewise.cli.output import Format, command_line, format_option, say_writte
 @click.option("--order-by", metavar="COLUMN", help="Judge independence in this column's order.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Add this column to a table of rows.")
 @click.option("--remedies", is_flag=True, help="Give only the table of remedies that were tried.")
+@click.option("--lack-of-fit", is_flag=True, help="Give only that test, with its sums of squares.")
+@click.option("--box-cox", is_flag=True, help="Give only the best power of the response.")
 @click.option(
     "-o",
     "--output",
@@ -32,9 +34,9 @@ def command(
     limit: int,
     order_by: str | None,
     keep: tuple[str, ...],
-    remedies: bool,
     output: Path | None,
     form: Format,
+    **parts: bool,
 ) -> None:
     """Check the assumptions, and give each row's residuals and influence.
 
@@ -50,11 +52,13 @@ def command(
     if output is not None:
         require_unused("--output", "form")
     fit = model.fit()
-    if remedies:
-        require_unused("--remedies", "unusual", "limit", "order_by", "keep")
+    if (part := next(filter(parts.get, parts), None)) is not None:
+        others = "unusual", "limit", "order_by", "keep", *(parts.keys() - {part})
+        require_unused(f"--{part.replace('_', '-')}", *others)
+        result = getattr(fit, part)()
         if output is not None:
-            say_written(fit.remedies().report(output, call=command_line(), spell=as_flag))
-        show(form, fit.remedies())
+            say_written(result.report(output, call=command_line(), spell=as_flag))
+        show(form, result)
         return
     is_report = output is not None and output.suffix.lower() not in (".csv", ".parquet", ".json")
     if is_report or (output is None and form in ("text", "markdown")):

@@ -6,7 +6,13 @@ import click
 
 import slopewise as sw
 from slopewise.cli.model_options import ModelOptions, model_options
-from slopewise.cli.options import choice, level_option, named_values, require_unused
+from slopewise.cli.options import (
+    alternative_option,
+    choice,
+    level_option,
+    named_values,
+    require_unused,
+)
 from slopewise.cli.output import (
     Format,
     format_option,
@@ -18,9 +24,9 @@ from slopewise.typing import PairAdjustment
 # Each question, and the options that only it takes.
 _QUESTIONS = {
     "means": (),
-    "differences": ("adjust",),
+    "differences": ("adjust", "by"),
     "slopes": ("by",),
-    "sum": ("over",),
+    "sum": ("over", "null", "alternative"),
     "standardized": (),
     "statistics": (),
     "bootstrap": ("runs", "seed"),
@@ -45,7 +51,12 @@ _QUESTIONS = {
 @click.option(
     "--slopes", metavar="COLUMN", help="Its slope at its mean, in each level of any --by."
 )
-@click.option("--by", metavar="CATEGORY", multiple=True, help="For --slopes.")
+@click.option(
+    "--by",
+    metavar="CATEGORY",
+    multiple=True,
+    help="For --slopes or --differences: in each of its levels.",
+)
 @click.option(
     "--sum",
     metavar="TERM=MULTIPLE",
@@ -60,6 +71,8 @@ _QUESTIONS = {
     callback=named_values,
     help="Divide that by this one, with Fieller's interval.",
 )
+@click.option("--null", type=float, default=0.0, help="The value of --sum to test, if not 0.")
+@alternative_option
 @click.option("--standardized", is_flag=True, help="The coefficients in standard deviations.")
 @click.option("--statistics", is_flag=True, help="R², AIC, BIC, PRESS and the like.")
 @click.option("--bootstrap", is_flag=True, help="BCa limits for the coefficients.")
@@ -77,14 +90,15 @@ def command(model: ModelOptions, level: float, form: Format, **asked: Any) -> No
       slopewise estimate example:penguins --formula 'mass ~ flipper * species' \\
           --slopes flipper --by species
       slopewise estimate example:cars -y dist -x speed --sum Intercept=-1 --over speed=1
+      slopewise estimate example:cars -y dist -x speed --sum Intercept=1 --alternative less
       slopewise estimate example:cars -y dist -x speed --bootstrap
     """
     questions = [name for name in _QUESTIONS if asked[name]]
     if len(questions) != 1:
         raise click.UsageError(f"Give exactly one of --{', --'.join(_QUESTIONS)}.")
     (question,) = questions
-    others = (option for name in _QUESTIONS.keys() - {question} for option in _QUESTIONS[name])
-    require_unused(f"--{question}", *others)
+    others = {option for options in _QUESTIONS.values() for option in options}
+    require_unused(f"--{question}", *others.difference(_QUESTIONS[question]))
     show(form, _answer(model.fit(), question, asked, level))
 
 
@@ -93,7 +107,9 @@ def _answer(fit: "sw.Fit", question: str, asked: dict[str, Any], level: float) -
         case "means":
             return fit.means(asked["means"], level=level)
         case "differences":
-            return fit.differences(asked["differences"], adjust=asked["adjust"], level=level)
+            return fit.differences(
+                asked["differences"], by=asked["by"], adjust=asked["adjust"], level=level
+            )
         case "slopes":
             return fit.slopes(asked["slopes"], by=asked["by"], level=level)
         case "standardized":
@@ -102,10 +118,5 @@ def _answer(fit: "sw.Fit", question: str, asked: dict[str, Any], level: float) -
             return fit.statistics()
         case "bootstrap":
             return fit.bootstrap(asked["runs"], asked["seed"], level=level)
-    found = fit.ratio(asked["sum"], asked["over"]) if asked["over"] else fit.estimate(asked["sum"])
-    interval = found.interval(level=level)
-    row = {"method": interval.method, **found.to_dict(), "conf_low": interval.low}
-    row["conf_high"] = interval.high
-    if isinstance(found, sw.Estimate):
-        row["p_value"] = found.test().p_value
-    return sw.ResultTable([row])
+    test = {name: asked[name] for name in ("null", "alternative")}
+    return fit.contrast(asked["sum"], over=asked["over"] or None, level=level, **test)

@@ -94,12 +94,17 @@ def command(
       slopewise fit example:cars -y dist -x speed --save cars.json
     """
     if method != "least-squares":
+        if null is not None:
+            raise click.UsageError(
+                f"--method {method} takes no --null. A slope is rejected if it lies outside the "
+                "interval, whose --level you can choose."
+            )
         require_unused(f"--method {method}", *_SINGLE_FIT, "by", "adjust")
         require_unused(f"--method {method}", *(() if method == "york" else ["rho"]))
         line = _other_line(
             model, method, **{name: _number_or_name(errors[name]) for name in errors}
         )
-        write_plot(line, plot)
+        write_plot(line.plot, plot)
         show(form, line, line.coefficients(level=level), level=level)
         return
     require_unused("Least squares", "sd_x", "sd_y", "rho")
@@ -113,9 +118,10 @@ def command(
     if tests_slope and (form == "csv" or not hasattr(fit, "slope")):
         raise click.UsageError(
             "--null, --alternative and --alpha test the slope of a line, in text or JSON. "
-            "For other terms, use slopewise compare --null TERM=VALUE."
+            "For another coefficient, use slopewise estimate --sum TERM=1, which takes the "
+            "first two."
         )
-    write_plot(fit, plot, level=level)
+    write_plot(fit.plot, plot, level=level)
     if save is not None:
         say_written(fit.save(save))
     intervals: dict[str, Any] = {"level": level, "simultaneous": simultaneous}
@@ -128,7 +134,7 @@ def command(
 
 
 def _updated(path: str, model: ModelOptions) -> "sw.Fit":
-    if model.data is None or model.has_terms or model.saved is not None:
+    if model.data is None or model.has_terms or model.saved or model.summary:
         raise click.UsageError("--update takes the new data, and none of the model's options.")
     return sw.load(path).update(model.data)
 

@@ -28,6 +28,7 @@ from slopewise.cli.output import (
     report_option,
     show,
     show_document,
+    write_plot,
     write_report,
 )
 from slopewise.typing import Alternative
@@ -121,14 +122,12 @@ def command(
         names = ("slope", "sigma", "null", "alpha", "alternative")
         effect = {name: options[name] for name in names}
         table = sw.compare_designs(designs, **effect)
-        if plot is not None:
-            sw.plot_power(x=designs, **effect, path=plot)
+        write_plot(sw.plot_power, plot, x=designs, **effect)
         show(form, table)
         return
     x = model.fit() if model.has_fit else next(iter(designs.values()), None)
     plan = sw.plan_study(x=x, **options)
-    if plot is not None:
-        plan.plot(path=plot)
+    write_plot(plan.plot, plot)
     if not explain:
         show(form, plan)
     elif form in ("json", "csv"):

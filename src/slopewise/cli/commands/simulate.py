@@ -20,6 +20,7 @@ from slopewise.cli.output import (
     plot_option,
     report_option,
     show,
+    write_plot,
 )
 from slopewise.typing import Errors
 
@@ -68,6 +69,5 @@ def command(
     else:
         x = model.fit()
     found = sw.simulate(x=x, intercept=true_intercept, **options)
-    if plot is not None:
-        found.plot(path=plot)
+    write_plot(found.plot, plot)
     show(form, found, found.coverage)

@@ -1,4 +1,4 @@
-"""What misleads about Pearson's r: heavy tails, a curve, and a few rows that make it."""
+"""What misleads about Pearson's r: heavy tails, a curve, a few rows that make it, and drift."""
 
 import math
 from dataclasses import replace
@@ -11,13 +11,15 @@ from slopewise.correlation.coefficients.pair import Pair, measure
 from slopewise.correlation.coefficients.pearson import Pearson
 from slopewise.errors import SlopewiseError
 from slopewise.regression.checks import verdicts
-from slopewise.regression.checks.assess import assess
+from slopewise.regression.checks.assess import Assessment, assess
+from slopewise.regression.checks.independence import neighbours
 from slopewise.regression.checks.normality import Shape
 from slopewise.regression.checks.sample import Sample
 from slopewise.regression.checks.verdicts import Check
 from slopewise.regression.model.influence import worst_first
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.spec.block import Block
+from slopewise.spec.spec import plain_spec
 
 _FEWEST_ROWS = 8
 _MOST_ROWS = 5
@@ -25,6 +27,8 @@ _MOST_ROWS = 5
 _FAR, _LEAST_CHANGE = 4.0, 0.15
 # Without a heavy tail, the jackknife's error must be so many times Fisher's, beside chance.
 _UNDERSTATED = 1.15
+# The product of two autocorrelations at which r varies 1.5 times as much as in independent pairs.
+_LEAST_DRIFT = 0.2
 
 
 class Doubts(NamedTuple):
@@ -37,6 +41,8 @@ class Doubts(NamedTuple):
     rows: list[int]
     """The few rows that make r, if there are such."""
     r_without: float
+    drift: Check | None
+    """The correlation of neighbouring residuals, if both columns are series that drift."""
 
 
 def doubts_of(pair: Pair) -> Doubts | None:
@@ -58,7 +64,7 @@ def doubts_of(pair: Pair) -> Doubts | None:
     far, influence = _far_rows(fitted, assessment.sample), assessment.checks[-1]
     pinned = [influence.rows[0]] if influence.detail == "leverage" else []
     rows, r_without = _deciding_rows(pair, [far, far[:1], assessment.doubtful_rows, pinned])
-    return Doubts(fitted, heavy, needs_jackknife, curve, rows, r_without)
+    return Doubts(fitted, heavy, needs_jackknife, curve, rows, r_without, _drift(assessment))
 
 
 def line_of(pair: Pair) -> FittedRows:
@@ -71,6 +77,18 @@ def line_of(pair: Pair) -> FittedRows:
     fitted = FittedRows.of(pair.dataset)
     pair.require_same(Pair(Pearson.of(fitted.model.moments, fitted.model.solution)))
     return fitted
+
+
+def _drift(assessment: Assessment) -> Check | None:
+    """Sorting by one column makes its residuals drift too, but never those of the other."""
+    if assessment.drift < _LEAST_DRIFT:
+        return None
+    dataset = assessment.fitted.dataset
+    swapped = plain_spec((dataset.spec.response,), dataset.spec.variables[0])
+    reverse = FittedRows.of(replace(dataset, spec=swapped))
+    found = neighbours(reverse)
+    is_mutual = found.autocorrelation * found.smoothness(reverse.model) >= _LEAST_DRIFT
+    return assessment.checks[3] if is_mutual else None
 
 
 def _shapes(fitted: FittedRows) -> list[Shape]:

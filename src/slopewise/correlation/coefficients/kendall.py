@@ -16,7 +16,7 @@ from slopewise.correlation.coefficients.rank import RankCorrelation
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Integers
 from slopewise.numerics.ranks.inversions import inversions
-from slopewise.numerics.ranks.ranking import Ranking
+from slopewise.numerics.ranks.ranking import Ranking, pairs_apart
 from slopewise.typing import Alternative
 
 UNTIED_EXACT_BY_DEFAULT = 50
@@ -39,7 +39,7 @@ class Kendall(RankCorrelation):
         major, minor = _by_fineness(x, y)
         codes, cells = _in_order(major, minor)
         discordant = int(inversions(codes, len(minor.counts)).sum())
-        in_either = _pairs_apart(cells, n) if major.has_ties else math.comb(n, 2)
+        in_either = pairs_apart(cells) if major.has_ties else math.comb(n, 2)
         concordant = in_x + in_y - in_either - discordant
         score, squared_scale = concordant - discordant, in_x * in_y
         tau = ratio(score, math.sqrt(squared_scale))
@@ -119,12 +119,7 @@ def _in_order(major: Ranking, minor: Ranking) -> tuple[Integers, Integers]:
 
 def _untied(ranked: Ranking) -> int:
     n = len(ranked.codes)
-    return _pairs_apart(ranked.counts, n) if ranked.has_ties else math.comb(n, 2)
-
-
-def _pairs_apart(counts: Integers, n: int) -> int:
-    """The pairs of rows that lie in different groups of these sizes."""
-    return (n * n - int(counts @ counts)) // 2
+    return pairs_apart(ranked.counts) if ranked.has_ties else math.comb(n, 2)
 
 
 def _triples_apart(ranked: Ranking) -> float:

@@ -4,18 +4,25 @@ from typing import Any
 
 from slopewise.advice import Option
 from slopewise.correlation.checks.doubts import Doubts
+from slopewise.regression.checks.verdicts import Check
 from slopewise.regression.display.named_rows import RowNames
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.numbers import in_a_list, p_equals, share
 
-_TITLES = {"tails": "Tails", "linearity": "Linearity", "influence": "Influence"}
+_TITLES = {
+    "tails": "Tails",
+    "linearity": "Linearity",
+    "influence": "Influence",
+    "independence": "Independence",
+}
 
 
 def checks_as_data(doubts: Doubts) -> list[dict[str, Any]]:
-    found = _tails(doubts), _curve(doubts), _rows(doubts)
+    found = [_tails(doubts), _curve(doubts), _rows(doubts)]
+    found += [] if doubts.drift is None else [(True, _drift(doubts.drift))]
     return [
         {"check": name, "concern": concern, "finding": text}
-        for name, (concern, text) in zip(_TITLES, found, strict=True)
+        for name, (concern, text) in zip(_TITLES, found, strict=False)
     ]
 
 
@@ -27,7 +34,7 @@ def checks_elements(doubts: Doubts) -> Elements:
         Heading("Checks (! marks a concern)" if has_concern else "Checks"),
         Grid(["", "", ""], rows, labels=2, prose=True),
     ]
-    if has_concern:
+    if has_concern and doubts.drift is None:
         ranks = Option("method", "spearman")
         elements.append(
             Paragraph(
@@ -64,3 +71,11 @@ def _rows(doubts: Doubts) -> tuple[bool, str]:
         return False, "No sign of a few rows that make r."
     named = RowNames(doubts.fitted, [doubts.rows])(doubts.rows)
     return True, f"Without {named}, r is {share(doubts.r_without)}."
+
+
+def _drift(check: Check) -> str:
+    return (
+        f"In row order both columns drift, and neighbouring residuals have correlation "
+        f"{check.effect:.2f}. Unrelated series that drift often correlate, so the interval and the "
+        "test do not hold. For a series in time, correlate the changes from row to row."
+    )

@@ -8,7 +8,7 @@ import polars as pl
 
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, listed
-from slopewise.lab.calibration.roles import role_of, roles_of
+from slopewise.lab.calibration.roles import role_of, roles_by_name, roles_of
 from slopewise.lab.rows import JobColumns
 from slopewise.numerics.arrays import Booleans, Floats, first_true
 from slopewise.sources.arguments import named_columns
@@ -26,6 +26,8 @@ _OF_ANALYTES = (
     r"(analyte|compound|component|element|substance|molecule|assay|parameter)s?( peak)?( name| id)?"
     r"|(peak|target|test) name"
 )
+_OF_DILUTIONS = r"(sample )?(dil|diln|dilution)( ?(factor|fac))?|verdünnung(sfaktor)?"
+_UNDILUTED = r"(?i)^(1([.,]0*)?x?|\p{Pd}+|neat|none|undiluted|n/?a)$"
 _OF_ROLES = r"(sample ?)?(type|role|kind)"
 
 
@@ -54,17 +56,10 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
     )
     sheet = JobColumns.of(source, numbers, labels, marks)
     x, y, size = sheet.numbers("x"), sheet.numbers("y"), sheet.batch.size
-    if "role" in names:
-        kinds = roles_of(sheet.labels("role")[0], roles)
-        if (row := first_true(kinds.is_null().to_numpy() & ~np.isnan(y))) is not None:
-            raise SlopewiseError(
-                f"{sheet.name('role')!r} is empty in {sheet.batch.place_of(row)}, which has a "
-                "reading. Fill it in."
-            )
-    else:
-        kinds = pl.Series(np.where(np.isnan(x), "sample", "standard"))
+    kinds = _roles(sheet, x, y, roles)
     is_standard = (kinds == "standard").fill_null(False).to_numpy()
     _refuse_mixtures(sheet, is_standard)
+    _refuse_unused_dilutions(sheet)
     dilutions = _dilutions(sheet, worded) if "dilution" in names else np.ones(size)
     keys, curves = pl.DataFrame(), np.zeros(size, np.int64)
     is_kept = (kinds != "ignore").fill_null(False)
@@ -89,6 +84,50 @@ def read_run(data: Any, columns: Mapping[str, Any], roles: Mapping[str, Role] | 
             "with that role if roles are given."
         )
     return Readings(sheet, keys, rows, size - len(rows))
+
+
+def _roles(sheet: JobColumns, x: Floats, y: Floats, given: Mapping[str, Role] | None) -> pl.Series:
+    """By the column of roles, or else by whether a row has an amount. A role given by name wins."""
+    labels, ids = (next(iter(sheet.labels(role)), None) for role in ("role", "id"))
+    by_name = roles_by_name(ids, labels, given, len(x))
+    if labels is None:
+        kinds = pl.Series(np.where(np.isnan(x), "sample", "standard"))
+        if ids is not None:
+            _refuse_controls_as_standards(
+                ids.filter((kinds == "standard") & by_name.is_null()), given
+            )
+        return by_name.fill_null(kinds)
+    kinds = by_name.fill_null(roles_of(labels, given, ~np.isnan(x)))
+    if (row := first_true(kinds.is_null().to_numpy() & ~np.isnan(y))) is not None:
+        raise SlopewiseError(
+            f"{sheet.name('role')!r} is empty in {sheet.batch.place_of(row)}, which has a "
+            "reading. Fill it in."
+        )
+    return kinds
+
+
+def _refuse_controls_as_standards(names: pl.Series, given: Mapping[str, Role] | None) -> None:
+    distinct = names.drop_nulls().cast(pl.String).unique(maintain_order=True)
+    if controls := [name for name in distinct if role_of(name) == "control"]:
+        raise SlopewiseError(
+            f"{listed(controls, limit=6)} would be among the standards, for having an amount. If "
+            "that is no standard, give ",
+            Option("roles", {**(given or {}), **dict.fromkeys(controls, "control")}),
+            ", and if it is, give it the role 'standard' in that way.",
+        )
+
+
+def _refuse_unused_dilutions(sheet: JobColumns) -> None:
+    for column in () if "dilution" in sheet.names else sheet.unnamed(_OF_DILUTIONS):
+        cells = column.cast(pl.String).drop_nulls()
+        if len(factors := cells.filter(~cells.str.contains(_UNDILUTED))):
+            raise SlopewiseError(
+                f"{column.name!r} has factors such as {shortened(factors[0])}, by which the "
+                "amounts "
+                "would not be multiplied. Give ",
+                Option("dilution", column.name),
+                ". If the readings already allow for them, delete that column.",
+            )
 
 
 def _texts(source: Source, names: list[str] | None) -> pl.Series:
@@ -133,14 +172,7 @@ def _names(sheet: JobColumns) -> pl.Series:
 
 def _refuse_mixtures(sheet: JobColumns, is_standard: Booleans) -> None:
     """Look in the columns that were not named for a sign that the standards are not one set."""
-    if mixed := sheet.mixture(_OF_ANALYTES, is_standard):
-        name, found = mixed
-        raise SlopewiseError(
-            f"The standards are of more than one {name}: {listed(found, limit=6)}. For a curve "
-            "for each, give ",
-            sheet.also_by(name),
-            ".",
-        )
+    sheet.require_one(_OF_ANALYTES, is_standard, "standards", "For a curve for each,")
     for column in () if "role" in sheet.names else sheet.unnamed(_OF_ROLES):
         found = column.filter(is_standard).drop_nulls().unique(maintain_order=True).to_list()
         if {"control", "blank", "sample", "ignore"} & {*map(role_of, found)}:

@@ -129,11 +129,46 @@ class Run(NamedTuple):
         names = ["curve", "weights", "sum_abs_error", "rse", "chosen"]
         return pl.DataFrame(rows, names, orient="row").fill_nan(None)
 
+    def judged(self, role: str) -> pl.DataFrame:
+        """The readings of a role, each with its own bias, and whether that is too great."""
+        nominal, settings = pl.col("x"), self.settings
+        is_lowest = nominal <= pl.col("lowest") * (1 + _SLACK)
+        was_read = pl.any_horizontal(pl.col("y", "written").is_not_null())
+        rows = self.rows.filter(role=role).with_columns(
+            allowed=pl.when(is_lowest)
+            .then(settings.lowest_tolerance)
+            .otherwise(settings.tolerance),
+            bias_percent=100 * (pl.col("amount") * pl.col("dilution") / nominal - 1),
+        )
+        is_within = (pl.col("bias_percent").abs() <= pl.col("allowed") + _SLACK).fill_null(False)
+        is_judged = (nominal > 0) & pl.col("lowest").is_not_null() & was_read
+        return rows.with_columns(is_outside=pl.when(is_judged).then(~is_within))
+
+    def faults(self) -> dict[int, str]:
+        """Why each curve that ICH M10 would reject is rejected.
+
+        It asks that 75% of the standards be within the tolerance, and two thirds of the controls
+        with half at each level.
+        """
+        outside = pl.col("is_outside").mean()
+        standards = (
+            self.recoveries("standard").group_by("curve").agg(pl.col("passes").mean() < 0.75)
+        )
+        controls = (
+            self.judged("control")
+            .with_columns(at_its_level=outside.over("curve", "x"))
+            .group_by("curve")
+            .agg(fails=(outside > 1 / 3 + _SLACK) | (pl.col("at_its_level") > 0.5).any())
+        )
+        return dict.fromkeys(controls.filter("fails")["curve"], "controls fail") | dict.fromkeys(
+            standards.filter("passes")["curve"], "standards fail"
+        )
+
     def recoveries(self, role: str) -> pl.DataFrame:
         """The standards or the controls, by their nominal amounts."""
         amount, nominal = pl.col("amount") * pl.col("dilution"), pl.col("nominal")
         levels = (
-            self.rows.filter(role=role)
+            self.judged(role)
             .group_by("curve", nominal="x", name=pl.when(pl.col("x").is_null()).then("id"))
             .agg(
                 readings=pl.col("y").count().cast(pl.Int64),
@@ -144,18 +179,13 @@ class Run(NamedTuple):
                 ).all(),
                 was_read=pl.any_horizontal(pl.col("y", "written").is_not_null()).any(),
                 lowest=pl.col("lowest").first(),
+                allowed=pl.col("allowed").first(),
             )
-        )
-        is_lowest = nominal <= pl.col("lowest") * (1 + _SLACK)
-        allowed = (
-            pl.when(is_lowest)
-            .then(self.settings.lowest_tolerance)
-            .otherwise(self.settings.tolerance)
         )
         bias = pl.when(nominal > 0).then(100 * (pl.col("estimate") / nominal - 1))
         is_judged = (nominal > 0) & pl.col("lowest").is_not_null() & pl.col("was_read")
         worst = pl.max_horizontal(bias.abs(), "cv_percent")
-        passes = (worst <= allowed + _SLACK).fill_null(False) & pl.col("is_whole")
+        passes = (worst <= pl.col("allowed") + _SLACK).fill_null(False) & pl.col("is_whole")
         return levels.sort("curve", "nominal", "name", nulls_last=True).select(
             *("curve", "nominal", "readings", "estimate"),
             bias_percent=bias,
@@ -201,6 +231,7 @@ class Run(NamedTuple):
                 statuses += sides.tolist()
             else:
                 statuses += ["no curve"] * (span.stop - span.start)
+        fault = table["curve"].replace_strict(self.faults(), default=None, return_dtype=pl.String)
         side, is_apart = (
             pl.Series(statuses, dtype=pl.String),
             pl.col("cv_percent") > self.settings.tolerance,
@@ -212,6 +243,8 @@ class Run(NamedTuple):
             .then(side),
             pl.when((side == OK) & pl.Series(np.isinf(found[1:]).any(axis=0)))
             .then(pl.lit("curve too uncertain"))
+            .when(pl.Series(~np.isnan(found[0])) & fault.is_not_null())
+            .then(fault)
             .when((side == OK) & self._are_beside_failures(table["curve"], found[0]))
             .then(pl.lit("next to a failed standard")),
             pl.when(is_apart & (side != "below range")).then(pl.lit("replicates disagree")),

@@ -96,13 +96,18 @@ def _of_the_line(
         return (
             f"The relation is not straight ({evidence}), so the line and its verdict do not hold."
         )
-    return f"The intervals are from ranks. There is no sign of a curve ({evidence})."
+    is_plain = line.intercept.interval().method == line.slope.interval().method
+    how = "The intervals are from ranks" + (
+        "" if is_plain else ", but the intercept's is a bootstrap's, since x has both signs"
+    )
+    return f"{how}. There is no sign of a curve ({evidence})."
 
 
 def _of_the_differences(differences: Differences, level: float) -> Words:
     fitted = differences.line()
     words: Words = (
-        "The limits are the bias ± 1.96 standard deviations, and hold 95% of differences.",
+        "The limits are the bias ± 1.96 standard deviations. They estimate the range that holds "
+        "95% of differences.",
     )
     if fitted.model.is_perfect and not fitted.model.estimates[1]:
         return words

@@ -2,12 +2,14 @@
 
 import polars as pl
 
-from slopewise.advice import Option
+from slopewise.advice import Option, Words
+from slopewise.errors import listed
 from slopewise.inference.result_table import unused_name
 from slopewise.lab.calibration.run import OK, Run
 from slopewise.regression.display.findings import TITLES, findings_of
 from slopewise.regression.display.summary import equation
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
+from slopewise.show.grids import grid_of
 from slopewise.show.numbers import Rounded, counted, in_a_list, number, percent, share
 
 MOST_ROWS = 50
@@ -34,8 +36,19 @@ _OF_HIGH_BLANKS = (
     f"A blank reads above {_HIGH_BLANK}% of the lowest standard. It is contaminated, or no blank."
 )
 _PARABOLA = Paragraph(
-    "For a parabola, give ", Option("degree", 2), ". Or give the top standards the role Ignore."
+    "For a parabola, give ",
+    Option("degree", 2),
+    ". Or leave the top standards out, by giving their names the role 'ignore' in ",
+    Option("roles"),
+    ". A response that levels off, as in an immunoassay, needs a logistic curve, which Slopewise "
+    "does not fit.",
 )
+_FAULTS = {
+    "standards fail": "fewer than 75% of the levels of standards pass",
+    "controls fail": (
+        "over a third of the control readings, or over half at one level, are outside the tolerance"
+    ),
+}
 
 
 def curve_names(run: Run) -> list[str]:
@@ -67,7 +80,7 @@ def _of_one(run: Run, ignored: int, most: int | None) -> Elements:
     model, findings = analyte.curve.fitted.model, findings_of(analyte.curve.fitted)
     standards, controls = run.recoveries("standard"), run.recoveries("control")
     weighted = "unweighted" if analyte.curve.rule is None else f"weighted by {analyte.curve.rule}"
-    chosen = ", which is the most likely rule" if run.settings.weights == "auto" else ""
+    chosen = ", which best suits the standards' scatter" if run.settings.weights == "auto" else ""
     lowest, highest = map(number, run.rows["lowest", "highest"].row(0))
     fit = f"The curve is {weighted}{chosen}, and runs from {lowest} to {highest}."
     blanks = run.blanks().rename({"y": "Reading"})
@@ -76,9 +89,11 @@ def _of_one(run: Run, ignored: int, most: int | None) -> Elements:
         Paragraph(_rows_used(run, ignored)),
         Paragraph(f"{fit} R² = {share(model.r_squared)}."),
         Paragraph(_passing(run, standards, controls)),
+        *_rejections(run),
         *_table(run, "Rules of weights, on the standards above 0", run.weightings(), None),
         *_table(run, "Standards", standards, most),
         *_table(run, "Controls", controls, most),
+        *_stray_controls(run, most),
         *_table(run, "Blanks, which are not subtracted", blanks, most),
     ]
     if blanks.filter(pl.col("percent_of_lowest") > _HIGH_BLANK).height:
@@ -135,11 +150,41 @@ def _of_many(run: Run, ignored: int, most: int | None) -> Elements:
     return [
         Heading(f"{len(names):,} curves of {' on '.join(reversed(run.settings.names))}"),
         Paragraph(f"{_rows_used(run, ignored)} {_passing(run, standards, controls)}"),
+        *_rejections(run),
         *_table(run, "The curves, and how many of their levels pass", table, most),
         *([_PARABOLA] if is_bent else []),
         *reasons,
         *failures,
+        *_stray_controls(run, most),
     ]
+
+
+def _rejections(run: Run) -> Elements:
+    faults, names, paragraphs = run.faults(), curve_names(run), Elements()
+    for fault, reason in _FAULTS.items():
+        if curves := sorted(curve for curve in faults if faults[curve] == fault):
+            whose = f" for {listed([names[i] for i in curves], limit=8)}" if names[1:] else ""
+            paragraphs.append(
+                Paragraph(f"The run fails{whose}: {reason}. Do not report its samples.")
+            )
+    return paragraphs
+
+
+def _stray_controls(run: Run, most: int | None) -> Elements:
+    """A level's mean can pass while one reading, such as the last of a drift, is far out."""
+    readings = run.judged("control").filter("is_outside")
+    table = readings.select(
+        "curve", "id", nominal="x", bias_percent="bias_percent", status="written"
+    )
+    table = table if table["status"].count() else table.drop("status")
+    return _table(run, "Control readings outside the tolerance", table, most)
+
+
+def limits_document(table: pl.DataFrame, refusals: list[tuple[str, Words]]) -> Elements:
+    found = table.filter(status=OK).drop("status")
+    grid = grid_of(found.drop("method"), labels=found.columns.index("limit") + 1, null="none")
+    reasons = (Paragraph(f"{name} has none. ", *words) for name, words in refusals)
+    return [Heading(f"Limits by {found['method'][0]}"), grid, *reasons]
 
 
 def _rows_used(run: Run, ignored: int) -> str:
@@ -178,6 +223,7 @@ def _table(
     if table.is_empty():
         return []
     shown, names = table[:most], curve_names(run)
+    title = f"{names[0]}: {title[0].lower()}{title[1:]}" if len(names) == 1 else title
     if "cv_percent" in shown.columns and shown["cv_percent"].is_null().all():
         shown = shown.drop("cv_percent")
     columns = {", ".join(run.keys.columns): [names[i] for i in shown["curve"]]} if names[1:] else {}
@@ -188,8 +234,8 @@ def _table(
     grid = Grid.of(dict(columns), labels, prose=shown.columns[-1] in ("status", "Concerns"))
     if len(shown) == len(table):
         return [Heading(title), grid]
-    rest = f"The first {len(shown)} of {len(table):,} are shown. For all, export the table with "
-    return [Heading(title), grid, Paragraph(rest, Option("format", "csv"), ", or write a report.")]
+    rest = f"The first {len(shown)} of {len(table):,} are shown. A report has them all."
+    return [Heading(title), grid, Paragraph(rest)]
 
 
 def _cell(name: str, value: object) -> str:

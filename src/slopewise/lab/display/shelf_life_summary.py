@@ -4,8 +4,10 @@ import math
 import re
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from slopewise.errors import listed
 from slopewise.lab.stability import Stability
 from slopewise.regression.checks.assess import assess
 from slopewise.show.elements import Elements, Heading, Paragraph
@@ -22,6 +24,14 @@ _DOUBTS = {
     "constant_variance": "the spread is not constant",
     "outliers": "some result lies far from its line",
 }
+_UNITS = {
+    "months": (12.0, r"months?|mo?s?|mths?|monate?|mois|meses"),
+    "years": (1.0, r"years?|yrs?|y|jahre?"),
+    "weeks": (365 / 7, r"weeks?|wks?|w|wochen?"),
+    "days": (365.0, r"days?|d|tage?"),
+    "hours": (8760.0, r"hours?|hrs?|h"),
+}
+_MOST_NAMED = 5
 
 
 class StudyNames(NamedTuple):
@@ -30,12 +40,21 @@ class StudyNames(NamedTuple):
     batches: list[str]
 
     @property
-    def is_in_months(self) -> bool:
-        return bool(re.search(r"(?i)month|\bmo?s?\b", self.x))
+    def unit(self) -> str | None:
+        """That of x, if its name says."""
+        words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.x).lower())
+        return next(
+            (u for u, (_, form) in _UNITS.items() for w in words if re.fullmatch(form, w)), None
+        )
+
+    @property
+    def year(self) -> float:
+        """In the units of x, which are months unless its name says otherwise."""
+        return _UNITS[self.unit or "months"][0]
 
 
 def headline(study: Stability, names: StudyNames) -> str:
-    time, furthest = min(study.crossings())[0], study.furthest(names.is_in_months)
+    time, furthest = min(study.crossings())[0], study.furthest(names.year)
     found = "never out of specification" if math.isinf(time) else f"{names.x} {number(time, 4)}"
     cut = f", but ICH Q1E allows at most {number(furthest, 4)}"
     return f"Shelf life: {found}{cut if time > furthest else ''}"
@@ -61,7 +80,16 @@ def shelf_life_document(
         Paragraph(
             f"{used} used, {dropped or 'none'} dropped{' for a missing value' * bool(dropped)}."
         ),
-        Paragraph(" ".join([_answer(study, names), *_extrapolation(study, names)])),
+        Paragraph(
+            " ".join(
+                [
+                    _answer(study, names),
+                    *_extrapolation(study, names),
+                    *_short_batches(study, names),
+                ]
+            )
+        ),
+        *_out_of_specification(study, names),
     ]
     if count > 1:
         elements += [
@@ -101,4 +129,38 @@ def _extrapolation(study: Stability, names: StudyNames) -> list[str]:
     whose = "its" if study.pooling == "separate lines" else "the"
     beyond = f"That is {number(time - last, 3)} beyond {whose} last result, at {number(last)}."
     allowed = "ICH Q1E allows at most twice the period studied, and at most 12 months beyond it."
-    return [beyond, allowed] if math.isfinite(time) else [allowed]
+    sentences = [beyond, allowed] if math.isfinite(time) else [allowed]
+    if names.unit is None:
+        sentences.append(
+            f"{names.x} is taken to be in months: if it is not, put the unit in its name."
+        )
+    return sentences
+
+
+def _short_batches(study: Stability, names: StudyNames) -> list[str]:
+    last = study.last_times
+    if not (short := [names.batches[i] for i in np.flatnonzero(last < last.max())]):
+        return []
+    ends = (
+        f"The results of {listed(short, limit=_MOST_NAMED)} end earlier, from "
+        f"{number(last.min())} on"
+    )
+    if study.pooling == "separate lines":
+        return [f"{ends}, and the shortest period is the one that counts."]
+    return [f"{ends}, so the later part of the slope rests on the other batches alone."]
+
+
+def _out_of_specification(study: Stability, names: StudyNames) -> Elements:
+    low, high = study.limits.get("lower", -math.inf), study.limits.get("upper", math.inf)
+    outside = study.rows.filter(~pl.col("y").is_between(low, high)).sort("time")
+    named = [
+        f"{number(y)} at {names.x} {number(time)}"
+        + (f" in {names.batches[batch]}" if names.batches[1:] else "")
+        for time, y, batch in outside.head(_MOST_NAMED).rows()
+    ]
+    named += [f"{len(outside) - len(named):,} more"] if len(outside) > len(named) else []
+    found = (
+        f"{counted(len(outside), 'result')} {'is' if len(outside) == 1 else 'are'} out of "
+        "specification"
+    )
+    return [Paragraph(f"{found}: {in_a_list(named)}.")] if named else []

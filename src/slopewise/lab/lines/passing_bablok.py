@@ -19,11 +19,12 @@ from slopewise.lab.lines.theil_sen import (
     require_finite_slopes,
 )
 from slopewise.numerics.arrays import NO_MATRIX, Floats
+from slopewise.numerics.ranks.ranking import pairs_apart
 from slopewise.numerics.ranks.slopes import PairSlopes
 from slopewise.typing import Alternative
 
 # A run of the bootstrap draws at most so many rows, and its spread is scaled to all of them.
-MOST_DRAWN = 1000
+MOST_DRAWN, USUAL_RUNS = 1000, 999
 _MOST_DIGITS = 15
 
 
@@ -52,8 +53,7 @@ class ShiftedMedian:
         require_finite_slopes(pairs.high)
         self._below, self._dropped = pairs.count_at(-1.0)
         # Pairs of one x have an infinite slope. Those of one point, or of slope −1, have none.
-        distinct = (pairs.n**2 - int(pairs.point_ties @ pairs.point_ties)) // 2
-        self.count, self._known = distinct - self._dropped, dict[int, float]()
+        self.count, self._known = pairs_apart(pairs.point_ties) - self._dropped, dict[int, float]()
         limits = [] if level is None else self._ranks(normal_quantile(level, "two-sided"))
         lower, upper, *_ = self._slopes([(self.count - 1) // 2, self.count // 2, *limits])
         self.slope = (lower + upper) / 2
@@ -64,9 +64,16 @@ class ShiftedMedian:
         return one_or_two_sided(low, high, level, alternative, "Passing-Bablok")
 
     def intercept_interval(self, level: float, alternative: Alternative) -> Interval:
-        """The intercepts of the slope's two limits."""
-        slopes = self._slopes(self._ranks(normal_quantile(level, alternative)))
+        """The intercepts of the slope's two limits.
+
+        Where x has both signs those may even coincide, so the limits are then a bootstrap's.
+        """
+        slopes = self._slopes(self._ranks(z := normal_quantile(level, alternative)))
         low, high = sorted(map(self._intercept, slopes))
+        x = self._pairs.high[0]
+        if x.min() < 0 < x.max() and math.isfinite(high - low):
+            low, high = np.quantile(self._resampled_intercepts, special.ndtr([-z, z])).tolist()
+            return one_or_two_sided(low, high, level, alternative, "bootstrap percentiles")
         return one_or_two_sided(low, high, level, alternative, "Passing-Bablok")
 
     def cusum_test(self) -> Test:
@@ -102,6 +109,10 @@ class ShiftedMedian:
         with np.errstate(invalid="ignore"):
             heights: Floats = scaled[:, :1] + scaled[:, 1:] * at
         return heights[np.isfinite(heights).all(axis=1)]
+
+    @functools.cached_property
+    def _resampled_intercepts(self) -> Floats:
+        return self.resampled_heights(np.zeros(1), USUAL_RUNS, 0)
 
     def _ranks(self, z: float) -> list[int]:
         n = self._pairs.n

@@ -68,6 +68,11 @@ def scores(counts: Integers) -> Integers:
     return below
 
 
+def pairs_apart(counts: Integers) -> int:
+    """The pairs of rows that lie in different groups of these sizes."""
+    return (int(counts.sum()) ** 2 - int(counts @ counts)) // 2
+
+
 def stable_order(values: NDArray[Any]) -> Integers:
     """``np.argsort(values, kind="stable")`` of values without NaN, several times as fast."""
     return _sort(values)[0] if _has_keys(values) else values.argsort(kind="stable")

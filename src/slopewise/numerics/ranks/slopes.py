@@ -18,7 +18,7 @@ from slopewise.numerics.arrays import NO_MATRIX, Floats, Integers
 from slopewise.numerics.exact import double_double as dd
 from slopewise.numerics.kernels.runner import helper, kernel
 from slopewise.numerics.ranks.inversions import inversions
-from slopewise.numerics.ranks.ranking import Ranking, ranking, stable_order
+from slopewise.numerics.ranks.ranking import Ranking, pairs_apart, ranking, stable_order
 
 # A slope computed in doubles is within this of the true one, relatively.
 _ROUNDING = 2.0**-51
@@ -43,7 +43,7 @@ class PairSlopes:
         x, y = (_ranking(high[j], low[j] if low.size else None) for j in range(2))
         self.x_ties, self.y_ties = x.counts, y.counts
         self.n = n = len(x.codes)
-        self.count = (n * n - int(x.counts @ x.counts)) // 2
+        self.count = pairs_apart(x.counts)
         order = stable_order(x.codes * len(y.counts) + y.codes)
         self.high = high.take(order, axis=1)
         self.low = low.take(order, axis=1) if low.size else NO_MATRIX
@@ -59,7 +59,7 @@ class PairSlopes:
     def count_at(self, slope: float) -> tuple[int, int]:
         """How many slopes are below this one, which is not positive, and how many equal it."""
         level = _ranking(*self.heights(slope)).counts
-        return self._cut(slope).below, int(level @ level - self.point_ties @ self.point_ties) // 2
+        return self._cut(slope).below, pairs_apart(self.point_ties) - pairs_apart(level)
 
     @functools.cached_property
     def point_ties(self) -> Integers:

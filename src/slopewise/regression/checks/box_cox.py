@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from slopewise.advice import Option
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import alpha_of, chi_squared_critical
-from slopewise.inference.records import Interval, Record
+from slopewise.inference.records import Interval
 from slopewise.numerics.arrays import Floats, first_true
 from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.residuals import FittedRows, Residuals
@@ -20,17 +20,12 @@ _ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, -0.5, -2.0)
 
 
 @dataclass(frozen=True, slots=True)
-class BoxCox(Record):
+class PowerProfile:
     """The maximum-likelihood λ of (Y^λ − 1)/λ, which is log Y at λ = 0."""
 
     estimate: float
-    _log_likelihood: Callable[[float], float] = field(repr=False, compare=False)
-    _reach: float = field(repr=False, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The estimate, its 95% interval and the suggested power."""
-        interval = self.interval().to_dict()
-        return {"estimate": self.estimate, "interval": interval, "suggested": self.suggested}
+    _log_likelihood: Callable[[float], float]
+    _reach: float
 
     def profile(self, lambdas: Any) -> Floats:
         """The log-likelihood at each λ, on the scale of ``MASS::boxcox``."""
@@ -63,7 +58,7 @@ class BoxCox(Record):
         return next(inside, self.estimate)
 
 
-def box_cox(fitted: FittedRows) -> BoxCox:
+def box_cox(fitted: FittedRows) -> PowerProfile:
     from scipy.optimize import minimize_scalar
 
     model = fitted.model
@@ -102,7 +97,7 @@ def box_cox(fitted: FittedRows) -> BoxCox:
         method="bounded",
         options={"xatol": 1e-9},
     )
-    return BoxCox(float(peak.x), log_likelihood, reach)
+    return PowerProfile(float(peak.x), log_likelihood, reach)
 
 
 def _log_likelihood(logs: Floats, roots: Floats, basis: Vectors, power: float) -> float:

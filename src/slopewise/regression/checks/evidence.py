@@ -7,7 +7,13 @@ import numpy as np
 
 from slopewise.numerics.arrays import Booleans
 from slopewise.numerics.exact.moments import Moments
-from slopewise.regression.checks.independence import Neighbours, neighbours, vectors_of
+from slopewise.regression.checks.independence import (
+    Neighbours,
+    is_panel,
+    neighbours,
+    vectors_of,
+    within_levels,
+)
 from slopewise.regression.checks.normality import Shape
 from slopewise.regression.checks.outliers import Extremes
 from slopewise.regression.checks.replicates import Replicates
@@ -15,6 +21,7 @@ from slopewise.regression.checks.sample import Sample
 from slopewise.regression.checks.spread import Spread
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
+from slopewise.spec.block import Block
 
 # Lack of fit is tested at any number of rows, so long as they have no more distinct points.
 MOST_POINTS = 5000
@@ -44,7 +51,7 @@ class Evidence(NamedTuple):
             Replicates.of(rows, MOST_POINTS),
             Sample.of(model, rows),
             np.array([(steps > 0).any(), (steps < 0).any()]),
-            _together(model, rows),
+            _together(model, rows.block),
         )
 
     def merge(self, later: "Evidence") -> "Evidence":
@@ -63,12 +70,18 @@ class Evidence(NamedTuple):
 def gather_evidence(fitted: FittedRows, order_by: Any = None) -> Evidence:
     seen = fitted.reduce(functools.partial(Evidence.of, fitted.model), Evidence.merge)
     if order_by is None:
-        return seen
+        return _of_panel(fitted, seen) if is_panel(fitted) else seen
     return seen._replace(neighbours=neighbours(fitted, order_by), ways=np.ones(2, bool), together=0)
 
 
-def _together(model: Model, rows: Residuals) -> int:
+def _of_panel(fitted: FittedRows, seen: Evidence) -> Evidence:
+    found, order = within_levels(fitted)
+    together = _together(fitted.model, fitted.dataset.gathered().take(order))
+    return seen._replace(neighbours=found, ways=np.ones(2, bool), together=together)
+
+
+def _together(model: Model, block: Block) -> int:
     if model.spec.cluster is None:
         return 0
-    clusters = rows.block.labels(model.spec.cluster)
+    clusters = block.labels(model.spec.cluster)
     return int((clusters[1:] == clusters[:-1]).sum())

@@ -15,6 +15,7 @@ from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats, Integers, first_true
 from slopewise.numerics.exact.lags import LagProducts
 from slopewise.numerics.groups.vectors import Vectors
+from slopewise.numerics.ranks.ranking import stable_order
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, Residuals
 from slopewise.spec.spec import MAX_TERMS
@@ -106,6 +107,26 @@ def vectors_of(model: Model, rows: Residuals) -> Vectors:
 def has_too_many_levels(model: Model) -> bool:
     """The test's distribution takes the products of every two absorbed levels."""
     return model.intercepts is not None and len(model.intercepts.keys) > MAX_TERMS
+
+
+def is_panel(fitted: FittedRows) -> bool:
+    """Whether a row's neighbours are those of its own absorbed level, wherever they stand."""
+    model, table = fitted.model, fitted.dataset.table
+    is_held = table.is_small or table.is_fixed
+    return (
+        model.intercepts is not None
+        and is_held
+        and table.is_ordered
+        and not has_too_many_levels(model)
+    )
+
+
+def within_levels(fitted: FittedRows) -> tuple[Neighbours, Integers]:
+    """The neighbours once each level's rows are brought together, and that order of the rows."""
+    parts = fitted.map("a panel", lambda rows: vectors_of(fitted.model, rows))
+    vectors = Vectors.joined(list(parts))
+    order = stable_order(vectors.codes)
+    return Neighbours.of(fitted.model, vectors.take(order)), order
 
 
 def neighbours(fitted: FittedRows, order_by: Any = None) -> Neighbours:

@@ -25,7 +25,7 @@ from slopewise.spec.dataset import Dataset
 from slopewise.spec.matrices import model_matrix, stored_precision
 from slopewise.spec.spec import Term
 
-# With more terms than this, only the square of the fitted value is tried.
+# No more squares than this are tried, beside that of the fitted value.
 _MOST_SQUARES = 20
 
 
@@ -44,6 +44,26 @@ class Curve(NamedTuple):
         """The part of the straight model's SSE that the bend explains."""
         return explained_share(self.test)
 
+    @property
+    def culprit(self) -> str | None:
+        """Of several columns, the one whose square alone makes most of the bend, if any does."""
+        bent = self.fitted.dataset
+        assert isinstance(bent, BentDataset)
+        straight, first = bent.straight, bent.straight.df_regression + 1
+        if _has_one_variable(straight):
+            return None
+        # The inverse of the recipes rebuilds each added column, and the response, in those axes.
+        *added, response = np.linalg.inv(self.model.solution.recipes[first:, first:].T).T[:, :-1]
+        response = response / np.abs(response).max()
+        shares = {
+            _squared(straight)[bend - 1]: (column @ response) ** 2 / (column @ column)
+            for bend, column in zip(bent.bends, added, strict=True)
+            if bend
+        }
+        best = max(shares, key=shares.__getitem__, default=None)
+        is_main = best is not None and 2 * shares[best] > response @ response
+        return straight.spec.columns[best] if best is not None and is_main else None
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BentDataset(Dataset):
@@ -60,10 +80,8 @@ class BentDataset(Dataset):
     @staticmethod
     def of(fitted: FittedRows, bends: Iterable[int] | None = None) -> "BentDataset":
         model, dataset = fitted.model, fitted.dataset
-        if bends is None:  # A dummy is its own square.
-            owners = [term for term in model.spec.terms for _ in term.columns][: _squares(model)]
-            squares = (j for j, term in enumerate(owners, 1) if term.expressions)
-            bends = range(2) if _has_one_variable(model) else [0, *squares]
+        if bends is None:
+            bends = range(2 if _has_one_variable(model) else 1 + len(_squared(model)))
         bends = tuple(bends)
         added = Term("bend", (), tuple(f"bend {i + 1}" for i in bends))
         spec = dataclasses.replace(model.spec, terms=(*model.spec.terms, added), powers=None)
@@ -93,20 +111,18 @@ class BentDataset(Dataset):
     def _added(self, matrix: Matrix) -> Floats:
         model, moments = self.straight, self.straight.moments
         unit = math.sqrt(moments.total_weight[0])
-        if not (_has_one_variable(model) or _squares(model)):
-            return (_centred_fit(model, matrix) * (unit / (math.sqrt(model.ssr) or 1.0))) ** 2
-        z = project(model.solution, matrix)[0, 0, 1:-1] * unit
         if _has_one_variable(model):
+            z = project(model.solution, matrix)[0, 0, 1:-1] * unit
             powers = [z[-1] * z[0]]
             for _ in range(self.bends[-1]):
                 powers.append(powers[-1] * z[0])
             return np.array(powers)
-        # Each row is a coordinate's recipe, so the inverse rebuilds the terms.
-        # Transposed it needs no pivoting, which a huge response would upset.
-        recipes = np.linalg.inv(model.solution.recipes[1:, 1:].T).T[:, :-1]
-        recipes = np.vstack([recipes[-1:], recipes[: _squares(model)]])
-        lengths = np.linalg.norm(recipes, axis=1, keepdims=True)
-        squares: Floats = (recipes / np.where(lengths > 0, lengths, 1) @ z) ** 2
+        fitted = _centred_fit(model, matrix) * (
+            unit / (math.sqrt(model.solution.ssr.item()) or 1.0)
+        )
+        squares: Floats = np.square(
+            [*fitted, *(_standardized(model, matrix, j) for j in _squared(model))]
+        )
         return squares
 
 
@@ -200,7 +216,23 @@ def _has_one_variable(model: Model) -> bool:
     return model.df_regression == 1 or model.spec.degree > 0
 
 
-def _squares(model: Model) -> int:
-    """How many of the model's columns have their own square tried."""
-    is_tried = not _has_one_variable(model) and model.df_regression <= _MOST_SQUARES
-    return model.df_regression if is_tried else 0
+def _squared(model: Model) -> list[int]:
+    """The columns that have their own square tried. A dummy is its own square."""
+    owners = [term for term in model.spec.terms for _ in term.columns]
+    numbers = [j for j, term in enumerate(owners) if term.expressions]
+    if len(numbers) > _MOST_SQUARES:
+        numbers = [j for j in numbers if len(owners[j].factors) == 1]
+    return numbers if len(numbers) <= _MOST_SQUARES else []
+
+
+def _standardized(model: Model, matrix: Matrix, j: int) -> Floats:
+    """Column j of the model, scaled to about 1, and centred if there is an intercept."""
+    spec, moments = model.spec, model.moments
+    row = [i for i, term in enumerate(spec.terms) for _ in term.columns][j]
+    high, low = matrix.high[row], matrix.low[row] if matrix.low.size else 0.0
+    if matrix.places.size:
+        high, low = (np.where(matrix.places[row] == j, part, 0.0) for part in (high, low))
+    least, greatest = moments.limits[0, :, j].tolist()
+    centre = moments.mean(j + 1).item() * spec.intercept
+    values: Floats = (high - centre + low) / max(greatest - centre, centre - least)
+    return values

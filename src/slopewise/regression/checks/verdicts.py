@@ -29,6 +29,7 @@ Detail = Literal[
     "weak",  # no rarer than chance
     "slight",  # real, but too small to matter
     "few replicates",  # which may be copies of one row
+    "correlated",  # a curve that the errors' correlation could mimic
     # Why it cannot tell.
     "few rows",
     "few values",
@@ -67,6 +68,8 @@ class Check(NamedTuple):
     detail: Detail | None = None
     rows: tuple[int, ...] = ()
     """The rows that it is about, worst first."""
+    column: str | None = None
+    """The one of several columns that it is mostly about."""
 
     @property
     def concern(self) -> bool:
@@ -85,12 +88,26 @@ def linearity(fitted: FittedRows, seen: Evidence) -> Check:
         checks.insert(0 if is_plainer else len(checks), check)
     if seen.replicates and (test := seen.replicates.test(model)):
         checks.append(_against_replicates(model, test))
-    if bends and model.std_errors != "classical":  # which is what curvature_test() then gives
-        checks.append(judged("linearity", robust_test(model, bends[0]), 0, False, FALLBACK_ALPHA))
+    robust = robust_test(model, bends[0]) if bends and model.std_errors != "classical" else None
+    if robust is not None:  # which is what curvature_test() then gives
+        checks.append(judged("linearity", robust, 0, False, FALLBACK_ALPHA))
     if not checks:
         detail: Detail = "few rows" if model.df_error < 2 else "few values"
         return Check("linearity", "cannot tell", "quadratic term", detail=detail)
-    return gravest(checks)
+    if (check := gravest(checks)).detail == "bend":
+        check = check._replace(column=bends[0].culprit)
+    if model.spec.cluster is None or not check.concern or check.detail == "offset":
+        return check
+    return _among_clusters(check, [robust, *(robust_test(model, more) for more in bends[1:])])
+
+
+def _among_clusters(check: Check, tests: list[Test | None]) -> Check:
+    """Rows of one cluster err together, so only a test that allows for that can show a curve."""
+    known = [test for test in tests if test is not None and not math.isnan(test.p_value)]
+    if (test := min(known, key=lambda each: each.p_value, default=None)) is None:
+        return check._replace(verdict="note", detail="correlated", p_value=math.nan)
+    check = check._replace(method=test.method, statistic=test.statistic, p_value=test.p_value)
+    return check if test.p_value <= ALPHA else check._replace(verdict="note", detail="correlated")
 
 
 def constant_variance(model: Model, seen: Evidence) -> Check:

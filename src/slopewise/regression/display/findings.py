@@ -9,6 +9,7 @@ import polars as pl
 
 from slopewise.inference.result_table import result_table
 from slopewise.regression.checks.assess import Assessment, assess
+from slopewise.regression.checks.independence import is_panel
 from slopewise.regression.checks.verdicts import Check, Name
 from slopewise.regression.display.named_rows import RowNames
 from slopewise.regression.estimates.terms.inflation import Inflation, inflated
@@ -37,6 +38,7 @@ _FAULTS: dict[Name, str] = {
 }
 _WEAK_BELOW = 20  # rows
 _MOST_TERMS_NAMED = 6
+_SMALL_CURVE = 0.05  # of SSE
 
 
 class Findings(NamedTuple):
@@ -88,6 +90,8 @@ class Findings(NamedTuple):
 def findings_of(fitted: FittedRows, order_by: Any = None) -> Findings:
     assessment = assess(fitted, order_by)
     order = "row order" if order_by is None else "the order given"
+    if order_by is None and is_panel(fitted):
+        order = f"row order within each {fitted.model.spec.absorb}"
     order = f"order of {order_by}" if isinstance(order_by, str) else order
     names = RowNames(
         fitted, [*(check.rows for check in assessment.checks), assessment.doubtful_rows]
@@ -156,6 +160,9 @@ def _finding(context: _Context, check: Check) -> str:
                 "Rows with the same predictors agree more closely than the rest. They are too few, "
                 "or too much alike, to show a curve: see whether some were entered twice."
             )
+        case "note", "correlated":
+            clusters = f"the clusters of {model.spec.cluster}"
+            return f"The rows seem to bend, but no more than {clusters} could by chance{evidence}."
         case "note", _:
             up_to, verb = ("up to ", "are") if check.rows[1:] else ("", "is")
             distance = f"Cook's distance {up_to}{number(check.statistic, 2)}"
@@ -181,13 +188,21 @@ def _finding(context: _Context, check: Check) -> str:
 def _curve(context: _Context, check: Check, evidence: str) -> str:
     if check.detail == "offset":
         return f"The data miss the origin{evidence}, so slopes and predictions are biased."
-    seen = "The relation is curved"
+    seen = f"The relation is curved{f' in {check.column}' if check.column else ''}"
     if check.detail == "replicates":
         seen = "The means of the replicates miss the fit"
+    if _has_only_levels(context.model):
+        seen = "The effects do not simply add up, as if an interaction were missing"
     return (
         f"{seen}{evidence}, which accounts for {check.effect:.0%} of the error sum of squares. "
-        "Slopes and predictions are biased."
+        f"Slopes and predictions are {'a little ' if check.effect < _SMALL_CURVE else ''}biased."
     )
+
+
+def _has_only_levels(model: Model) -> bool:
+    terms = model.spec.terms
+    owners = enumerate(term for term in terms for _ in term.columns)
+    return all(not term.expressions or model.is_indicator(j) for j, term in owners)
 
 
 def _spread(context: _Context, check: Check, evidence: str) -> str:

@@ -8,6 +8,7 @@ from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError
 from slopewise.regression.display.variables import reference_of
 from slopewise.regression.estimates.terms.marginal import Combinations, slope_along
+from slopewise.regression.estimates.terms.term_tests import term_test
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Paragraph
 from slopewise.show.numbers import digits_to_resolve, in_a_list, number, percent
@@ -15,7 +16,7 @@ from slopewise.spec.formulas.expressions import LOG_BASES, Expression, Operation
 from slopewise.spec.formulas.spelling import factor_text
 from slopewise.spec.spec import Category, Spec, WholeTerm
 
-_MOST_SENTENCES, _MOST_LEVELS = 5, 3
+_MOST_SENTENCES, MOST_LEVELS = 5, 3
 
 
 class _Logarithm(NamedTuple):
@@ -53,12 +54,14 @@ def meaning(model: Model, level: float) -> list[Paragraph]:
         return [Paragraph(f"The mean of {spec.response} is {mean.size}{mean.limits}.")]
     families = _families(spec)
     alone = [family[0] for family in families if len(family) == len(family[0].factors) == 1]
-    if len(alone) > _MOST_SENTENCES:
+    few = [term for term in alone if len(term.positions) <= MOST_LEVELS]
+    if len(few) > _MOST_SENTENCES or len(alone) > 2 * _MOST_SENTENCES:
         sentences = _in_general(spec, alone)
     else:
         sentences = [_of_term(model, term, level) for term in alone]
     if sentences := [sentence for sentence in sentences if sentence]:
         sentences += _held_fixed(spec, families, len(sentences))
+        sentences += _unproven(model, few, level) if len(spec.columns) > 1 else []
     tangled = [family for family in families if len(family) > 1 or len(family[0].factors) > 1]
     paragraphs = [Paragraph(" ".join(sentences))] if sentences else []
     return paragraphs + [Paragraph(*_of_family(spec, f)) for f in tangled[:_MOST_SENTENCES]]
@@ -82,6 +85,15 @@ def _held_fixed(spec: Spec, families: list[list[WholeTerm]], count: int) -> list
         conditions.append("with the other predictors held fixed")
     opening = "That is" if count == 1 and len(families) <= _MOST_SENTENCES else "Each is"
     return [f"{opening} {', '.join(conditions)}."] if conditions else []
+
+
+def _unproven(model: Model, terms: list[WholeTerm], level: float) -> list[str]:
+    names = [term.label for term in terms if term_test(model, term).p_value > 1 - level]
+    if not names or model.is_perfect or not model.spec.intercept:
+        return []
+    if len(names) > _MOST_SENTENCES:
+        return [f"For {len(names):,} of the terms, the data are also consistent with no effect."]
+    return [f"The data are also consistent with no effect of {', or of '.join(names)}."]
 
 
 def _in_general(spec: Spec, terms: list[WholeTerm]) -> list[str]:
@@ -115,7 +127,7 @@ def _of_term(model: Model, term: WholeTerm, level: float) -> str:
     opening = f"Typically, {response.name}" if response else f"On average, {spec.response}"
     if len(term.positions) > 1:
         return ""
-    if is_comparison(factor) or (len(spec.columns) > 1 and _is_indicator(model, term)):
+    if is_comparison(factor) or (len(spec.columns) > 1 and model.is_indicator(term.positions[0])):
         change = _in_response(model, position, level)
         where = f"{term.label} is 1"
         where = factor_text(factor, quoted=False)[2:-1] if is_comparison(factor) else where
@@ -133,19 +145,12 @@ def _of_term(model: Model, term: WholeTerm, level: float) -> str:
     return f"{sentence} The data are also consistent with no slope." if is_open else sentence
 
 
-def _is_indicator(model: Model, term: WholeTerm) -> bool:
-    """Of all columns between 0 and 1, only those of 0 and 1 alone have the variance p(1 − p)."""
-    moments, j = model.moments, term.positions[0] + 1
-    mean, variance = moments.mean(j).item(), (moments.product(j, j) / moments.total_weight).item()
-    return moments.limits[0, :, j - 1].tolist() == [0, 1] and math.isclose(variance, mean - mean**2)
-
-
 def _of_category(model: Model, term: WholeTerm, name: str, level: float) -> str:
     spec, response = model.spec, _Logarithm.of(model.spec.outcome)
     if (reference := reference_of(spec, name)) is None:
         own = f"mean {spec.response}" if len(spec.whole_terms) == 1 else "intercept"
         return f"Each coefficient of {name} is that level's own {own}."
-    if len(term.positions) > _MOST_LEVELS:
+    if len(term.positions) > MOST_LEVELS:
         return f"Each coefficient of {name} is that level's difference from {name} {reference}."
     levels = (each for each in spec.levels[name] if each != reference)
     changes = (_in_response(model, model.leading + j, level) for j in term.positions)
@@ -216,7 +221,9 @@ def _advice(spec: Spec, product: WholeTerm) -> Words:
 def _where_margins_hold(spec: Spec, family: list[WholeTerm]) -> Iterator[tuple[str, str]]:
     """Each main effect that is in an interaction, and where that interaction adds nothing to it."""
     for term in (term for term in family if len(term.factors) == 1):
-        higher = {other.label for other in family if term.factors < other.factors}
+        higher = {other.label for other in spec.containing([term])}
+        if any(t is not term and t.label not in higher and t.names & term.names for t in family):
+            continue  # as beside its own square, which moves with it
         partners = (f for other in spec.terms if other.label in higher for f in other.factors)
         conditions = {}
         for factor in partners:
@@ -259,10 +266,13 @@ def _change(
     interval = found.interval(level=level)
     digits = digits_to_resolve(found.estimate, found.std_error) - 2
     size, low, high = (number(scaled(v), digits) + unit for v in (found.estimate, *interval))
-    # Limits keep the sign that they have in the table, so "lower" must say what its own is.
-    signed = f"{size}; " if found.estimate < 0 and not is_signed else ""
+    ends = f"{low} to {high}"
+    if not is_signed and interval.high < 0:
+        ends = f"{high.lstrip('-')} to {low.lstrip('-')} lower"
+    elif not is_signed and interval.low < 0:
+        ends = f"{low.lstrip('-')} lower to {high} higher"
     has_limits = found.std_error > 0 and not model.is_perfect
-    limits = f" ({signed}{percent(level)} interval {low} to {high})" if has_limits else ""
+    limits = f" ({percent(level)} interval {ends})" if has_limits else ""
     return _Difference(
         found.estimate, size if is_signed else size.lstrip("-"), limits, 0 in interval
     )

@@ -22,9 +22,11 @@ class RowNames:
         wanted = [row for rows in groups for row in rows[:MOST_NAMED]]
         self._rows = cells_of(fitted, wanted)
         self._is_one_file = len(fitted.dataset.paths) <= 1
+        selection = fitted.dataset.selection
+        self._indexes = {row: selection and selection.source.index_of(row) for row in wanted}
 
     def __call__(self, rows: Sequence[int], *, values: bool = True) -> str:
-        """Such as ``line 13 (row 11: weight 166, height 57)``. The worst rows come first."""
+        """Such as ``line 13 (weight 166, height 57)``. The worst rows come first."""
         shown = sorted(rows[:MOST_NAMED])
         more = [f"{len(rows) - len(shown):,} more"] if len(rows) > len(shown) else []
         plural = "s" if len(rows) > 1 else ""
@@ -33,12 +35,16 @@ class RowNames:
             return in_a_list([self._in_full(row, has_lines) for row in shown])
         numbers = [self._rows[row][LINE] for row in shown] if has_lines else shown
         listing = in_a_list([*map(str, numbers), *more])
-        return f"line{plural} {listing}" if has_lines else f"row{plural} {listing}"
+        if has_lines:
+            return f"line{plural} {listing}"
+        has_index = any(self._indexes[row] is not None for row in shown)
+        return f"row{plural} {listing}{' (by position)' if has_index else ''}"
 
     def _in_full(self, row: int, has_line: bool) -> str:
         cells = [(name, value) for name, value in self._rows[row].items() if name != LINE]
+        index = [] if self._indexes[row] is None else [("index", self._indexes[row])]
         values = ", ".join(
-            f"{name} {value_in_words(value)}" for name, value in cells[:_MOST_VALUES]
+            f"{name} {value_in_words(value)}" for name, value in index + cells[:_MOST_VALUES]
         )
         return f"line {self._rows[row][LINE]} ({values})" if has_line else f"row {row} ({values})"
 

@@ -7,8 +7,9 @@ import polars as pl
 from slopewise.regression.display.summary import opening
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Heading, Paragraph
-from slopewise.show.grids import grid_of
+from slopewise.show.grids import SIDES, grid_of
 from slopewise.show.numbers import number, percent
+from slopewise.spec.formulas.expressions import LOG_BASES, Operation
 from slopewise.typing import Alternative, Family
 
 _FAMILIES = {
@@ -16,7 +17,6 @@ _FAMILIES = {
     "working-hotelling": "Working-Hotelling",
     "scheffe": "Scheffé",
 }
-SIDES = {"two-sided": "limits", "less": "upper bounds", "greater": "lower bounds"}
 
 
 def prediction_document(
@@ -36,7 +36,8 @@ def prediction_section(
     back_transform: bool = False,
 ) -> Elements:
     """``m`` is the number of new observations, or None for the mean response."""
-    response = model.spec.response
+    response, outcome = model.spec.response, model.spec.outcome
+    is_logged = isinstance(outcome, Operation) and outcome.name in LOG_BASES
     centre, hidden = "mean", ["multiplier", "scale"]
     if back_transform and model.spec.is_transformed:
         response, centre, hidden = (
@@ -47,7 +48,10 @@ def prediction_section(
     if m is None:
         subject = f"The {centre} of {response}, with {percent(level)} confidence"
     else:
-        new = "A new observation" if m == 1 else f"The mean of {m:,} new observations"
+        # A mean on the model's scale is no mean on the original one.
+        mean = "mean" if centre == "mean" else "back-transformed mean"
+        mean = "geometric mean" if mean != "mean" and is_logged else mean
+        new = "A new observation" if m == 1 else f"The {mean} of {m:,} new observations"
         subject = f"{new} of {response}, with {percent(level)} prediction"
     family = f" that hold together ({_FAMILIES[simultaneous]})" if simultaneous else ""
     document: Elements = [
@@ -63,7 +67,6 @@ def prediction_section(
         together = " or far from all its rows" if len(model.spec.variables) > 1 else ""
         notes.append(
             f"An extrapolated point lies outside the range of the data{together}, where nothing "
-            "shows that "
-            "the model still holds."
+            "shows that the model still holds."
         )
     return [*document, Paragraph(" ".join(notes))]

@@ -4,7 +4,6 @@ import math
 
 import polars as pl
 
-from slopewise.regression.display.predictions import SIDES
 from slopewise.regression.display.summary import opening
 from slopewise.regression.estimates.calibration.inverse import (
     BOUNDED,
@@ -15,7 +14,7 @@ from slopewise.regression.estimates.calibration.inverse import (
 from slopewise.regression.estimates.calibration.measured import measured_column
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Heading, Paragraph
-from slopewise.show.grids import grid_of
+from slopewise.show.grids import SIDES, grid_of
 from slopewise.show.numbers import percent
 from slopewise.typing import Alternative, DetectionMethod, InverseMethod
 
@@ -88,7 +87,7 @@ def detection_document(
     m: int,
 ) -> Elements:
     x, y = model.spec.columns[0], model.spec.response
-    notes = ["The limits are 3.3 and 10 times s over the slope. There is none of decision."]
+    notes = ["The limits are 3.3 and 10 times s over the slope. ICH defines no limit of decision."]
     if method != "ich":
         readings = "one reading" if m == 1 else f"the mean of {m:,} readings"
         notes = [

@@ -18,7 +18,7 @@ from slopewise.spec.formulas.spelling import factor_text, formula_text
 _MOST_ROWS_TYPED = 12
 _TRANSFORMATIONS = {"log": "logarithm", "sqrt": "square root", "reciprocal": "reciprocal"}
 _ERRORS = {"hc3": "HC3 standard errors", "hac": "Newey-West standard errors"}
-_ON_NEIGHBOURS = Paragraph(
+_SERIES_OR_GROUPS = (
     "Newey-West errors are for a series in time. For rows that come in groups, give the groups as ",
     Option("cluster"),
     ". Rows that are sorted by the response or by group, or along a curve, look the same.",
@@ -34,8 +34,9 @@ def remedy_table(remedies: list[Remedy]) -> pl.DataFrame:
         "std_errors": [r.std_errors or r.fitted.model.std_errors for r in remedies],
         "without": [sorted(remedy.without) for remedy in remedies],
         "concerns_left": [remedy.concerns for remedy in remedies],
+        "cluster": [r.cluster or r.fitted.model.spec.cluster for r in remedies],
     }
-    types = [*[pl.String()] * 4, pl.List(pl.Int64), pl.List(pl.String)]
+    types = [*[pl.String()] * 4, pl.List(pl.Int64), pl.List(pl.String), pl.String()]
     return pl.DataFrame(columns, dict(zip(columns, types, strict=True)))
 
 
@@ -68,7 +69,7 @@ def in_words(remedy: Remedy) -> str:
     if remedy.without:
         parts.append(f"leaving out {counted(len(remedy.without), 'row')}")
     if remedy.std_errors:
-        parts.append(f"using {_ERRORS[remedy.std_errors]}")
+        parts.append(f"using {_errors(remedy)}")
     return in_a_list(parts)
 
 
@@ -80,7 +81,7 @@ def remedy_elements(findings: Findings, remedies: list[Remedy]) -> Elements:
     shown = remedies[:1]
     if shown and (rival := _rival(remedies[0], remedies[1:])):
         shown.append(rival)
-    paragraphs = [
+    paragraphs: Elements = [
         _paragraph(findings, remedy, remedies.index(remedy), before)
         for remedy, before in zip(shown, [None, *shown], strict=False)
     ]
@@ -88,12 +89,11 @@ def remedy_elements(findings: Findings, remedies: list[Remedy]) -> Elements:
     cleared = {name for remedy in shown for name in concerns - set(remedy.concerns)}
     if not cleared or ("linearity" in concerns - cleared and shown[0].fitted is assessment.fitted):
         nothing = (
-            f"Nothing that was tried clears {'the curve' if cleared else 'a concern'}. Look at the "
+            f"Nothing that was tried clears {'linearity' if cleared else 'a concern'}. Look at the "
             "plots, and for a variable that the model lacks."
         )
         paragraphs.insert(0, Paragraph(nothing))
-    if any(remedy.std_errors == "hac" for remedy in shown):
-        paragraphs.append(_ON_NEIGHBOURS)
+    paragraphs += _on_neighbours(shown, remedies, concerns)
     sample, n = assessment.sample, assessment.fitted.model.n
     if sample is not None and sample.size < n:
         sampled = (
@@ -113,8 +113,47 @@ def options_of(remedy: Remedy) -> list[Option]:
     if change.weights:
         options.append(Option("weights", change.weights))
     if remedy.std_errors:
-        options.append(Option("std_errors", remedy.std_errors))
+        options.append(_option_of_errors(remedy))
     return options
+
+
+def _option_of_errors(remedy: Remedy) -> Option:
+    if remedy.cluster is not None:
+        return Option("cluster", remedy.cluster)
+    return Option("std_errors", remedy.std_errors)
+
+
+def _errors(remedy: Remedy) -> str:
+    if remedy.cluster is not None:
+        return f"standard errors clustered by {remedy.cluster}"
+    return _ERRORS[str(remedy.std_errors)]
+
+
+def _kept(model: Model) -> Words:
+    """A formula alone would be another model."""
+    spec, kept = model.spec, list[Option]()
+    if spec.absorb is not None:
+        kept.append(Option("absorb", spec.absorb))
+    if spec.weights is not None:
+        kept.append(Option("weights"))
+    if model.std_errors != "classical":
+        kept.append(model.error_option)
+    return (", and keep ", *joined(kept, " and ")) if kept else ()
+
+
+def _on_neighbours(shown: list[Remedy], remedies: list[Remedy], concerns: set[Name]) -> Elements:
+    """Correlated errors do most harm to the intervals, so their remedy is always told."""
+    if any(remedy.std_errors == "hac" for remedy in shown):
+        return [Paragraph(*_SERIES_OR_GROUPS)]
+    robust = next((r for r in remedies if r.std_errors and "independence" not in r.concerns), None)
+    is_left = all("independence" in names for names in (concerns, *(r.concerns for r in shown)))
+    if robust is None or not is_left:
+        return []
+    advice = (
+        "While neighbours are correlated, trust no interval without ",
+        _option_of_errors(robust),
+    )
+    return [Paragraph(*advice, ".", *(() if robust.cluster else (" ", *_SERIES_OR_GROUPS)))]
 
 
 def _rival(best: Remedy, others: list[Remedy]) -> Remedy | None:
@@ -127,7 +166,9 @@ def _rival(best: Remedy, others: list[Remedy]) -> Remedy | None:
     sound = [r for r in others if not (r.std_errors and "linearity" in r.concerns)]
     better = [r for r in sound if len(r.concerns) < len(best.concerns)]
     as_good = [r for r in sound if r.concerns == best.concerns and kind(r) != kind(best)]
+    # Weights beside a curve are no other way: they are the same way, and more.
     as_good = [r for r in as_good if not (r.without or r.std_errors)]
+    as_good = [r for r in as_good if not (r.change.weights and r.change.powers)]
     return min(better or as_good, key=lambda remedy: len(remedy.concerns), default=None)
 
 
@@ -138,16 +179,17 @@ def _paragraph(findings: Findings, remedy: Remedy, index: int, after: Remedy | N
         assessment.fitted.model, remedy
     )
     if remedy.std_errors and after is not None and remedy.fitted is after.fitted:
-        opening = f"Using {_ERRORS[remedy.std_errors]} as well"
+        opening = f"Using {_errors(remedy)} as well"
         return Paragraph(f"{opening} {outcome} Add ", options[-1], ".")
     if not remedy.without:
         opening = opening_words(in_words(remedy))
-        return Paragraph(f"{opening} {outcome} Fit with ", *joined(options, " and "), ".")
+        kept = _kept(assessment.fitted.model) if options[0].name == "formula" else ()
+        return Paragraph(f"{opening} {outcome} Fit with ", *joined(options, " and "), *kept, ".")
     rows, named = sorted(remedy.without), findings.names(remedy.without)
     leave: Words = Option("without", rows, is_method=True), ", which counts rows from 0"
     if len(rows) > _MOST_ROWS_TYPED:
         options, leave = [], (Option("remedied", index, is_method=True),)
-    errors = f" and using {_ERRORS[remedy.std_errors]}" if remedy.std_errors else ""
+    errors = f" and using {_errors(remedy)}" if remedy.std_errors else ""
     question, them = (
         (f"Are {named} mistakes", "them") if rows[1:] else (f"Is {named} a mistake", "it")
     )

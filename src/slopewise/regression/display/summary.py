@@ -9,15 +9,16 @@ import numpy as np
 from slopewise.advice import Option, Words
 from slopewise.errors import SlopewiseError, listed
 from slopewise.inference.records import Interval, Test
-from slopewise.regression.display.meaning import meaning
+from slopewise.inference.sentences import bounded
+from slopewise.regression.display.meaning import MOST_LEVELS, meaning
 from slopewise.regression.display.term_tables import terms_section
 from slopewise.regression.display.variables import variables_grid
-from slopewise.regression.estimates.anova import anova_table, overall_f_test
+from slopewise.regression.estimates.anova import anova_table, overall_f_test, relation_test
 from slopewise.regression.estimates.coefficients import coefficient_table
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows, five_numbers
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.grids import anova_grid, coefficient_grid, statistic_in_words
+from slopewise.show.grids import RELATIONS, anova_grid, coefficient_grid, statistic_in_words
 from slopewise.show.numbers import counted, digits_to_resolve, number, percent, share
 from slopewise.spec.selection import GIVEN_WEIGHTS
 from slopewise.spec.spec import Spec
@@ -29,6 +30,8 @@ UNCHECKED = Paragraph(
     ".",
 )
 
+_ALONE = Paragraph("The limits in the table hold together. Any in a sentence hold on their own.")
+_MOST_COLUMNS_WRITTEN = 12
 _STD_ERRORS = {
     "hc1": "HC1, which allow for unequal variance",
     "hc3": "HC3, which allow for unequal variance",
@@ -63,6 +66,7 @@ def fit_document(
         anova_grid(anova_table(model)),
         Paragraph(goodness_of_fit(model)),
         *meaning(model, level),
+        *([_ALONE] if simultaneous else []),
         *notes(model, fitted),
         *([] if slope is None else [Paragraph(_slope_test(*slope))]),
         *checks,
@@ -80,13 +84,21 @@ def equation(model: Model, digits: int | None = None) -> str:
     slopes = [f" {term}" for term in spec.columns]
     terms = ["", *slopes] if spec.shows_intercept else slopes
     digits = digits or _equation_digits(model)
+    # The many dummies of a category would bury the rest.
+    is_long = len(spec.columns) > _MOST_COLUMNS_WRITTEN and spec.intercept
+    wide = [t for t in spec.whole_terms if is_long and len(t.positions) > MOST_LEVELS]
+    hidden = {j + spec.shows_intercept for term in wide for j in term.positions}
     text = ""
-    for estimate, term in zip(model.estimates.tolist(), terms, strict=True):
+    for j, (estimate, term) in enumerate(zip(model.estimates.tolist(), terms, strict=True)):
+        if j in hidden:
+            continue
         if text:
             text += f" {'-' if estimate < 0 else '+'} {number(abs(estimate), digits)}{term}"
         else:
             text = f"{spec.response} = {number(estimate, digits)}{term}"
-    return text if spec.absorb is None else f"{text} + an intercept for each {spec.absorb}"
+    rest = [f"{len(term.positions):,} terms of {term.label}" for term in wide]
+    rest += [] if spec.absorb is None else [f"an intercept for each {spec.absorb}"]
+    return " + ".join([text, *rest]) if text else f"{spec.response} = {' + '.join(rest)}"
 
 
 def rows_used(model: Model) -> str:
@@ -119,6 +131,12 @@ def goodness_of_fit(model: Model) -> str:
     return text + (f", r = {share(model.r)}" if model.df_regression == 1 else "")
 
 
+def apa_of_model(model: Model) -> str:
+    name = "R²" if model.spec.absorb is None else "within R²"
+    explained = f"{name} = {bounded(model.r_squared_within, 2)}, " if model.spec.intercept else ""
+    return explained + (relation_test(model) or overall_f_test(model)).apa()
+
+
 def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
     """Whatever about this fit could be misread, and why any result is undefined."""
     spec, found = model.spec, []
@@ -144,8 +162,8 @@ def notes(model: Model, fitted: FittedRows | None) -> list[Paragraph]:
         )
     if not spec.intercept:
         found.append(
-            "The model has no intercept, so sums of squares are about 0 and the usual R² is "
-            "undefined. The uncentered R² cannot be compared with it."
+            "The model has no intercept, so sums of squares are measured from 0 and not from the "
+            "mean. The usual R² is undefined. The uncentered R² cannot be compared with it."
         )
     found += time_units(model)
     paragraphs = list(map(Paragraph, found))
@@ -204,6 +222,11 @@ def _robust_note(model: Model) -> Words:
             Option("std_errors", "hc1"),
             " gives a figure for every coefficient, which for these is far too small.",
         )
+    if undefined and clusters is not None:
+        names = listed(undefined, limit=3)
+        return (
+            f"{text} They are undefined for {names}: each compares whole clusters, one to one.",
+        )
     if undefined:
         return (f"{text} They are undefined here, because a row has leverage 1.",)
     if not model.spec.columns:
@@ -221,7 +244,7 @@ def _equation_digits(model: Model) -> int:
 
 
 def _slope_test(test: Test, interval: Interval, alpha: float) -> str:
-    relation = {"two-sided": "≠", "less": "<", "greater": ">"}[test.alternative]
+    relation = RELATIONS[test.alternative]
     decision = "is rejected" if test.rejects(alpha=alpha) else "is not rejected"
     bounds = {
         "less": f"at most {number(interval.high)}",

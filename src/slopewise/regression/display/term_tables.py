@@ -1,5 +1,6 @@
 """The tables about a model's terms, with what each means."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,11 +9,12 @@ import polars as pl
 
 from slopewise.regression.display.findings import collinearity_in_words
 from slopewise.regression.estimates.bootstrap import Bootstrap
+from slopewise.regression.estimates.terms.combinations import Combination
 from slopewise.regression.estimates.terms.inflation import LEAST_INFLATION, inflated
 from slopewise.regression.estimates.terms.term_tests import term_table
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.grids import grid_of
+from slopewise.show.grids import RELATIONS, SIDES, anova_grid, grid_of
 from slopewise.show.group_summary import ADJUSTMENTS
 from slopewise.show.numbers import (
     UNDEFINED,
@@ -27,6 +29,7 @@ from slopewise.show.numbers import (
 from slopewise.show.renderers.text import fits
 from slopewise.sources.cells.series import from_days
 from slopewise.spec.formulas.spelling import formula_text
+from slopewise.typing import Alternative
 
 _MOST_MEANS_NAMED = 4
 _FEW_UNITS = 30
@@ -64,10 +67,51 @@ def term_tests_document(table: pl.DataFrame, model: Model, sequential: bool) -> 
     }
     names = Counter(name for term in model.spec.whole_terms for name in term.names)
     shares = [any(names[name] > 1 for name in term.names) for term in model.spec.whole_terms]
-    if not (table["vif"].filter(shares) > LEAST_INFLATION).any() or inflated(model):
-        return [Heading(title), Grid.of(columns)]
-    note = "Terms that share a variable inflate each other's VIF, which does no harm."
-    return [Heading(title), Grid.of(columns), Paragraph(note)]
+    notes = []
+    if (table["vif"].filter(shares) > LEAST_INFLATION).any() and not inflated(model):
+        notes.append("Terms that share a variable inflate each other's VIF, which does no harm.")
+    if model.spec.cluster is not None and table["statistic"].has_nulls():
+        notes.append(
+            "A test is undefined where the clusters are too few for a term and its interactions."
+        )
+    if model.spec.cluster is not None and model.std_errors != "hc1" and (table["df"] > 1).any():
+        notes.append("The p-values are by Hotelling's distribution, which allows for few clusters.")
+    if sequential and model.std_errors == "classical":
+        notes.append(
+            f"SSE = {number(model.sse)} on {model.df_error:,} df, MSE = {number(model.mse)}."
+        )
+    return [Heading(title), Grid.of(columns), *([Paragraph(" ".join(notes))] if notes else [])]
+
+
+def anova_document(table: pl.DataFrame) -> Elements:
+    return [Heading("Analysis of variance"), anova_grid(table)]
+
+
+def contrast_document(
+    table: pl.DataFrame,
+    model: Model,
+    parts: tuple[Combination, Combination | None],
+    null: float,
+    alternative: Alternative,
+    level: float,
+) -> Elements:
+    above, below = (part and _in_symbols(part) for part in parts)
+    name = above if below is None else f"({above}) / ({below})"
+    method = "" if below is None else f" ({table['method'][0]})"
+    hypotheses = (
+        f"The test is of {null:.15g}, against a value {RELATIONS[alternative]} {null:.15g}."
+    )
+    title = f"{name}, with {percent(level)} {SIDES[alternative]}{method}"
+    return _marginal(table.drop("method"), title, 0, [hypotheses])
+
+
+def _in_symbols(combination: Combination) -> str:
+    if isinstance(combination, str):
+        return combination
+    terms = (f"{k:+.15g} {name}" for name, k in combination.items())
+    return re.sub(r"(?<=[-+] )1 ", "", " ".join(f"{t[0]} {t[1:]}" for t in terms)).removeprefix(
+        "+ "
+    )
 
 
 def means_document(table: pl.DataFrame, model: Model, by: Sequence[str], level: float) -> Elements:
@@ -76,16 +120,19 @@ def means_document(table: pl.DataFrame, model: Model, by: Sequence[str], level: 
 
 
 def differences_document(
-    table: pl.DataFrame, model: Model, by: Sequence[str], level: float, adjust: str
+    table: pl.DataFrame, model: Model, of: list[str], by: list[str], level: float, adjust: str
 ) -> Elements:
-    title = f"Differences in mean {model.spec.response} by {in_a_list([*by])}, as first − second"
+    within = f" in each level of {in_a_list(by)}" if by else ""
+    title = (
+        f"Differences in mean {model.spec.response} by {in_a_list(of)}{within}, as first − second"
+    )
     method = "Tukey" if adjust == "tukey" else ADJUSTMENTS[adjust]
     family = (
-        f"P-values are adjusted for all the pairs ({method}), and the {percent(level)} limits hold "
-        f"together ({method if adjust == 'tukey' else 'Bonferroni'})."
+        f"P-values are adjusted for all the pairs{within} ({method}), and the {percent(level)} "
+        f"limits hold together ({method if adjust == 'tukey' else 'Bonferroni'})."
     )
     shown = table.drop("statistic", "p_value")
-    return _marginal(shown, title, 2, [family, *_conditions(model, by)])
+    return _marginal(shown, title, 2 + len(by), [family, *_conditions(model, of + by)])
 
 
 def slopes_document(
@@ -105,7 +152,7 @@ def bootstrap_document(
     units = f"{found.units:,} {'rows' if cluster is None else f'clusters of {cluster}'}"
     notes = [f"Each of {runs:,} runs drew {units} with replacement, from seed {seed}."]
     if cluster is not None:
-        notes.append("The limits are stretched to at least the jackknife's width.")
+        notes.append("The limits are widened for so few clusters, by the jackknife.")
     elif model.spec.absorb is not None:
         notes.append("Where levels have few rows, the limits are too wide: cluster by them.")
     if found.units < _FEW_UNITS:

@@ -41,6 +41,20 @@ def overall_f_test(model: Model) -> Test:
     )
 
 
+def relation_test(model: Model) -> Test | None:
+    """The test that the response does not depend on the terms, if the model has one.
+
+    Absorbed intercepts are no part of it. Categories without an intercept have none, since
+    their F is of the hypothesis that every mean is 0.
+    """
+    spec = model.spec
+    if not spec.columns or (spec.levels and not spec.intercept):
+        return None
+    if spec.absorb is None:
+        return overall_f_test(model)
+    return test_of_zeros(model, range(len(model.estimates)))
+
+
 def anova_table(model: Model, *, uncorrected: bool = False) -> pl.DataFrame:
     """SSTO = SSR + SSE, and in the modified table also SSTOU = SSTO + nȲ²."""
     df_regression, undefined = model.df_model, math.nan

@@ -62,7 +62,7 @@ def slope_weights(fitted: FittedRows) -> SlopeWeights:
 
     def terms(rows: Residuals) -> Floats:
         w = rows.weights
-        k = w * rows.coordinates[-1] * inverse_root
+        k = _without_noise(w * rows.coordinates[-1] * inverse_root, 1e-24)
         return np.array(
             [rows.positions, w, rows.block.high[0], rows.observed, k, k * rows.observed]
         )
@@ -76,9 +76,16 @@ def deviations(fitted: FittedRows) -> Floats:
 
     def parts(rows: Residuals) -> Floats:
         y, total = rows.observed, rows.observed - mean
-        return np.array([rows.positions, y, rows.fitted, total, total - rows.raw, rows.raw])
+        explained = _without_noise(total - rows.raw, 2.0**-50, np.abs(y).max(initial=0))
+        return np.array([rows.positions, y, rows.fitted, total, explained, rows.raw])
 
     return fitted.gather("each row's deviation", parts)
+
+
+def _without_noise(values: Floats, precision: float, size: float | None = None) -> Floats:
+    """A row at X̄ gives exactly 0 by hand."""
+    size = np.abs(values).max(initial=0) if size is None else size
+    return np.where(np.abs(values) <= precision * size, 0.0, values)
 
 
 def prediction_variances(model: Model, points: Points, m: float, weights: Any) -> Variances:

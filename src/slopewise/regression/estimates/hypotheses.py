@@ -1,13 +1,16 @@
 """The general linear test of Cβ = d, within one model."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from slopewise.errors import SlopewiseError, listed, require_finite
+from slopewise.inference.distributions import f_critical, f_p_value
 from slopewise.inference.records import Test, f_test, general_linear_test, ratio
 from slopewise.numerics.arrays import Floats, first_true
 from slopewise.numerics.exact.orthogonalise import orthonormalise
@@ -56,7 +59,33 @@ class Restrictions(NamedTuple):
             statistic = ratio(self.extra(part), 0.0)
         df = min(model.dfs_along(self.directions[:, part]).tolist())
         method = f"Wald test ({model.errors_name})"
-        return f_test(statistic, count, int(df) if df == int(df) else df, method)
+        test = f_test(statistic, count, int(df) if df == int(df) else df, method)
+        if model.covariance.clusters is None or model.std_errors == "hc1":
+            return test
+        return self._as_hotellings(test, part, model.covariance.clusters)
+
+    def _as_hotellings(self, wald: Test, part: slice, clusters: int) -> Test:
+        """G clusters estimate a covariance as G observations do, so Wald's χ² is Hotelling's T².
+
+        Taken as F, it would reject several times too often. The factor is Rao's, which allows for
+        any restrictions that were imposed before these.
+        """
+        start, stop, _ = part.indices(len(self.gaps))
+        if stop == 1:
+            return wald
+        count, df = stop - start, clusters - stop if clusters > stop else math.nan
+        factor = df / (clusters - 1 + float(self.surprises[:start] @ self.surprises[:start]))
+        return replace(
+            wald,
+            distribution="Wald's F",
+            p_value=f_p_value(wald.statistic * factor, count, df),
+            method=f"{wald.method}, by Hotelling's distribution",
+            _critical=functools.partial(_scaled_critical, count, df, factor),
+        )
+
+
+def _scaled_critical(count: int, df: float, factor: float, alpha: float) -> float:
+    return f_critical(alpha, count, df) / factor
 
 
 def test_coefficients(model: Model, hypothesis: Any, values: Any = None) -> Test:

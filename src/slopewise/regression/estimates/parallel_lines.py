@@ -21,17 +21,20 @@ from slopewise.regression.model.group_lines import (
 from slopewise.spec.dataset import Dataset
 
 
-def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
+def compare_lines_table(dataset: Dataset) -> tuple[pl.DataFrame, int]:
     """Three nested models: a line for each group, parallel lines, and one line.
 
-    A group whose x is constant has only a mean of its own, as in R's ``anova``.
+    A group whose x is constant has only a mean of its own, as in R's ``anova``. Rows without a
+    label are in no group, and the second result is their number.
     """
     groups, solution = solve_groups(dataset)
-    moments = groups.moments
+    is_named = ~np.any([key.is_null().to_numpy() for key in groups.keys], axis=0)
+    unlabelled, named = int(groups.moments.n[~is_named].sum()), np.flatnonzero(is_named)
+    keys, moments, solution = groups.keys[named], groups.moments.take(named), solution.take(named)
     status = statuses(moments, solution)
     if (group := first_true(np.isin(status, [IMPOSSIBLE, EXTREME]))) is not None:
         raise SlopewiseError(
-            f"The group {listed(groups.keys.row(group))} cannot be fitted: "
+            f"The group {listed(keys.row(group))} cannot be fitted: "
             f"{STATUSES[status[group]]}. Correct its rows, or leave them out."
         )
     has_slope = moments.ss_x > 0
@@ -57,7 +60,7 @@ def compare_lines_table(dataset: Dataset) -> pl.DataFrame:
     tests = [general_linear_test(*figures, name) for name, figures in hypotheses.items()]
     fields = ("df_numerator", "df", "statistic", "p_value")
     columns = {name: np.array([getattr(test, name) for test in tests]) for name in fields}
-    return result_table({"hypothesis": list(hypotheses), **columns})
+    return result_table({"hypothesis": list(hypotheses), **columns}), unlabelled
 
 
 def _spread_of_slopes(moments: Moments, solution: Solution, groups: Integers) -> float:

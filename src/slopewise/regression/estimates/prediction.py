@@ -24,7 +24,7 @@ from slopewise.sources.frames.convert import to_column
 from slopewise.sources.guards.times import require_near
 from slopewise.spec.matrices import level_codes, matrix_at, require_known
 from slopewise.spec.points import Points, read_points
-from slopewise.spec.weights import InverseX
+from slopewise.spec.weights import InverseX, weights_by
 from slopewise.typing import Alternative, MeanFamily, PredictionFamily
 
 GRID_POINTS = 101
@@ -112,7 +112,8 @@ def predict(
     back_transform: bool = False,
 ) -> pl.DataFrame:
     """The variance of a prediction is that of the new mean, MSE/(m·w), plus that of Ŷₕ."""
-    model.require_constant_variance("A prediction interval")
+    means = " For the predicted values alone, use ", Option("mean_response", is_method=True), "."
+    model.require_constant_variance("A prediction interval", *means)
     if simultaneous is not None:
         require_choice("For predictions, simultaneous", simultaneous, PredictionFamily)
     require_replicates(m)
@@ -148,7 +149,7 @@ def new_weights(model: Model, points: Points, weights: Any, of: str = "predict")
     if isinstance(weights, InverseX):
         if len(model.spec.variables) != 1:
             raise SlopewiseError(f"The rule {weights} needs one predictor. Give weights as values.")
-        return weights.at(points.batch, model.spec.variables[0], is_new=True)
+        return weights_by(weights, points.batch, model.spec.variables[0], is_new=True)
     values = _for_each_point("weights", weights, points)
     if not values.all():
         raise SlopewiseError("A new observation cannot have weight 0. Give a positive weight.")

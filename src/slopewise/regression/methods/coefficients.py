@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from slopewise.inference.records import Estimate, Interval, Test
 from slopewise.inference.result_table import result_table
 from slopewise.regression.display import term_tables
-from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words, without_term
+from slopewise.regression.display.comparisons import formula_of, hypothesis_in_words, without_terms
 from slopewise.regression.estimates import anova, coefficients, hypotheses
 from slopewise.regression.estimates.anova import ExpectedMeanSquares
 from slopewise.regression.estimates.bootstrap import bootstrap
@@ -19,12 +18,13 @@ from slopewise.regression.estimates.terms import marginal
 from slopewise.regression.estimates.terms.combinations import (
     Combination,
     Ratio,
+    contrast_table,
     linear_combination,
     ratio_of,
 )
 from slopewise.regression.estimates.terms.marginal import Combinations
 from slopewise.regression.estimates.terms.term_tests import term_table, term_test
-from slopewise.regression.methods.figures import FIGURES, FitFigures
+from slopewise.regression.methods.figures import COMPARED, FitFigures
 from slopewise.regression.model import influence
 from slopewise.regression.results import Comparison, comparison_of
 from slopewise.show.call import recorded
@@ -33,6 +33,7 @@ from slopewise.show.result import ResultTable, described, titled
 from slopewise.spec.formulas.lookup import term_named
 from slopewise.spec.formulas.spelling import factor_text
 from slopewise.typing import (
+    Alternative,
     CoefficientFamily,
     PairAdjustment,
 )
@@ -64,7 +65,7 @@ class FitCoefficients(FitFigures):
     def statistics(self) -> ResultTable:
         """The figures by which models are compared, in one row. Only ``press`` needs the rows."""
         press = math.nan if self._fitted is None else influence.press(self._fitted)
-        figures = {name: getattr(self, name) for name in FIGURES if name != "n_dropped"}
+        figures = {name: getattr(self, name) for name in COMPARED}
         columns = {name: np.array([value]) for name, value in (figures | {"press": press}).items()}
         return described(result_table(columns))
 
@@ -87,9 +88,12 @@ class FitCoefficients(FitFigures):
         """An interval for σ, from SSE/σ² ~ χ²(n − p). It leans heavily on normal errors."""
         return coefficients.sigma_interval(self._model, level)
 
-    def anova(self, *, uncorrected: bool = False) -> pl.DataFrame:
+    @recorded
+    def anova(self, *, uncorrected: bool = False) -> ResultTable:
         """The ANOVA table. ``uncorrected`` adds the correction for the mean, nȲ², and ΣY²."""
-        return anova.anova_table(self._model, uncorrected=uncorrected)
+        return described(
+            anova.anova_table(self._model, uncorrected=uncorrected), term_tables.anova_document
+        )
 
     def expected_mean_squares(
         self, *, slope: float | Mapping[str, float] | None = None, sigma: float | None = None
@@ -117,9 +121,9 @@ class FitCoefficients(FitFigures):
         15.98
         """
         model = self._model
-        if isinstance(hypothesis, str) and values is None:
-            term = term_named(model.spec, hypothesis)
-            return comparison_of(term_test(model, term), *without_term(model.spec, term))
+        if values is None and (names := _names_in(hypothesis)):
+            terms = list(dict.fromkeys(term_named(model.spec, name) for name in names))
+            return comparison_of(term_test(model, *terms), *without_terms(model.spec, terms))
         test = hypotheses.test_coefficients(model, hypothesis, values)
         return comparison_of(test, hypothesis_in_words(hypothesis), formula_of(model.spec))
 
@@ -154,6 +158,23 @@ class FitCoefficients(FitFigures):
         return ratio_of(self._model, numerator, denominator)
 
     @recorded
+    def contrast(
+        self,
+        combination: Combination,
+        *,
+        over: Combination | None = None,
+        null: float = 0,
+        alternative: Alternative = "two-sided",
+        level: float = 0.95,
+    ) -> ResultTable:
+        """A table of one row, with the interval and the test of an ``estimate`` or a ``ratio``."""
+        table = contrast_table(self._model, combination, over, null, alternative, level)
+        options = {"null": null, "alternative": alternative, "level": level}
+        return self._table(
+            table, term_tables.contrast_document, parts=(combination, over), **options
+        )
+
+    @recorded
     def means(self, category: str | Sequence[str], *, level: float = 0.95) -> ResultTable:
         """The fitted mean of each level, or of each combination of several categories' levels.
 
@@ -168,13 +189,14 @@ class FitCoefficients(FitFigures):
         self,
         category: str | Sequence[str],
         *,
+        by: str | Sequence[str] = (),
         adjust: PairAdjustment = "tukey",
         level: float = 0.95,
     ) -> ResultTable:
         """The difference of every two of ``means``, as first − second. The limits hold together."""
-        levels = Combinations.of(self._model.spec, category)
-        table = marginal.differences_table(self._model, levels, level, adjust)
-        options = {"by": levels.names, "level": level, "adjust": adjust}
+        levels, within = (Combinations.of(self._model.spec, names) for names in (category, by))
+        table = marginal.differences_table(self._model, levels, within, level, adjust)
+        options = {"of": levels.names, "by": within.names, "level": level, "adjust": adjust}
         return self._table(table, term_tables.differences_document, **options)
 
     @recorded
@@ -193,3 +215,8 @@ class FitCoefficients(FitFigures):
         table = marginal.slopes_table(self._model, along, levels, level)
         options = {"along": factor_text(along, quoted=False), "by": levels.names, "level": level}
         return self._table(table, term_tables.slopes_document, **options)
+
+
+def _names_in(hypothesis: object) -> list[str]:
+    given: list[Any] = list(hypothesis) if isinstance(hypothesis, list | tuple) else [hypothesis]
+    return given if all(isinstance(name, str) for name in given) else []

@@ -24,7 +24,8 @@ from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.formulas.lookup import coefficient_named, find_coefficient
 
-FIGURES = ("n", "n_dropped", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
+COMPARED = ("n", "df_error", "sigma", "r_squared", "adj_r_squared", "aic", "bic")
+FIGURES = ("n", "n_dropped", *COMPARED[1:])
 
 
 class FitFigures(Result):

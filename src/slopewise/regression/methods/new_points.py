@@ -1,6 +1,7 @@
 """A fit at new values of its predictors, and read backwards from new values of its response."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from slopewise.regression.estimates import prediction
 from slopewise.regression.estimates.calibration import detection, inverse
 from slopewise.regression.methods.figures import FitFigures
 from slopewise.show.call import recorded
-from slopewise.show.result import ResultTable
+from slopewise.show.result import ResultTable, described
 from slopewise.spec.points import Points
 from slopewise.typing import (
     Alternative,
@@ -159,6 +160,7 @@ class FitAtPoints(FitFigures):
         beta: float = 0.05,
         k: float = 3,
         m: int = 1,
+        up_to: float | None = None,
     ) -> ResultTable:
         """The limits of decision, detection and quantitation of an unweighted calibration line.
 
@@ -172,9 +174,13 @@ class FitAtPoints(FitFigures):
         >>> fit.detection_limits()["x"].round(2).to_list()
         [0.2, 0.39, 0.72]
         """
-        table = detection.detection_limits(self._model, self._fitted, method, alpha, beta, k, m)
-        rates = {"method": method, "alpha": alpha, "beta": beta, "k": k, "m": m}
-        return self._table(table, detection_document, **rates)
+        model, rows = self._model, self._fitted
+        if up_to is not None:
+            rows = detection.lowest_standards(self._rows("choosing the lowest standards"), up_to)
+            model = rows.model
+        table = detection.detection_limits(model, rows, method, alpha, beta, k, m)
+        rates: dict[str, Any] = {"method": method, "alpha": alpha, "beta": beta, "k": k, "m": m}
+        return described(table, partial(detection_document, model=model, **rates))
 
     def _at(
         self,

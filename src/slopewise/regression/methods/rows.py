@@ -9,15 +9,16 @@ from slopewise.inference.records import Test
 from slopewise.numerics.arrays import Floats
 from slopewise.regression.checks import independence, linearity, normality, outliers, spread
 from slopewise.regression.checks.assess import assess
-from slopewise.regression.checks.box_cox import BoxCox, box_cox
+from slopewise.regression.checks.box_cox import box_cox
 from slopewise.regression.checks.replicates import lack_of_fit
+from slopewise.regression.display.comparisons import formula_of
 from slopewise.regression.display.findings import findings_of
 from slopewise.regression.display.remedies import remedy_table, table_elements
 from slopewise.regression.methods.figures import FitFigures
 from slopewise.regression.model import influence
 from slopewise.regression.model.residuals import Residuals
 from slopewise.regression.remedies.trials import Remedy, find_remedies
-from slopewise.regression.results import Diagnosis, diagnosis_of
+from slopewise.regression.results import BoxCox, Comparison, Diagnosis, comparison_of, diagnosis_of
 from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described
 from slopewise.sources.arguments import names_of
@@ -101,9 +102,11 @@ class FitChecks(FitFigures):
         """The F test of adding the next power of x; with several terms, of adding squares."""
         return linearity.curvature_test(self._rows("a test of curvature"))
 
-    def lack_of_fit(self) -> Test:
+    @recorded
+    def lack_of_fit(self) -> Comparison:
         """F = MSLF/MSPE, where the predictors repeat. ``sse_full`` is the pure error."""
-        return lack_of_fit(self._rows("a test of lack of fit"))
+        test = lack_of_fit(self._rows("a test of lack of fit"))
+        return comparison_of(test, formula_of(self._model.spec), "a mean at each distinct point")
 
     def breusch_pagan(self, *, studentized: bool = True) -> Test:
         """Test whether the variance changes with the terms.
@@ -137,9 +140,10 @@ class FitChecks(FitFigures):
         """The t test of the largest deleted residual, with Bonferroni's allowance for all n."""
         return outliers.outlier_test(self._rows("the outlier test"))
 
+    @recorded
     def box_cox(self) -> BoxCox:
         """The power of the response under which this model is most likely, with its interval."""
-        return box_cox(self._rows("Box-Cox"))
+        return BoxCox(box_cox(self._rows("Box-Cox")), self._model)
 
     def _for_each_row(self, purpose: str, measure: Callable[[Residuals], Floats]) -> Floats:
         fitted = self._rows(purpose)

@@ -1,6 +1,5 @@
 """A fit in words, in pictures and as a report."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -15,10 +14,10 @@ from slopewise.errors import (
     require_probability,
 )
 from slopewise.inference.distributions import alpha_of
-from slopewise.inference.sentences import apa_estimate, bounded
+from slopewise.inference.sentences import apa_estimate
 from slopewise.regression.display.findings import Findings, findings_of
 from slopewise.regression.display.remedies import remedy_elements, remedy_table
-from slopewise.regression.display.summary import UNCHECKED, SlopeTest, fit_document
+from slopewise.regression.display.summary import UNCHECKED, SlopeTest, apa_of_model, fit_document
 from slopewise.regression.display.variables import variables_of
 from slopewise.regression.estimates import prediction
 from slopewise.regression.methods.coefficients import FitCoefficients
@@ -250,7 +249,7 @@ class FitDisplay(FitCoefficients):
     def apa(self, term: str | None = None, *, level: float = 0.95) -> str:
         """The slope, or the coefficient of ``term``, as a paper reports it.
 
-        With several terms and none named, it is R² and the overall F test.
+        With several terms and none named, it is R² and the F test of them all.
 
         >>> import slopewise as sw
         >>> sw.fit(sw.example("trees"), y="Girth", x="Volume").apa()
@@ -258,8 +257,7 @@ class FitDisplay(FitCoefficients):
         """
         model = self._model
         if term is None and model.df_regression > 1:
-            share = "" if math.isnan(model.r_squared) else f"R² = {bounded(model.r_squared, 2)}, "
-            return share + self.f_test().apa()
+            return apa_of_model(model)
         found = model.coefficient(-1) if term is None else self[term]
         low, high = found.interval(level=level)
         size = apa_estimate("b" if model.df_regression else "M", found.estimate, low, high, level)

@@ -40,10 +40,12 @@ class Covariance(NamedTuple):
     """A positive semidefinite matrix. Directions that it does not take to 0 have no variance."""
     needed: str | None = None
     """One of the clusters without which the model cannot be fitted."""
+    axes: Floats | None = None
+    """As columns, the coordinates that ``dfs`` are of, where they are not the model's own."""
 
 
 CLASSICAL = Covariance()
-_UNSEEN = 1e-10
+_UNSEEN, _NO_VARIANCE = 1e-10, 1e-14
 
 
 class Intercepts(NamedTuple):
@@ -131,10 +133,13 @@ class Model:
         return covariance
 
     def _are_unseen(self, directions: Floats) -> Booleans:
-        if (blind := self.covariance.blind) is None:
-            return np.zeros(directions.shape[1], bool)
+        covariance, is_unseen = self.covariance, np.zeros(directions.shape[1], bool)
         units = ratio(directions, np.abs(directions).max(axis=0))
-        is_unseen: Booleans = (units * (blind @ units)).sum(axis=0) > _UNSEEN
+        if covariance.blind is not None:
+            is_unseen |= (units * (covariance.blind @ units)).sum(axis=0) > _UNSEEN
+        if covariance.clusters is not None and covariance.robust is not None:
+            # The residuals of a cluster that has a term of its own add up to 0, but for rounding.
+            is_unseen |= (units * (covariance.robust @ units)).sum(axis=0) < _NO_VARIANCE * self.mse
         return is_unseen
 
     def estimate_at(self, images: Floats) -> Estimate:
@@ -156,6 +161,8 @@ class Model:
         robust, dfs = self.covariance.robust, self.covariance.dfs
         if robust is None or dfs is None or np.ptp(dfs) == 0:
             return np.full(directions.shape[1], self.df)
+        if (axes := self.covariance.axes) is not None:
+            directions, robust = axes.T @ directions, axes.T @ robust @ axes
         shares = (
             ratio(directions, np.abs(directions).max(axis=0)) ** 2 * np.diagonal(robust)[:, None]
         )
@@ -208,7 +215,7 @@ class Model:
 
     @property
     def r_squared_within(self) -> float:
-        """The share that the terms explain of the variation within the absorbed levels."""
+        """The share that the terms explain of the variation within any absorbed levels."""
         return ratio(self.solution.ssr.item(), self.solution.ssto.item())
 
     @property
@@ -314,6 +321,16 @@ class Model:
             raise SlopewiseError("This saved fit lacks its variables' means. Fit the data again.")
         return spec.means
 
+    def is_indicator(self, position: int) -> bool:
+        """Of all columns between 0 and 1, only those of 0 and 1 have the variance p(1 − p)."""
+        moments, j = self.moments, position + 1
+        mean, variance = (
+            moments.mean(j).item(),
+            (moments.product(j, j) / moments.total_weight).item(),
+        )
+        is_within = moments.limits[0, :, position].tolist() == [0, 1]
+        return is_within and math.isclose(variance, mean - mean**2)
+
     def require_one_term(self, result: str) -> None:
         terms = self.spec.columns
         if not terms:
@@ -341,11 +358,12 @@ class Model:
                 f"The fit is perfect, to within rounding, so there are no errors for {result}."
             )
 
-    def require_constant_variance(self, result: str) -> None:
+    def require_constant_variance(self, result: str, *advice: str | Option) -> None:
         if self.std_errors != "classical":
             raise SlopewiseError(
                 f"{result} assumes independent errors of constant variance, which ",
                 self.error_option,
                 " does not. Fit with the default standard errors, "
                 "and with weights if the variance changes.",
+                *advice,
             )

@@ -34,7 +34,7 @@ MAX_BYTES = 2**27
 
 
 def model_to_json(model: Model) -> str:
-    kind, robust, lags, dfs, clusters, blind, needed = model.covariance
+    kind, robust, lags, dfs, clusters, blind, needed, axes = model.covariance
     contents = _finite(
         {
             "spec": spec_to_plain(model.spec),
@@ -49,6 +49,7 @@ def model_to_json(model: Model) -> str:
             "clusters": clusters,
             "blind": None if blind is None else blind.tolist(),
             "needed": needed,
+            "axes": None if axes is None else axes.tolist(),
             "left_out": model.left_out,
             "intercepts": model.intercepts and _intercepts_to_plain(model.intercepts),
         }
@@ -122,7 +123,10 @@ def _model(contents: Any) -> Model:
     if kind == "classical":
         return Model(spec, moments, solution, CLASSICAL, gaps, left_out, intercepts)
     robust = _array(contents["robust_covariance"], (len(spec.columns) + spec.intercept,) * 2)
-    blind = None if contents.get("blind") is None else _array(contents["blind"], robust.shape)
+    blind, axes = (
+        None if contents.get(name) is None else _array(contents[name], robust.shape)
+        for name in ("blind", "axes")
+    )
     needed = None if contents.get("needed") is None else str(contents["needed"])
     dfs = None if contents["dfs"] is None else _array(contents["dfs"], robust.shape[:1])
     if dfs is not None and not (dfs >= 1).all():
@@ -130,7 +134,9 @@ def _model(contents: Any) -> Model:
     lags, clusters = (
         None if count is None else int(count) for count in (lags, contents["clusters"])
     )
-    covariance = Covariance(kind, robust, lags, dfs, clusters, blind, needed)
+    if clusters is not None and clusters < 2:
+        raise ValueError("impossible clusters")
+    covariance = Covariance(kind, robust, lags, dfs, clusters, blind, needed, axes)
     return Model(spec, moments, solution, covariance, gaps, left_out, intercepts)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from slopewise.errors import SlopewiseError, require_count, require_finite
+from slopewise.errors import OptionError, listed, require_count, require_finite
 from slopewise.numerics.exact.limits import LARGEST, SMALLEST
 from slopewise.numerics.exact.moments import Moments
 from slopewise.numerics.exact.solve import solve
@@ -31,7 +31,7 @@ def model_from_figures(n: int, figures: Mapping[str, float]) -> Model:
     means, products = (mean_x, mean_y), (ss_x, scp_xy, ss_y)
     squares = (mean_x**2, mean_y**2, ss_x, ss_y)
     if n > LARGEST or any(size > LARGEST**2 or 0 < size < SMALLEST**2 for size in squares):
-        raise SlopewiseError(
+        raise OptionError(
             f"The figures are beyond the limits of magnitude, {SMALLEST:g} to {LARGEST:g}. "
             "Give them in other units."
         )
@@ -49,27 +49,30 @@ def _centred(n: int, given: Mapping[str, Fraction]) -> list[Fraction]:
     if given.keys() == set(_SPREADS):
         mean_x, mean_y, sd_x, sd_y, r = (given[name] for name in _SPREADS)
         if sd_x < 0 or sd_y < 0 or abs(r) > 1:
-            raise SlopewiseError(
+            raise OptionError(
                 "These figures are impossible: sd_x and sd_y cannot be negative, "
                 "and r must lie between -1 and 1."
             )
         return [mean_x, mean_y, *((n - 1) * v for v in (sd_x**2, sd_y**2, r * sd_x * sd_y))]
     sets = "; or ".join(", ".join(names) for names in (_CENTRED, _RAW, _SPREADS))
-    raise SlopewiseError(f"Give n and exactly one whole set of figures: {sets}.")
+    wholes = [names for names in (_CENTRED, _RAW, _SPREADS) if given.keys() <= set(names)]
+    lacking = [name for name in wholes[0] if name not in given] if len(wholes) == 1 else []
+    opening = f"The figures lack {listed(lacking)}. " if lacking else ""
+    raise OptionError(f"{opening}Give n and exactly one whole set of figures: {sets}.")
 
 
 def _require_possible(ss_x: Fraction, ss_y: Fraction, scp_xy: Fraction) -> None:
     remedy = "Check them for a slip, or give more digits."
     for name, value in (("ss_x", ss_x), ("ss_y", ss_y)):
         if value < 0:
-            raise SlopewiseError(
+            raise OptionError(
                 f"These figures are impossible: the sum of squares {name} is negative "
                 f"({float(value):g}). {remedy}"
             )
     if ss_x == 0:
-        raise SlopewiseError(f"ss_x is 0, so x is constant and has no slope. {remedy}")
+        raise OptionError(f"ss_x is 0, so x is constant and has no slope. {remedy}")
     if scp_xy**2 > ss_x * ss_y * (1 + _SLACK):
-        raise SlopewiseError(
+        raise OptionError(
             "These figures are impossible: scp_xy² exceeds ss_x·ss_y, "
             f"which would put r outside -1 to 1. {remedy}"
         )

@@ -33,6 +33,8 @@ def gain_of(change: Change, spec: Spec, sample: Sample, plain: float) -> float:
     """How far the change lowers BIC from ``plain``, the deviance of the model as it is."""
     added = len(change.powers) + change.adds_intercept
     price = added * math.log(sample.size) + _PRICE_OF_A_POWER * len(change.powers)
+    if change.powers.stop > 3:  # Few rows give a cube much by chance: this is AICc's correction.
+        price *= sample.size / max(sample.size - len(sample.matrix) - added, 1)
     price += max(_PRICES[how] for how in (change.response, *(how for _, how in change.variables)))
     price += len(change.variables) * bool(change.response) + _PRICE_OF_WEIGHTS * bool(
         change.weights

@@ -1,6 +1,7 @@
 """Rank the candidates, run the best, and check each again."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,13 +39,20 @@ class Remedy(NamedTuple):
     without: tuple[int, ...] = ()
     std_errors: StdErrors | None = None
     gain: float = 0.0
+    cluster: str | None = None
+    """The absorbed column, if the standard errors are to be clustered by it."""
 
     @property
     def concerns(self) -> list[Name]:
         return [check.name for check in self.checks if check.concern]
 
     def fit(self) -> FittedRows:
-        return with_std_errors(self.fitted, self.std_errors) if self.std_errors else self.fitted
+        fitted = self.fitted
+        if self.cluster is not None:
+            fitted = FittedRows.of(
+                replace(fitted.dataset, spec=replace(fitted.model.spec, cluster=self.cluster))
+            )
+        return with_std_errors(fitted, self.std_errors) if self.std_errors else fitted
 
 
 def find_remedies(assessment: Assessment, order_by: Any = None) -> list[Remedy]:
@@ -137,8 +145,12 @@ def _gain_by_chance(drift: float) -> float:
 
 def _with_robust_errors(remedy: Remedy) -> Remedy | None:
     """The same, with the standard errors that allow for more of what it leaves, if any do."""
-    if remedy.fitted.model.spec.cluster is not None:
+    spec = remedy.fitted.model.spec
+    if spec.cluster is not None:
         return None
+    if spec.absorb is not None and "independence" in remedy.concerns:
+        checks = allowing(remedy.checks, Covariance("hc3"), are_together=True)
+        return remedy._replace(checks=checks, std_errors="hc3", cluster=spec.absorb)
     kind: StdErrors = "hac" if "independence" in remedy.concerns else "hc3"
     checks = allowing(remedy.checks, Covariance(kind))
     has_pinned_row = any(check.detail == "leverage" and check.effect == 1 for check in checks)

@@ -141,7 +141,7 @@ def _make_room(sheet: Any, row: int, characters: float, width: int) -> None:
 def _value(grid: Grid, column: int, cell: str) -> object:
     if isinstance(cell, Rounded):
         return cell.value
-    is_count = (grid.holds_numbers(column) or grid.header[column] == "Row") and re.fullmatch(
-        r"\d{1,3}(,\d{3})+|\d+", cell
-    )
+    is_count = (
+        grid.holds_numbers(column) or grid.header[column] in ("Row", "Line")
+    ) and re.fullmatch(r"\d{1,3}(,\d{3})+|\d+", cell)
     return int(cell.replace(",", "")) if is_count else cell

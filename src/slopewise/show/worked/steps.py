@@ -89,6 +89,7 @@ def one_step(solution: Document, step: int | str | None) -> Document:
     if step is None:
         return solution
     elements, wanted = solution.elements, str(step).casefold()
+    wanted = "analysis of variance" if wanted == "anova" else wanted
     starts = {e.text: i for i, e in enumerate(elements) if isinstance(e, Section)}
     found = [
         start

@@ -16,6 +16,7 @@ from typing import IO, Any, NamedTuple
 
 import polars as pl
 
+from slopewise.advice import Option
 from slopewise.errors import SlopewiseError, first_line
 from slopewise.sources.examples import example_path
 
@@ -147,7 +148,8 @@ def _matching(name: str, pattern: str) -> list[File]:
     if "://" in name:
         raise SlopewiseError(f"{name!r} is an address. Download the file, and give its path.")
     if not re.search(r"[*?[]", name) or "\0" in name:
-        raise SlopewiseError(f"There is no file {name!r}.")
+        hint = " A formula comes after the data, as ", Option("formula", name), "."
+        raise SlopewiseError(f"There is no file {name!r}.", *(hint if "~" in name[1:] else ()))
     # Brackets are far more often part of a name than a set of letters.
     for attempt in dict.fromkeys([pattern.replace("[", "[[]"), pattern]):
         found = sorted(glob.glob(attempt, recursive=True), key=_natural_order)  # noqa: PTH207

@@ -73,7 +73,7 @@ class Header(NamedTuple):
                 ".",
             )
         if self.is_data:
-            return (" No header was found, so give each column's number, such as '2'.",)
+            return (" No header was found, so name each column by its place, such as 'column_2'.",)
         return ()
 
 

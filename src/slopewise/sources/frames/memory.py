@@ -50,6 +50,12 @@ class MemorySource(Source):
 
         return ChosenRows(self, ReadingOptions().with_marks(cells))
 
+    def index_of(self, row: int) -> object:
+        if not is_instance(self._columns, "pandas", "DataFrame") or row >= len(self._columns):
+            return None
+        label = self._columns.index[row]
+        return None if str(label) == str(row) else label
+
     def require_aligned(self, name: str, values: Any) -> None:
         columns = self._columns
         own = columns.items() if isinstance(columns, Mapping) else [("data", columns)]

@@ -105,7 +105,8 @@ def _value(
                 return Operation(name, of(argument))
     raise SlopewiseError(
         f"A formula cannot use {written(node)[:60]!r}. It may use columns, numbers, arithmetic "
-        f"and comparisons inside I(), C() for categories, and {listed([*FUNCTIONS, *STATEFUL])}."
+        f"and comparisons inside I(), C() for categories, and {listed([*FUNCTIONS, *STATEFUL])}. "
+        "Make anything else, such as a lag, a column first."
     )
 
 

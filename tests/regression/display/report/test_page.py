@@ -129,7 +129,9 @@ def test_the_worked_solution_is_folded_but_prints(visit, trees_report):
 def test_a_million_rows_make_a_small_file(tmp_path):
     path = large(10**6).report(tmp_path / "large.html")
     assert path.stat().st_size < 3e6
-    assert "1,000,000 rows used" in words(path) and "500000 large residual" in words(path)
+    assert "1,000,000 rows used" in words(path) and re.search(
+        r"500000 [^a-z]* large residual", words(path).replace("e-", "").replace("e+", "")
+    )
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_falling_line_has_the_same_limits():
     [
         ({"weights": sw.inverse_x()}, "constant variance near the blank.*unweighted line"),
         ({"std_errors": "hc3"}, "constant variance"),
-        ({"degree": 2}, "straight line with an intercept"),
+        ({"degree": 2}, "straight line, and this fit is a curve"),
         ({"y": [1, 2, 2, 1, 1, 2, 2, 1, 1, 2]}, "slope could be 0"),
     ],
 )
@@ -81,6 +81,34 @@ def test_refusals(options, message):
 
 def test_a_limit_that_the_low_standards_belie_is_refused():
     x, y = [1, 2, 5, 10, 50, 100, 500, 1000], [1, 2.1, 5, 9.7, 52, 97, 530, 960]
-    with pytest.raises(sw.SlopewiseError, match=r"5 standards below.*scatter far less"):
+    with pytest.raises(sw.SlopewiseError, match=r"scatter far less.*up_to=50"):
         sw.fit(x=x, y=y).detection_limits()
     assert sw.fit(x=x[:4], y=y[:4]).detection_limits()["x"][1] < 1
+    low = sw.fit(x=x[:5], y=y[:5]).detection_limits()
+    for options in {}, {"weights": sw.inverse_x(power=2)}, {"degree": 2}:
+        assert sw.fit(x=x, y=y, **options).detection_limits(up_to=50).equals(low)
+
+
+def test_a_bend_at_the_top_is_not_taken_for_scatter_at_the_bottom():
+    x = np.repeat([0.0, 25, 125, 250, 500, 750, 1000, 1500, 2000], 3)
+    y = 0.1 + x / 800 - (x / 2600) ** 2 + np.random.default_rng(0).normal(0, 0.004, 27)
+    with pytest.raises(sw.SlopewiseError) as refusal:
+        sw.fit(x=x, y=y).detection_limits("ich")
+    (option,) = refusal.value.advice
+    found = sw.fit(x=x, y=y).detection_limits("ich", up_to=option.value)["x"][1]
+    assert 0.5 < found / (3.3 * 0.004 * 800) < 2
+
+
+def test_even_scatter_is_seldom_refused():
+    x, random, refusals = np.array([1.0, 2, 5, 10, 20, 50, 100]), np.random.default_rng(0), 0
+    for _ in range(300):
+        try:
+            sw.fit(x=x, y=x + random.normal(0, 0.1, 7)).detection_limits()
+        except sw.SlopewiseError:
+            refusals += 1
+    assert refusals <= 6
+
+
+def test_the_limits_of_ich_take_no_rates():
+    with pytest.raises(sw.OptionError, match="take none of"):
+        sw.fit(x=X, y=X + np.tile([0.1, -0.1], 5)).detection_limits("ich", m=4)

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import slopewise as sw
@@ -64,3 +65,85 @@ def test_more_restrictions_than_clusters_have_no_test():
 def test_an_unknown_term():
     with refused("no term 'sex'. The terms are 'species'"):
         sw.fit(PENGUINS, "mass ~ species").test("sex")
+
+
+def test_partial_determination_in_turn_is_the_textbooks():
+    """SSR(X₂ | X₁) / SSE(X₁), whatever terms come later."""
+    names = ["flipper", "length", "depth"]
+    sse = [sw.fit(PENGUINS, y="mass", x=names[:k] or None).sse for k in range(4)]
+    table = sw.fit(PENGUINS, y="mass", x=names).term_tests(sequential=True)
+    close(table["partial_r_squared"], 1 - np.divide(sse[1:], sse[:-1]))
+
+
+def test_several_terms_together():
+    full, reduced = (
+        sw.fit(PENGUINS, "mass ~ flipper + depth + species"),
+        sw.fit(PENGUINS, "mass ~ depth"),
+    )
+    close(full.test(["flipper", "species"]).statistic, sw.compare(reduced, full).statistic)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + C(k)", "y ~ x * C(k)"])
+def test_a_joint_test_of_few_clusters_keeps_its_level(formula):
+    """Taken as F on G − 1 df, the first would reject some 20% of the time."""
+    random, g, rejected = np.random.default_rng(0), np.arange(360) // 30, 0
+    for _ in range(200):
+        x, errors = random.normal(size=(2, 360)) + random.normal(size=(2, 12))[:, g]
+        data = {"g": g, "k": np.arange(360) % 6, "x": x, "y": errors}
+        test = sw.fit(data, formula, cluster="g").test("k")
+        assert test.rejects() == (test.statistic > test.critical_value())
+        rejected += test.rejects()
+    assert 2 <= rejected <= 17
+
+
+def test_a_term_of_the_clusters_themselves_has_no_sandwich():
+    fit = sw.fit(PENGUINS, "mass ~ species", cluster="species", std_errors="hc1")
+    assert fit.coefficients()["p_value"].null_count() == 3
+    assert "compares whole clusters" in " ".join(str(fit).split())
+
+
+def test_absorbed_intercepts_are_no_evidence_of_a_slope():
+    random, g = np.random.default_rng(0), np.arange(100) // 5
+    data = {
+        "g": g,
+        "x": random.normal(size=100),
+        "y": 3 * random.normal(size=20)[g] + random.normal(size=100),
+    }
+    fit = sw.fit(data, "y ~ x", absorb="g")
+    text = " ".join(fit.brief().text().split())
+    assert f"could give a relation this strong (p = {fit.slope.test().p_value:.2g})" in text
+    assert "under 1% of the variation in y within each g" in text
+
+
+def test_the_errors_of_a_series_do_not_depend_on_the_order_of_the_terms():
+    a, b, errors = np.random.default_rng(0).normal(size=(3, 80))
+    data = {"a": a.cumsum(), "b": a.cumsum() + b, "y": errors.cumsum(), "g": [*"uv" * 40]}
+    first, second = (sw.fit(data, f, std_errors="hac") for f in ("y ~ a + b + g", "y ~ g + b + a"))
+    for term in first.terms:
+        close([first[term].std_error, first[term].df], [second[term].std_error, second[term].df])
+    close(first.differences("g")["p_value"], first["g"].test().p_value)
+
+
+def test_differences_in_each_level_of_another_category():
+    table = sw.fit(PENGUINS, "mass ~ species * sex").differences("sex", by="species")
+    means = PENGUINS.drop_nulls("sex").pivot(
+        "sex", index="species", values="mass", aggregate_function="mean"
+    )
+    close(table["estimate"], means.sort("species").select(pl.col("female") - pl.col("male"))[:, 0])
+
+
+def test_a_weighted_polynomial_has_its_slope_at_the_plain_mean():
+    cars, rule = sw.example("cars"), sw.inverse_x(power=2)
+    expected = sw.fit(cars, "dist ~ speed + I(speed**2)", weights=rule).slopes("speed")["estimate"]
+    half = sw.fit(cars[:25], y="dist", x="speed", degree=2, weights=rule)
+    close(half.update(cars[25:]).slopes("speed")["estimate"], expected)
+
+
+def test_a_contrast_is_its_estimate_or_its_ratio():
+    fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+    row = fit.contrast("Intercept", null=-5, alternative="less").row(0, named=True)
+    close(row["p_value"], fit.intercept.test(-5, alternative="less").p_value)
+    low = fit.ratio({"Intercept": -1}, "speed").interval().low
+    at_limit = fit.contrast({"Intercept": -1}, over="speed", null=low)
+    close([at_limit["p_value"][0], at_limit["conf_low"][0]], [0.05, low])
+    assert at_limit.summary().text().startswith("(- Intercept) / (speed), with 95% limits")

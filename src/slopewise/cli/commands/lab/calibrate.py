@@ -37,7 +37,7 @@ _OF_READINGS = ("unknowns_sheet", "column", "mean", "value_weight", "method", "a
 _OF_ITS_RESULTS = ("tolerance", "lowest_tolerance", "table", "plot")
 _OF_A_RUN = ("role", "roles", "dilution", "by", *_OF_ITS_RESULTS)
 _OF_A_FIT = (*ONE_FIT, "formula", "intercept")
-_OF_LIMITS = ("alpha", "beta", "k")
+_OF_LIMITS = ("alpha", "beta", "k", "up_to")
 
 
 @click.command("calibrate")
@@ -59,7 +59,7 @@ _OF_LIMITS = ("alpha", "beta", "k")
     "--roles",
     metavar="LABEL=ROLE",
     multiple=True,
-    help="What another label means: standard, blank, control, sample or ignore.",
+    help="The role of another label, or of a name: standard, blank, control, sample or ignore.",
 )
 @click.option("--dilution", metavar="COLUMN", help="The factor by which each sample was diluted.")
 @by_option
@@ -78,12 +78,13 @@ _OF_LIMITS = ("alpha", "beta", "k")
 @click.option(
     "-k", "--k", type=POSITIVE, default=3, show_default=True, help="For quantitation: ±1/K."
 )
+@click.option("--up-to", type=POSITIVE, metavar="X", help="For the limits: only standards up to X.")
 @level_option
 @plot_option
 @report_option
 @format_option
 def command(model: ModelOptions, form: Format, **given: Any) -> None:
-    """Turn readings into amounts, by a curve fitted to standards.
+    """Turn readings into amounts by a curve of standards: inverse prediction.
 
     With --value or --unknowns, every row of the data is a standard, and the fit is unweighted
     unless --weights says otherwise. Without them the data is a whole run, and --weights is auto,
@@ -109,7 +110,7 @@ def command(model: ModelOptions, form: Format, **given: Any) -> None:
         others = *_OF_READINGS, *_OF_LIMITS, *_OF_A_FIT, "m"
         require_unused("A run, which has no --value or --unknowns,", *others)
         run = _run(model, given, "auto")
-        write_plot(run, given["plot"])
+        write_plot(run.plot, given["plot"])
         write_report(run)
         table = given["table"] or ("samples" if form == "csv" else None)
         print_result(form, run if table is None else getattr(run, table)())

@@ -61,6 +61,6 @@ def command(
     """
     found = sw.compare_methods(required(data), **options)
     shown: dict[str, Any] = {"level": level, "at": list(at) or None, "scale": scale}
-    write_plot(found, plot, scale=scale)
+    write_plot(found.plot, plot, scale=scale)
     table = found.bias(at, level=level) if at and form == "csv" else found.coefficients(level=level)
     show(form, found, table, **shown)

@@ -45,5 +45,5 @@ def command(
       slopewise shelf-life stability.xlsx -y Potency -x Month --by Batch --lower 95
     """
     found = sw.shelf_life(required(data), by=by or None, **options)
-    write_plot(found, plot)
+    write_plot(found.plot, plot)
     show(form, found, found.batches())

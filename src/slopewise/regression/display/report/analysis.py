@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from slopewise.advice import Spelling, worded
+from slopewise.regression.display.diagnostics import rows_grid
 from slopewise.regression.display.findings import findings_of
 from slopewise.regression.display.plots.kinds import DIAGNOSTICS
 from slopewise.regression.display.plots.row_plots import RowPlots, why_not
@@ -23,7 +24,7 @@ from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.remedies.trials import find_remedies
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
 from slopewise.show.grids import anova_grid, coefficient_grid
-from slopewise.show.numbers import counted, in_a_list, number
+from slopewise.show.numbers import counted, in_a_list
 from slopewise.show.plots.canvas import canvas, own_style, panels
 from slopewise.show.report.contents import Illustration, Part
 from slopewise.show.report.reported import spelled
@@ -35,13 +36,6 @@ _PREDICTION_COLUMNS = {
     "conf_low": "Low",
     "conf_high": "High",
     "extrapolated": "Extrapolated",
-}
-_UNUSUAL_COLUMNS = {
-    "fitted": "Fitted",
-    "residual": "Residual",
-    "studentized_deleted": "Deleted t",
-    "leverage": "Leverage",
-    "cooks_distance": "Cook's distance",
 }
 
 
@@ -62,12 +56,7 @@ class Analysis:
             remedies = remedy_elements(findings, find_remedies(findings.assessment))
             self.remedies = spelled(remedies[1:], spell)
             self.plots = RowPlots(fitted, ["fit", *self.kinds], level)
-            table, is_one_file = self.plots.unusual, len(fitted.dataset.paths) == 1
-            has_lines = is_one_file and "line" in {*table.columns} - {
-                *model.spec.variables,
-                model.spec.response,
-            }
-            self.unusual = _unusual(table, has_lines=has_lines)
+            self.unusual = _unusual(self.plots.unusual, fitted)
         self.answer = worded(verdict.answer(model, self.checks, level), spell)
         self.notes = spelled(notes(model, fitted), spell)
         self.cautions = [
@@ -166,16 +155,11 @@ def _predictions(model: Model, question: Question) -> Elements:
     return document
 
 
-def _unusual(table: pl.DataFrame, *, has_lines: bool) -> Elements:
+def _unusual(table: pl.DataFrame, fitted: FittedRows) -> Elements:
     if table.is_empty():
         return [Paragraph("No row has a large residual, high leverage or much influence.")]
-    places = {"Row": "row", "Line": "line"} if has_lines else {"Row": "row"}
-    columns = {title: [number(v, 15) for v in table[name]] for title, name in places.items()}
-    columns["Why"] = table["reason"].to_list()
-    for name, title in _UNUSUAL_COLUMNS.items():
-        columns[title] = [number(value, 6 if name == "fitted" else 4) for value in table[name]]
     caption = (
         "Rows count from 0, and the most influential come first, up to 20. An unusual row is not "
         "a wrong one: check it, and remove it only for a reason."
     )
-    return [Grid.of(dict(columns), labels=len(places) + 1), Paragraph(caption)]
+    return [rows_grid(table, fitted), Paragraph(caption)]

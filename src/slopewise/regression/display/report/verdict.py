@@ -8,7 +8,7 @@ from slopewise.regression.checks.verdicts import FEWEST_DF, Verdict
 from slopewise.regression.display.findings import TITLES, Findings
 from slopewise.regression.display.meaning import meaning
 from slopewise.regression.display.summary import equation, rows_used
-from slopewise.regression.estimates.anova import overall_f_test
+from slopewise.regression.estimates.anova import relation_test
 from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.numbers import (
@@ -89,13 +89,12 @@ def tiles(model: Model, level: float) -> list[Tile]:
         found.append(
             Tile("Slope" if spec.columns else "Mean", number(last.estimate, digits), limits)
         )
-    if spec.columns and not model.is_perfect:
+    if not model.is_perfect and (test := relation_test(model)) is not None:
         null = "of no slope" if model.df_regression == 1 else "that no term matters"
-        found.append(
-            Tile("p-value", p_value(overall_f_test(model).p_value), f"for the test {null}")
-        )
+        found.append(Tile("p-value", p_value(test.p_value), f"for the test {null}"))
     if spec.columns and spec.intercept:
-        found.append(Tile("R²", share(model.r_squared), "share of the variation explained"))
+        explained = f"share of the variation{_within(model)} explained"
+        found.append(Tile("R²", share(model.r_squared_within), explained))
     scatter = "typical miss at weight 1" if model.is_weighted else "typical distance from the fit"
     return [*found, Tile("s", number(model.sigma, 4), scatter)]
 
@@ -145,15 +144,19 @@ def _evidence(model: Model, level: float) -> list[str]:
     spec = model.spec
     if model.is_perfect:
         return ["Every row lies on the fit, so there is no scatter by which to judge it."]
-    if not spec.columns or math.isnan(p := overall_f_test(model).p_value):
+    if (test := relation_test(model)) is None or math.isnan(p := test.p_value):
         return []
     strength = "Chance alone would rarely give" if p <= 1 - level else "Chance alone could give"
     text = f"{strength} a relation this strong ({p_equals(float(f'{p:.2g}'))})"
     if spec.intercept:
-        explained = "over 99%" if model.r_squared >= 0.995 else f"{model.r_squared:.0%}"
-        explained = "under 1%" if model.r_squared < 0.01 else explained
+        part = model.r_squared_within
+        explained = "over 99%" if part >= 0.995 else "under 1%" if part < 0.01 else f"{part:.0%}"
         text += f", and the fit explains {explained} of the variation in {spec.response}"
-    return [text + "."]
+    return [f"{text}{_within(model)}."]
+
+
+def _within(model: Model) -> str:
+    return "" if model.spec.absorb is None else f" within each {model.spec.absorb}"
 
 
 def _trust(model: Model, checks: list[CardLine]) -> list[str]:
@@ -173,7 +176,7 @@ def _trust(model: Model, checks: list[CardLine]) -> list[str]:
 def _on_r_squared(model: Model) -> list[Caution]:
     if math.isnan(model.r_squared):
         return []
-    if model.r_squared < 0.5:
+    if model.r_squared_within < 0.5:
         lead = "A low R² does not show that there is no relation."
         return [
             Caution(lead, ("The relation may be curved, or real but small beside the scatter.",))

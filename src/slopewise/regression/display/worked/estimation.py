@@ -35,7 +35,9 @@ def sums_of_squares(f: LineFigures) -> Elements:
     heading = Heading("The sums of squares")
     raw = [f.sum_x, f.sum_y, f.sum_xx, f.sum_yy, f.sum_xy]
     if not f.model.spec.intercept:
-        about = Paragraph("A line through the origin needs only the sums about 0.")
+        about = Paragraph(
+            "A line through the origin needs only the raw sums, with no mean taken off."
+        )
         return [heading, about, *map(Step, [f.n, *raw[2:]])]
     definitions = [
         Step(f.ss_x, f.total("(Xᵢ − X̄)²")),

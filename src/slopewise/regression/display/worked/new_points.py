@@ -3,14 +3,19 @@
 import functools
 import math
 import operator
+from dataclasses import dataclass
 from typing import Any
+
+import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.inference.distributions import f_critical
 from slopewise.inference.records import Interval
+from slopewise.numerics.arrays import Floats
 from slopewise.regression.display.worked.figures import Figures, LineFigures, Question
-from slopewise.regression.estimates.by_hand import prediction_variances
+from slopewise.regression.estimates.by_hand import Variances, prediction_variances
 from slopewise.regression.estimates.prediction import mean_response, points_at, predict
+from slopewise.regression.model.model import Model
 from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.numbers import digits_to_resolve, percent
 from slopewise.show.worked.decisions import interval_steps
@@ -32,15 +37,43 @@ def at_new_points(f: Figures, question: Question) -> Elements:
             f"at has {points.batch.size:,} points, and the limit for working each one out is "
             f"{MOST_POINTS}. Use predict() or mean_response() for more."
         )
-    return [
-        step for h in range(points.batch.size) for step in _Point(f, question, points, h).steps()
-    ]
+    tables = _Tables(f.model, question, points)
+    return [step for h in range(points.batch.size) for step in _Point(f, tables, h).steps()]
+
+
+@dataclass
+class _Tables:
+    """The results at all the points, each found once."""
+
+    model: Model
+    question: Question
+    points: Points
+
+    @functools.cached_property
+    def means(self) -> pl.DataFrame:
+        return mean_response(self.model, self.points, level=self.question.level)
+
+    @functools.cached_property
+    def band(self) -> pl.DataFrame:
+        level = self.question.level
+        return mean_response(self.model, self.points, level=level, simultaneous="working-hotelling")
+
+    @functools.cached_property
+    def predictions(self) -> tuple[pl.DataFrame, Variances]:
+        level, m, weights = self.question.level, self.question.m, self.question.weights
+        table = predict(self.model, self.points, level=level, m=m, weights=weights)
+        return table, prediction_variances(self.model, self.points, m, weights)
+
+    @functools.cached_property
+    def columns(self) -> Floats:
+        spec = self.model.spec
+        return matrix_at(spec, self.points.batch).dense(len(spec.columns) + 1).high[:-1]
 
 
 class _Point:
-    def __init__(self, f: Figures, question: Question, points: Points, h: int) -> None:
-        self.f, self.question, self.points, self.h = f, question, points, h
-        self.mean = mean_response(f.model, points, level=question.level).row(h, named=True)
+    def __init__(self, f: Figures, tables: _Tables, h: int) -> None:
+        self.f, self.question, self.tables, self.h = f, (question := tables.question), tables, h
+        self.mean = tables.means.row(h, named=True)
         estimate, error = self.mean["estimate"], self.mean["std_error"]
         digits = digits_to_resolve(estimate, None if f.model.is_perfect else error)
         self.estimate = Quantity("Ŷₕ", math.nan if estimate is None else estimate, digits)
@@ -49,8 +82,10 @@ class _Point:
         self.t = Quantity(f"t({area:.12g}; {f.model.df:.10g})", self.mean["multiplier"])
 
     def steps(self) -> Elements:
-        where = ", ".join(f"{key.name} = {_value(key[self.h])}" for key in self.points.shown)
-        heading = Heading(f"At {where}" if where else "A new observation")
+        where = ", ".join(f"{key.name} = {_value(key[self.h])}" for key in self.tables.points.shown)
+        heading = Heading(
+            f"Mean response and prediction at {where}" if where else "A new observation"
+        )
         if math.isnan(self.error.value):
             return [heading, Paragraph("The mean response or its standard error is undefined.")]
         caution = Paragraph(
@@ -88,8 +123,7 @@ class _Point:
         spec = self.f.model.spec
         if spec.powers is not None or len(spec.columns) > _MOST_TERMS:
             return []
-        matrix = matrix_at(spec, self.points.batch).dense(len(spec.columns) + 1)
-        values = matrix.high[:-1, self.h].tolist()
+        values = self.tables.columns[:, self.h].tolist()
         indexes = self.f.indexes[spec.intercept :] if len(values) != 1 else [""]
         return [Quantity(f"Xₕ{index}", value) for index, value in zip(indexes, values, strict=True)]
 
@@ -98,9 +132,8 @@ class _Point:
         if weights is None and not model.has_prediction_limits:
             need = "the weight of the new observation" if f.is_classical else "constant variance"
             return [Paragraph(f"A prediction interval needs {need}, so there is none here.")]
-        table = predict(model, self.points, level=self.question.level, m=m, weights=weights)
+        table, parts = self.tables.predictions
         row = table.row(self.h, named=True)
-        parts = prediction_variances(model, self.points, m, weights)
         of_mean = Quantity("s²{Ŷₕ}", parts.of_mean.item(self.h))
         own = Quantity("s²{new}", parts.of_observation.item(self.h))
         share: Formula = f.mse if m == 1 else f.mse / Quantity("m", m)
@@ -124,8 +157,7 @@ class _Point:
         model, level = self.f.model, self.question.level
         if model.p == 1:
             return []
-        table = mean_response(model, self.points, level=level, simultaneous="working-hotelling")
-        row = table.row(self.h, named=True)
+        row = self.tables.band.row(self.h, named=True)
         quantile = Quantity(
             f"F({level:.12g}; {model.p}, {model.df:.10g})",
             f_critical(1 - level, model.p, model.df),

@@ -95,7 +95,8 @@ def _f_test(f: Figures, msr: Quantity, alpha: float) -> Elements:
         ]
     else:
         excess = '  "a term that is 0 only under"  H₀'
-        null = Statement(f'H₀: β₁ = … = β{f.indexes[-1]} = 0  "against"  Hₐ:  "not all are 0"')
+        dots = " = …" if f.model.df_regression > 2 else ""
+        null = Statement(f'H₀: β₁{dots} = β{f.indexes[-1]} = 0  "against"  Hₐ:  "not all are 0"')
         claim, square = f"{spec.response} is related to at least one of the terms", []
     return [
         Heading("The F test"),
@@ -133,7 +134,9 @@ def _determination(f: Figures) -> Elements:
     if not model.spec.intercept:
         return [
             Heading("R²"),
-            Paragraph("Without an intercept, R² and r are undefined. The share about 0 is:"),
+            Paragraph(
+                "Without an intercept, R² and r are undefined. The share of ΣY² explained is:"
+            ),
             Step(_share("R₀²", model.r_squared_uncentered), f.ssr / f.ssto),
         ]
     r_squared = _share("R²", model.r_squared)

@@ -62,7 +62,9 @@ class Parabola(NamedTuple):
             raise SlopewiseError(
                 f"The curve turns at {name} = {curve.x_at(np.array([curve.vertex])).item():.4g}, "
                 "within the range of the standards, so one y has two answers. Leave out the "
-                "standards beyond the turn."
+                "standards beyond the turn. A response that levels off needs a logistic "
+                "curve, which "
+                "Slopewise does not fit."
             )
         return curve
 

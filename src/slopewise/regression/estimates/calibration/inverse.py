@@ -166,6 +166,9 @@ def _invert(
     for _ in range(0 if power in _QUADRATIC_RULES else _REFINEMENTS):
         low = _if_finite(fieller(line, rise, variance_near(low), t)[0], low)
         high = _if_finite(fieller(line, rise, variance_near(high), t)[1], high)
+    if power % 2 and np.any(low < 0):  # The rule would give a reading there a negative variance.
+        alone = fieller(line, rise, _variance(model, line, 0.0, 0.0, estimate), t)[0]
+        low = np.where((low < 0) & (low < high) & (alone < 0), alone, low)
     return estimate, error, low, high
 
 

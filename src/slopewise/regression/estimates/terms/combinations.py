@@ -5,16 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import polars as pl
 
-from slopewise.errors import SlopewiseError, require_finite
+from slopewise.advice import Option
+from slopewise.errors import OptionError, SlopewiseError, require_finite
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.records import Estimate, Interval, Record
+from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact import double_double as dd
 from slopewise.regression.estimates.calibration.inverse import CentredLine, Variance, fieller
 from slopewise.regression.estimates.hypotheses import images_of
 from slopewise.regression.model.model import Model
 from slopewise.spec.formulas.lookup import coefficient_named
+from slopewise.typing import Alternative
 
 Combination = str | Mapping[str, float]
 """A coefficient's name, or the multiple of each of several."""
@@ -53,12 +57,43 @@ def ratio_of(model: Model, numerator: Combination, denominator: Combination) -> 
     if (divisor := model.estimate_at(below).estimate) == 0:
         raise SlopewiseError("The denominator is estimated as exactly 0, so there is no ratio.")
     estimate = model.estimate_at(above).estimate / divisor
-    # What is left of the numerator is found in double-double, as the two may nearly cancel.
-    left = np.array(dd.subtract((*above[0],), dd.multiply((*below[0],), (estimate, 0.0))))
-    directions = model.coordinates(np.concatenate([left[None], below], axis=-1)) / divisor
+    left = _less(above, below, estimate)
+    directions = model.coordinates(np.concatenate([left, below], axis=-1)) / divisor
     (own, shared), (_, of_divisor) = model.covariance_along(directions).tolist()
-    df = model.estimate_at(left[None]).df
+    df = model.estimate_at(left).df
     return Ratio(estimate, math.sqrt(abs(own)), df, Variance(own, -shared, of_divisor))
+
+
+def contrast_table(
+    model: Model,
+    above: Combination,
+    below: Combination | None,
+    null: float,
+    alternative: Alternative,
+    level: float,
+) -> pl.DataFrame:
+    """A ratio equals ``null`` if its numerator less so many denominators is 0, as Fieller saw."""
+    require_finite("null", null)
+    found: Estimate | Ratio
+    if below is None:
+        found = linear_combination(model, above)
+        test = found.test(null, alternative=alternative)
+        interval = found.interval(level=level, alternative=alternative)
+    elif alternative != "two-sided":
+        raise OptionError("A ratio's limits are two-sided. Leave out ", Option("alternative"), ".")
+    else:
+        found = ratio_of(model, above, below)
+        gap = _less(_image(model, above), _image(model, below), null)
+        test, interval = model.estimate_at(gap).test(), found.interval(level=level)
+    figures = {**found.to_dict(), "statistic": test.statistic, "p_value": test.p_value}
+    figures |= {"conf_low": interval.low, "conf_high": interval.high}
+    columns = {name: np.array([value], float) for name, value in figures.items()}
+    return result_table({**columns, "method": [interval.method]})
+
+
+def _less(above: Floats, below: Floats, multiple: float) -> Floats:
+    """In double-double, as the two may nearly cancel."""
+    return np.array([dd.subtract((*above[0],), dd.multiply((*below[0],), (float(multiple), 0.0)))])
 
 
 def _image(model: Model, combination: Combination) -> Floats:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from slopewise.errors import SlopewiseError, listed, require_choice
+from slopewise.advice import Option
+from slopewise.errors import OptionError, SlopewiseError, listed, require_choice
 from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.multiplicity import adjusted
 from slopewise.inference.result_table import result_table
@@ -50,6 +51,10 @@ class Combinations(NamedTuple):
         return Combinations(codes, [levels[key].gather(codes[key]) for key in levels])
 
     @property
+    def size(self) -> int:
+        return max(map(len, self.keys), default=1)
+
+    @property
     def names(self) -> list[str]:
         return [key.name for key in self.keys]
 
@@ -68,22 +73,41 @@ def slopes_table(
 
 
 def differences_table(
-    model: Model, levels: Combinations, level: float, adjust: PairAdjustment
+    model: Model, levels: Combinations, by: Combinations, level: float, adjust: PairAdjustment
 ) -> pl.DataFrame:
-    """As in emmeans, limits hold together: by Tukey's method, or else by Bonferroni's."""
+    """Within each level of ``by``, limits hold together: by Tukey's method, or by Bonferroni's."""
     require_choice("adjust", adjust, PairAdjustment)
-    if (count := max(map(len, levels.keys), default=0)) > MAX_COMPARED:
+    if (count := levels.size) > MAX_COMPARED:
         raise SlopewiseError(
             f"There are {count:,} levels, and the limit for comparing every two is {MAX_COMPARED}. "
             "Use means(), or estimate() for the pairs that matter."
         )
-    (high, low), alpha = _images_of_means(model, levels)[0], alpha_of(level)
-    pairs = (
-        np.array([dd.subtract((high[:, [i]], low[:, [i]]), (high[:, i + 1 :], low[:, i + 1 :]))])
-        for i in range(count - 1)
-    )
-    estimates, errors = np.hstack([model.evaluate(images) for images in pairs])
-    df = float(model.df)
+    _require_category(levels)
+    if both := {*levels.names} & {*by.names}:
+        raise OptionError(
+            f"{listed(sorted(both))} is compared, and so cannot also be ", Option("by"), "."
+        )
+    names, (first, second) = _names(levels), np.triu_indices(count, 1)
+    tables = []
+    for i in range(by.size):
+        fixed = {name: np.full(count, codes[i]) for name, codes in by.codes.items()}
+        images = _images_of_means(model, levels._replace(codes=levels.codes | fixed))
+        found = _every_two(model, images, alpha_of(level), adjust)
+        keys = [key.new_from_index(i, len(first)) for key in by.keys]
+        tables.append(result_table({"first": names[first], "second": names[second], **found}, keys))
+    return pl.concat(tables)
+
+
+def _every_two(
+    model: Model, means: Floats, alpha: float, adjust: PairAdjustment
+) -> dict[str, Floats]:
+    (high, low), count, parts = means[0], means.shape[-1], []
+    for i in range(count - 1):
+        later = high[:, i + 1 :], low[:, i + 1 :]
+        images = np.array([dd.subtract((high[:, [i]], low[:, [i]]), later)])
+        parts.append([*model.evaluate(images), model.dfs_along(model.coordinates(images))])
+    estimates, errors, dfs = np.hstack(parts)
+    df = float(dfs.min())
     if adjust == "tukey":
         ranges = StudentizedRange(count, df)
         found = t_inference(estimates, errors, df, ranges.multiplier(alpha))
@@ -91,12 +115,8 @@ def differences_table(
     else:
         found = t_inference(estimates, errors, df, t_multiplier(alpha / len(errors), df))
         p_adjusted = adjusted(found["p_value"], adjust)
-    names, (first, second) = _names(levels), np.triu_indices(count, 1)
     limits = {name: found.pop(name) for name in ("conf_low", "conf_high")}
-    columns = {"first": names[first], "second": names[second], "estimate": estimates}
-    return result_table(
-        {**columns, "std_error": errors, **found, "p_adjusted": p_adjusted, **limits}
-    )
+    return {"estimate": estimates, "std_error": errors, **found, "p_adjusted": p_adjusted, **limits}
 
 
 def slope_along(spec: Spec, name: str) -> Expression:
@@ -142,9 +162,13 @@ def _is_only_within(spec: Spec, column: str, wholes: Collection[Expression]) -> 
     return column not in _parts(spec, wholes)
 
 
-def _images_of_means(model: Model, levels: Combinations) -> Floats:
+def _require_category(levels: Combinations) -> None:
     if not levels.keys:
         raise SlopewiseError("Name the category whose levels are wanted.")
+
+
+def _images_of_means(model: Model, levels: Combinations) -> Floats:
+    _require_category(levels)
     if (absorbed := model.spec.absorb) in levels.codes:
         model.require_one_intercept(f"A mean for each level of {absorbed!r}")
     return averaged_images(model, levels.codes)

@@ -15,12 +15,12 @@ from slopewise.regression.model.model import Model
 from slopewise.spec.spec import WholeTerm
 
 
-def term_test(model: Model, term: WholeTerm) -> Test:
-    """Type II: the term is added to all the others but those that contain it."""
-    restrictions, part = _after_its_interactions(model, term)
+def term_test(model: Model, *terms: WholeTerm) -> Test:
+    """Type II: the terms are added to all the others but those that contain one of them."""
+    restrictions, part = _after_its_interactions(model, *terms)
     test = restrictions.test(part)
     # The F of a term that is in an interaction is not that of the fit without it.
-    is_last = len(restrictions.gaps) == len(term.positions)
+    is_last = len(restrictions.gaps) == -part.start
     return test if is_last else replace(test, sse_reduced=None, sse_full=None)
 
 
@@ -36,15 +36,17 @@ def term_table(model: Model, *, sequential: bool = False) -> pl.DataFrame:
             "ss": ss,
             "statistic": np.array([test.statistic for _, test in found]),
             "p_value": np.array([test.p_value for _, test in found]),
-            "partial_r_squared": ratio(ss, ss + model.sse),
+            "partial_r_squared": ratio(
+                ss, (np.cumsum(ss[::-1])[::-1] if sequential else ss) + model.sse
+            ),
             "vif": np.array([variance_inflation(model, term.positions) for term in terms]),
         }
     )
 
 
-def _after_its_interactions(model: Model, term: WholeTerm) -> tuple[Restrictions, slice]:
-    higher = [other for other in model.spec.whole_terms if term.factors < other.factors]
-    return _of_terms(model, [*higher, term]), slice(-len(term.positions), None)
+def _after_its_interactions(model: Model, *terms: WholeTerm) -> tuple[Restrictions, slice]:
+    own = sum(len(term.positions) for term in terms)
+    return _of_terms(model, [*model.spec.containing(terms), *terms]), slice(-own, None)
 
 
 def _in_turn(model: Model) -> Iterator[tuple[Restrictions, slice]]:

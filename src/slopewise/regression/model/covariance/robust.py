@@ -88,14 +88,31 @@ def _prewhitened(fitted: FittedRows) -> Covariance:
     """
     n, df_error = fitted.model.n, fitted.model.df_error
     lags = int(2 * (n / 100) ** (2 / 9))
-    products = _score_products(fitted, lags + 1)
+    products, axes = _score_products(fitted, lags + 1), _by_smoothness(fitted)
+    products = products if axes is None else axes.T @ products @ axes
     phi = np.nan_to_num(ratio(np.diagonal(products[1]), np.diagonal(products[0])))
     phi = np.clip(phi + (2 + 5 * phi) / n, -0.97, 1 - 2 / max(n, 4))
     before = np.concatenate([products[1].T[None], products[:-2]])
     filtered = products[:-1] * (1 + np.outer(phi, phi)) - before * phi - phi[:, None] * products[1:]
     robust = _under_bartletts_weights(filtered) / np.outer(1 - phi, 1 - phi) * n / df_error
     dfs = np.minimum(np.maximum(0.35 * n * (1 - phi) / (1 + phi), _FEWEST_DF), df_error)
-    return Covariance("hac", robust, dfs=dfs.round(1))
+    robust = robust if axes is None else axes @ robust @ axes.T
+    return Covariance("hac", robust, dfs=dfs.round(1), axes=axes)
+
+
+def _by_smoothness(fitted: FittedRows) -> Floats | None:
+    """Axes in which no slope's column follows another's from row to row, if there are several.
+
+    Each score then has a φ of its own, and unlike the model's axes these do not depend on the
+    order of the terms.
+    """
+    axes, first = np.eye(len(fitted.axes)), int(fitted.model.spec.intercept)
+    if len(axes) - first < 2:
+        return None
+    lagged = fitted.reduce(lambda rows: LagProducts.of(rows.basis, 1), LagProducts.merge)
+    neighbours = (fitted.axes @ lagged.products[1] @ fitted.axes.T)[first:, first:]
+    axes[first:, first:] = np.linalg.eigh(neighbours + neighbours.T).eigenvectors
+    return axes
 
 
 def _under_bartletts_weights(products: Floats) -> Floats:
