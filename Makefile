@@ -29,7 +29,6 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/.installed-dev
-	$(BIN)/python scripts/make_reference.py
 	$(BIN)/mkdocs build --strict
 
 bench: .venv/.installed-dev

@@ -6,29 +6,61 @@ theme:
 validation:
   anchors: warn
   omitted_files: warn
+markdown_extensions:
+  - mkdocs-click
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            docstring_section_style: list
+            filters: ["!^_"]
+            inherited_members: true
+            members_order: alphabetical
+            separate_signature: true
+            show_bases: false
+            show_root_heading: true
+            show_root_full_path: false
+            show_signature_annotations: true
+            show_source: false
+            signature_crossrefs: true
 nav:
-  - Tutorial: index.md
-  - Guides:
+  - Start:
+      - index.md
       - app.md
       - data.md
+      - switching.md
+  - Study or teach:
       - fitting.md
+      - checks.md
+      - correlation.md
+      - showing.md
+      - planning.md
+  - Analyse data:
       - formulas.md
       - several.md
-      - checks.md
-      - showing.md
-      - correlation.md
+      - errors.md
       - groups.md
       - scale.md
+  - Work in a laboratory:
       - calibration.md
       - methods.md
       - stability.md
-      - planning.md
       - estimators.md
-  - Reference:
-      - library.md
-      - commands.md
+  - Look up:
+      - reference/fitting.md
+      - reference/fit.md
+      - reference/correlation.md
+      - reference/laboratory.md
+      - reference/planning.md
+      - reference/results.md
+      - reference/data.md
+      - reference/commands.md
+  - Judge it:
       - conventions.md
-      - switching.md
       - accuracy.md
       - speed.md
       - limits.md

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from scripts import make_reference
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -36,10 +34,3 @@ def test_examples(page, run, tmp_path, monkeypatch):
                 assert not shown.strip() or checker.check_output(shown, result.output, FLAGS), (
                     result.output
                 )
-
-
-@pytest.mark.parametrize("page", make_reference.PAGES)
-def test_the_reference_is_up_to_date(page):
-    assert (ROOT / "docs" / page).read_text("utf-8") == make_reference.PAGES[page](), (
-        "run make docs"
-    )

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 class Option:
     """An argument that a refusal or a summary advises. It prints as it is typed in Python.
 
-    >>> print(Option("header", 3), Option("weights"))
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> print(sw.Option("header", 3), sw.Option("weights"))
     header=3 weights=
     """
 

@@ -12,7 +12,17 @@ SMALLEST_PROBABILITY = 1e-50
 
 
 class SlopewiseError(ValueError):
-    """A refusal. The message names the cause and the remedy."""
+    """A refusal. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> try:
+    ...     sw.fit(x=[1, 2, 3], y=[2, 4, 7], lags=1)
+    ... except sw.SlopewiseError as refusal:
+    ...     print(*refusal.advice)
+    std_errors='hac'
+    """
 
     def __init__(self, *words: str | Option) -> None:
         super().__init__(worded(words))
@@ -24,7 +34,18 @@ class SlopewiseError(ValueError):
         return [word for word in self.words if isinstance(word, Option)]
 
     def message(self, spell: Spelling = str) -> str:
-        """The message, with each option written as ``spell`` writes it."""
+        """The message, with each option written as ``spell`` writes it.
+
+        Parameters
+        ----------
+        spell
+            How to write each option that is advised. By default it is written as in Python.
+
+        Returns
+        -------
+        str
+            The message.
+        """
         return worded(self.words, spell)
 
 
@@ -33,11 +54,28 @@ class MissingAttributeError(SlopewiseError, AttributeError):
 
 
 class OptionError(SlopewiseError):
-    """A refusal of the call, whatever the data."""
+    """A refusal of the call, whatever the data.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.Estimate(1.0, 0.5, 9).interval(level=95)
+    Traceback (most recent call last):
+    slopewise.errors.OptionError: level must lie between 0 and 1, not 95. For 95%, give 0.95.
+    """
 
 
 class SlopewiseWarning(UserWarning):
-    """The result is right for the data as given, but the data may not be what was meant."""
+    """The result is right for the data as given, but the data may not be what was meant.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import slopewise as sw
+    >>> with warnings.catch_warnings(action="ignore", category=sw.SlopewiseWarning):
+    ...     len(sw.correlation_matrix(sw.example("penguins")))
+    10
+    """
 
 
 def listed(names: Iterable[object], joiner: str = "and", limit: int = 20) -> str:

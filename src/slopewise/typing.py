@@ -82,8 +82,8 @@ IntoSource = (
     | IO[bytes]
     | Frame
     | ArrowStream
-    | Mapping[str, Series]
-    | Iterable[Mapping[str, Scalar | None]]
+    | Mapping[str, object]  # of Series, but mypy takes a literal of mixed kinds to be of objects
+    | Iterable[Mapping[str, object]]
     | Opened
 )
 """A path, a pattern, a list of those or an open file; a frame, a dict of columns or a list of
@@ -93,6 +93,6 @@ IntoColumn = str | Series
 IntoColumns = IntoColumn | Iterable[Series] | Mapping[str, Series] | Frame
 """One column or several: their names if there is data, and otherwise their values, as a sequence,
 a matrix, a dict or a frame."""
-IntoPoints = Scalar | Series | Mapping[str, Scalar | Series] | IntoSource
+IntoPoints = Scalar | Series | IntoSource
 """New values of one predictor, alone or in a sequence; or of each predictor, in a dict, a frame or
 a file."""

@@ -17,9 +17,11 @@ from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
 from slopewise.sources.frames.convert import to_column
-from slopewise.typing import Divisor, PathLike
+from slopewise.typing import Divisor, IntoColumn, IntoSource, PathLike, Scalar, Series
 
 if TYPE_CHECKING:
+    from scipy.stats._distn_infrastructure import rv_continuous_frozen
+
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -30,7 +32,19 @@ class BivariateNormal(Result):
     Y given X = x is normal with mean μ_Y + ρ(σ_Y/σ_X)(x − μ_X) and standard deviation
     σ_Y√(1 − ρ²), and likewise X given Y.
 
-    >>> model = BivariateNormal(mean_x=50, mean_y=100, sd_x=3, sd_y=4, rho=0.6)
+    Parameters
+    ----------
+    mean_x, mean_y
+        The means.
+    sd_x, sd_y
+        The standard deviations.
+    rho
+        The correlation, strictly between −1 and 1.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> model = sw.BivariateNormal(mean_x=50, mean_y=100, sd_x=3, sd_y=4, rho=0.6)
     >>> given = model.y_given(55)
     >>> float(given.mean()), float(given.std())
     (104.0, 3.2)
@@ -100,16 +114,49 @@ class BivariateNormal(Result):
         """The ``intercept``, ``slope`` and ``sd`` of X given Y."""
         return self._normal.swapped.y_on_x
 
-    def y_given(self, x: Any) -> Any:
-        """The distribution of Y where X = x, as a frozen ``scipy.stats.norm``."""
+    def y_given(self, x: Scalar | Series) -> "rv_continuous_frozen":
+        """The distribution of Y where X = x.
+
+        Parameters
+        ----------
+        x
+            One value or several.
+
+        Returns
+        -------
+        rv_continuous_frozen
+            A frozen ``scipy.stats.norm``.
+        """
         return _conditional(self._normal, self._values(0, x))
 
-    def x_given(self, y: Any) -> Any:
-        """The distribution of X where Y = y, as a frozen ``scipy.stats.norm``."""
+    def x_given(self, y: Scalar | Series) -> "rv_continuous_frozen":
+        """The distribution of X where Y = y.
+
+        Parameters
+        ----------
+        y
+            One value or several.
+
+        Returns
+        -------
+        rv_continuous_frozen
+            A frozen ``scipy.stats.norm``.
+        """
         return _conditional(self._normal.swapped, self._values(1, y))
 
-    def logpdf(self, x: Any, y: Any) -> Any:
-        """The logarithm of the density, which does not underflow far from the means."""
+    def logpdf(self, x: Scalar | Series, y: Scalar | Series) -> Floats:
+        """The logarithm of the density, which does not underflow far from the means.
+
+        Parameters
+        ----------
+        x, y
+            Values, or arrays that broadcast together.
+
+        Returns
+        -------
+        Floats
+            A value for each point.
+        """
         xs, ys = self._values(0, x), self._values(1, y)
         try:
             np.broadcast_shapes(xs.shape, ys.shape)
@@ -119,31 +166,92 @@ class BivariateNormal(Result):
             ) from None
         return self._normal.log_density(xs, ys)
 
-    def pdf(self, x: Any, y: Any) -> Any:
-        """The density at (x, y), which are numbers or arrays that broadcast together."""
+    def pdf(self, x: Scalar | Series, y: Scalar | Series) -> Floats:
+        """The density.
+
+        Parameters
+        ----------
+        x, y
+            Values, or arrays that broadcast together.
+
+        Returns
+        -------
+        Floats
+            A value for each point.
+        """
         return np.exp(self.logpdf(x, y))
 
     def ellipse(self, level: float = 0.95) -> Ellipse:
-        """The contour that encloses this probability: its axes, its angle and its ``points()``."""
+        """A contour of the density.
+
+        Parameters
+        ----------
+        level
+            The probability that it encloses.
+
+        Returns
+        -------
+        Ellipse
+            Its axes, its angle and its ``points()``.
+        """
         return self._normal.ellipse(level)
 
     def sample(self, n: int, *, seed: int = 0) -> pl.DataFrame:
-        """n independent pairs, in the columns ``x`` and ``y``."""
+        """Draw independent pairs.
+
+        Parameters
+        ----------
+        n
+            How many.
+        seed
+            The same seed gives the same result.
+
+        Returns
+        -------
+        pl.DataFrame
+            The columns ``x`` and ``y``.
+        """
         return result_table(dict(zip("xy", self._normal.sample(n, seed), strict=True)))
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
-        """Its probability ellipses, and the two lines of conditional means."""
+        """Its probability ellipses, and the two lines of conditional means.
+
+        Parameters
+        ----------
+        ax
+            Matplotlib axes to draw on. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.correlation.display.scatter_plots import plot_normal
         from slopewise.show.plots.canvas import drawn
 
         return drawn(lambda: plot_normal(self._normal, self._pair, ax), ax, path, self._inputs)
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(bivariate_document(self._normal, self._pair, self._divisor))
 
     def to_dict(self) -> dict[str, Any]:
-        """The parameters and the two conditional distributions, as plain data."""
+        """The parameters and the two conditional distributions, as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         figures = ("mean_x", "mean_y", "sd_x", "sd_y", "rho", "covariance", "n", "divisor")
         conditionals = {"y_on_x": self.y_on_x.to_dict(), "x_on_y": self.x_on_y.to_dict()}
         return {name: getattr(self, name) for name in figures} | conditionals
@@ -166,13 +274,30 @@ class BivariateNormal(Result):
 
 @recorded
 def bivariate_normal(
-    data: Any = None, *, x: Any = None, y: Any = None, divisor: Divisor = "n-1"
+    data: IntoSource | None = None,
+    *,
+    x: IntoColumn | None = None,
+    y: IntoColumn | None = None,
+    divisor: Divisor = "n-1",
 ) -> BivariateNormal:
     """Fit the bivariate normal distribution to pairs, given as to ``correlate``.
 
-    The variances have the divisor n − 1, as sample variances do; ``divisor="n"`` gives the
-    maximum likelihood estimates. The results treat the estimates as the true parameters.
+    The results treat the estimates as the true parameters.
 
+    Parameters
+    ----------
+    data, x, y
+        As for ``correlate``.
+    divisor
+        That of the variances. ``"n"`` gives the maximum likelihood estimates.
+
+    Returns
+    -------
+    BivariateNormal
+        The fitted distribution.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> trees = sw.bivariate_normal(sw.example("trees"), x="Height", y="Girth")
     >>> round(trees.rho, 4), round(trees.y_on_x.slope, 4)
@@ -182,7 +307,7 @@ def bivariate_normal(
     return BivariateNormal._fitted(measure(pair_dataset(data, x, y), "pearson"), divisor)
 
 
-def _conditional(normal: Normal, given: Floats) -> Any:
+def _conditional(normal: Normal, given: Floats) -> "rv_continuous_frozen":
     from scipy import stats
 
     return stats.norm(normal.mean_y_given(given), normal.y_on_x.sd)

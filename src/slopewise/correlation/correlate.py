@@ -1,6 +1,5 @@
 """The correlation of a pair: from its rows, by group, or from summary figures."""
 
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -29,7 +28,17 @@ from slopewise.show.group_summary import groups_document
 from slopewise.show.report.reported import as_row, rows_of
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.sources.batch import SMALL_ROWS
-from slopewise.typing import Adjustment, Alternative, IntervalMethod, Method, PathLike, TestMethod
+from slopewise.typing import (
+    Adjustment,
+    Alternative,
+    IntervalMethod,
+    IntoColumn,
+    IntoColumns,
+    IntoSource,
+    Method,
+    PathLike,
+    TestMethod,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +46,15 @@ if TYPE_CHECKING:
 
 
 class Correlation(Result):
-    """The correlation of two variables. Print it for the summary."""
+    """The correlation of two variables. Print it for the summary.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> found = sw.correlate(sw.example("trees"), x="Height", y="Volume")
+    >>> round(found.estimate, 3), [round(end, 3) for end in found.interval()]
+    (0.598, [0.31, 0.786])
+    """
 
     _kind = "Correlation"
 
@@ -78,13 +95,36 @@ class Correlation(Result):
         alternative: Alternative = "two-sided",
         method: IntervalMethod = "fisher",
     ) -> Interval:
-        """tanh(atanh(estimate) ± z·se). A one-sided bound has -1 or 1 for its other end.
+        """The interval tanh(atanh(estimate) ± z·se).
 
-        For Pearson's r, se = 1/√(n − 3), which assumes bivariate normal pairs. The method
-        ``"jackknife"`` finds se from the rows, and does not. For the rank methods, the result's
-        ``method`` names the standard error.
+        Parameters
+        ----------
+        level
+            The confidence level.
+        alternative
+            ``"greater"`` gives a lower bound and ``"less"`` an upper, with 1 or −1 as the other
+            end.
+        method
+            For Pearson's r, ``"fisher"`` has se = 1/√(n − 3), which assumes bivariate normal pairs.
+            ``"jackknife"`` finds se from the rows, and does not.
 
-        >>> [round(end, 3) for end in correlation_summary(r=0.5, n=28).interval()]
+        Returns
+        -------
+        Interval
+            The limits. Their ``method`` names the standard error.
+
+        References
+        ----------
+        Fisher (1921). On the "probable error" of a coefficient of correlation deduced from a small
+        sample. *Metron* 1.
+
+        Bonett and Wright (2000). Sample size requirements for estimating Pearson, Kendall and
+        Spearman correlations. *Psychometrika* 65.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> [round(end, 3) for end in sw.correlation_summary(r=0.5, n=28).interval()]
         [0.156, 0.736]
         """
         require_choice("method", method, IntervalMethod)
@@ -104,13 +144,29 @@ class Correlation(Result):
         alternative: Alternative = "two-sided",
         method: TestMethod | None = None,
     ) -> Test:
-        """Test that the population's correlation is ``null``. The result names its method.
+        """Test that the population's correlation is ``null``.
 
-        Of 0, Pearson's test is t = r√(n − 2)/√(1 − r²). A rank correlation's is exact, ties
-        included, for up to 12 pairs (50 for Kendall without ties) and approximate beyond, unless
-        ``method`` is ``"exact"`` or ``"asymptotic"``. Any other null is tested by Fisher's z.
+        Of 0, Pearson's test is t = r√(n − 2)/√(1 − r²). Any other null is tested by Fisher's z.
 
-        >>> correlate(x=[1, 2, 4], y=[3, 5, 6], method="spearman").test().p_value
+        Parameters
+        ----------
+        null
+            The value under the null hypothesis.
+        alternative
+            ``"greater"`` is the alternative that the correlation is above ``null``.
+        method
+            For ranks. By default the p-value is exact, ties included, for up to 12 pairs, or 50 for
+            Kendall without ties.
+
+        Returns
+        -------
+        Test
+            The test, which names its method.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> sw.correlate(x=[1, 2, 4], y=[3, 5, 6], method="spearman").test().p_value
         0.3333333333333333
         """
         return self._pair.association.test(null, alternative, method)
@@ -126,7 +182,25 @@ class Correlation(Result):
         method: TestMethod | None = None,
         step: int | str | None = None,
     ) -> Document:
-        """The worked solution: the estimate, the test and the interval, or that ``step`` alone."""
+        """The worked solution: the estimate, the test and the interval.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+        alpha
+            The significance level of the test. It is 1 − ``level`` unless given.
+        null, alternative, method
+            As for ``test``.
+        step
+            One part alone, by its number or by words of its title.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         from slopewise.correlation.display.worked_pair import correlation_solution
         from slopewise.show.worked.steps import one_step
 
@@ -137,7 +211,20 @@ class Correlation(Result):
         return one_step(correlation_solution(self._pair, test, interval, alpha), step)
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
-        """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses."""
+        """The scatter diagram. For Pearson's r it has the fitted bivariate normal's ellipses.
+
+        Parameters
+        ----------
+        ax
+            Matplotlib axes to draw on. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.correlation.display.scatter_plots import plot_pair
         from slopewise.show.plots.canvas import drawn
 
@@ -161,9 +248,22 @@ class Correlation(Result):
         method: TestMethod | None = None,
         checks: bool | None = None,
     ) -> Document:
-        """What printing it shows, with the options of ``interval`` and ``test``.
+        """What printing it shows, with its options.
 
-        Unless ``checks`` says otherwise, Pearson's r is checked where it has up to 100,000 rows.
+        Parameters
+        ----------
+        level
+            The confidence level.
+        null, alternative, method
+            As for ``test``.
+        checks
+            Whether to check Pearson's r. By default that is done for up to 100,000 rows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
         """
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
@@ -188,7 +288,18 @@ class Correlation(Result):
         method: TestMethod | None = None,
         checks: bool | None = None,
     ) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Parameters
+        ----------
+        level, null, alternative, method, checks
+            As for ``summary``.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         test = self.test(null, alternative=alternative, method=method)
         interval = self.interval(level=level, alternative=alternative)
         figures = ("method", "n", "n_dropped", "estimate", "covariance")
@@ -216,7 +327,20 @@ class Correlation(Result):
     def apa(self, *, level: float = 0.95) -> str:
         """As a paper reports it.
 
-        >>> correlation_summary(r=0.5, n=28).apa()
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        str
+            A phrase in the style of the American Psychological Association.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> sw.correlation_summary(r=0.5, n=28).apa()
         'r = .50, 95% CI [.16, .74], t(26) = 2.94, p = .007'
         """
         symbol = {"pearson": "r", "spearman": "rₛ", "kendall": "τ"}[self.method]
@@ -254,35 +378,35 @@ class Correlation(Result):
 
 @overload
 def correlate(
-    data: Any = ...,
+    data: IntoSource | None = ...,
     *,
-    x: Any = ...,
-    y: Any = ...,
+    x: IntoColumn | None = ...,
+    y: IntoColumn | None = ...,
     method: Method = ...,
-    given: Any = ...,
+    given: IntoColumns | None = ...,
     by: None = ...,
 ) -> Correlation: ...
 @overload
 def correlate(
-    data: Any = ...,
+    data: IntoSource | None = ...,
     *,
-    x: Any,
-    y: Any,
+    x: IntoColumn,
+    y: IntoColumn,
     method: Method = ...,
-    by: str | Iterable[Any],
+    by: IntoColumns,
     level: float = ...,
     alternative: Alternative = ...,
     adjust: Adjustment = ...,
 ) -> ResultTable: ...
 @recorded
 def correlate(
-    data: Any = None,
+    data: IntoSource | None = None,
     *,
-    x: Any = None,
-    y: Any = None,
+    x: IntoColumn | None = None,
+    y: IntoColumn | None = None,
     method: Method = "pearson",
-    given: Any = None,
-    by: Any = None,
+    given: IntoColumns | None = None,
+    by: IntoColumns | None = None,
     level: float = 0.95,
     alternative: Alternative = "two-sided",
     adjust: Adjustment = "holm",
@@ -292,20 +416,37 @@ def correlate(
     Parameters
     ----------
     data
-        A path, a glob, a data frame, a dict of columns, or what ``read`` returns.
+        A path, a pattern, a data frame, a dict of columns, or what ``read`` returns.
     x, y
         With ``data``, names of columns; without it, the values. Rows with a missing value are
         dropped and counted.
     method
         ``"pearson"`` is r = SCP_XY/√(SS_X·SS_Y), and its inference assumes a bivariate normal
-        population. ``"spearman"`` is r of the average ranks. ``"kendall"`` is tau-b, the
-        concordant less the discordant pairs as a share of those that are not tied.
+        population. ``"spearman"`` is r of the average ranks. ``"kendall"`` is tau-b, the concordant
+        less the discordant pairs as a share of those that are not tied.
     given
         Columns to hold fixed, which may be categories. The result is then the partial correlation,
         Pearson's or Spearman's, on n − 2 − k degrees of freedom for k such columns.
     by
-        Columns that name groups. The result is then a table of each group's correlation, with
-        its interval at ``level`` and its p-value, also adjusted over the groups.
+        Columns that name groups, for a table of each group's correlation.
+    level, alternative, adjust
+        For that table: the level of its intervals, the side of its tests, and how ``p_adjusted``
+        allows for their number.
+
+    Returns
+    -------
+    Correlation | ResultTable
+        The correlation. With ``by``, a table with a row for each group.
+
+    References
+    ----------
+    Fisher (1921). On the "probable error" of a coefficient of correlation deduced from a small
+    sample. *Metron* 1.
+
+    Kendall (1945). The treatment of ties in ranking problems. *Biometrika* 33.
+
+    Bonett and Wright (2000). Sample size requirements for estimating Pearson, Kendall and Spearman
+    correlations. *Psychometrika* 65.
 
     Examples
     --------
@@ -351,7 +492,22 @@ def correlate(
 def correlation_summary(*, r: float, n: int) -> Correlation:
     """Pearson's correlation from the r and n that an exercise or a paper gives.
 
-    >>> round(correlation_summary(r=0.6, n=18).test().statistic, 12)
+    Parameters
+    ----------
+    r
+        Pearson's correlation.
+    n
+        The number of pairs.
+
+    Returns
+    -------
+    Correlation
+        A correlation that gives all that needs no rows.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.correlation_summary(r=0.6, n=18).test().statistic, 12)
     3.0
     """
     return Correlation(Pair(Pearson.from_figures(r, n)))
@@ -362,11 +518,31 @@ def compare_correlations(
 ) -> Test:
     """Test that two populations have the same correlation, from independent samples.
 
-    For Pearson's r, z = (atanh r_a − atanh r_b)/√(1/(n_a − 3) + 1/(n_b − 3)). ``"greater"`` is
-    the alternative that a's is the larger. It does not apply to correlations of the same rows.
+    For Pearson's r, z = (atanh r_a − atanh r_b)/√(1/(n_a − 3) + 1/(n_b − 3)). It does not apply to
+    correlations of the same rows.
 
-    >>> a, b = correlation_summary(r=0.7, n=103), correlation_summary(r=0.5, n=103)
-    >>> round(compare_correlations(a, b).p_value, 4)
+    Parameters
+    ----------
+    a, b
+        Two results of ``correlate`` or ``correlation_summary``, by the same method.
+    alternative
+        ``"greater"`` is the alternative that a's is the larger.
+
+    Returns
+    -------
+    Test
+        The z test.
+
+    References
+    ----------
+    Fisher (1921). On the "probable error" of a coefficient of correlation deduced from a small
+    sample. *Metron* 1.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> a, b = sw.correlation_summary(r=0.7, n=103), sw.correlation_summary(r=0.5, n=103)
+    >>> round(sw.compare_correlations(a, b).p_value, 4)
     0.0245
     """
     for given in (a, b):

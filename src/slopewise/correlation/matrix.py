@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,7 @@ from slopewise.errors import SlopewiseError, SlopewiseWarning, listed
 from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described, inputs_of
 from slopewise.sources.arguments import named_columns, names_of
-from slopewise.typing import Adjustment, Alternative, Method, PathLike
+from slopewise.typing import Adjustment, Alternative, IntoColumns, IntoSource, Method, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 @recorded
 def correlation_matrix(
-    data: Any,
+    data: IntoSource | IntoColumns,
     columns: Iterable[str] | None = None,
     *,
     method: Method = "pearson",
@@ -43,12 +43,39 @@ def correlation_matrix(
 ) -> ResultTable:
     """What ``correlate`` gives for each pair of columns, on the rows that the pair has.
 
-    The table has ``x y n estimate conf_low conf_high p_value p_adjusted``. P-values are adjusted
-    over all the pairs that have one; intervals are not. A pair with a constant column or fewer
-    than three rows has nulls. Without ``columns``, those that are not numbers are left out and
-    named in a warning. The columns of a NumPy matrix are called x1, x2 and so on. With ``given``,
-    the correlations are partial ones, with those columns held fixed.
+    Parameters
+    ----------
+    data
+        As for ``fit``, or a NumPy matrix, whose columns are called x1, x2 and so on.
+    columns
+        The columns to correlate. By default they are all those of numbers, and any others are named
+        in a warning.
+    method, given
+        As for ``correlate``.
+    adjust
+        How ``p_adjusted`` allows for the number of tests: by Holm's, Benjamini and Hochberg's, or
+        Bonferroni's method.
+    level
+        The confidence level.
+    alternative
+        ``"greater"`` gives an upper-tailed test and a lower bound, and ``"less"`` the reverse.
 
+    Returns
+    -------
+    ResultTable
+        ``x y n estimate conf_low conf_high p_value p_adjusted``. The intervals are not adjusted. A
+        pair with a constant column or fewer than three rows has nulls.
+
+    References
+    ----------
+    Holm (1979). A simple sequentially rejective multiple test procedure. *Scandinavian Journal of
+    Statistics* 6.
+
+    Benjamini and Hochberg (1995). Controlling the false discovery rate. *Journal of the Royal
+    Statistical Society B* 57.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> sw.correlation_matrix(sw.example("trees"))["estimate"].round(3).to_list()
     [0.519, 0.967, 0.598]
@@ -84,7 +111,27 @@ def correlation_matrix(
 def plot_correlation_matrix(
     table: pl.DataFrame, *, ax: "Axes | None" = None, path: PathLike | None = None
 ) -> "Figure":
-    """A heat map of the table that ``correlation_matrix`` gives."""
+    """A heat map of the table that ``correlation_matrix`` gives.
+
+    Parameters
+    ----------
+    table
+        That table, or some of its rows.
+    ax
+        Matplotlib axes to draw on. By default a new figure is made.
+    path
+        A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+    Returns
+    -------
+    Figure
+        The figure that was drawn on.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> figure = sw.plot_correlation_matrix(sw.correlation_matrix(sw.example("trees")))
+    """
     from slopewise.correlation.display.scatter_plots import plot_matrix
     from slopewise.show.plots.canvas import drawn
 

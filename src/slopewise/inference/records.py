@@ -20,14 +20,37 @@ class Record:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as plain data."""
+        """The fields as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         names = (item.name for item in fields(self) if not item.name.startswith("_"))
         return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True, slots=True)
 class Interval(Record):
-    """A confidence interval. A one-sided bound has an infinite end. It unpacks as (low, high)."""
+    """A confidence interval. A one-sided bound has an infinite end. It unpacks as (low, high).
+
+    Attributes
+    ----------
+    low, high
+        The limits.
+    level
+        The confidence level that they have.
+    method
+        How they were found.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> interval = sw.Estimate(3.5702, 0.3470, 23).interval(level=0.9)
+    >>> 3 in interval, round(interval.high, 3)
+    (True, 4.165)
+    """
 
     low: float
     high: float
@@ -49,8 +72,28 @@ class Interval(Record):
 class Test(Record):
     """A test of a hypothesis.
 
-    ``distribution`` is ``"t"``, ``"F"``, ``"chi-squared"``, ``"normal"`` or the name of a
-    statistic's own. A test of two models also carries their error sums of squares.
+    Attributes
+    ----------
+    statistic, p_value
+        The value of the test's statistic, and the chance of one as extreme.
+    distribution
+        ``"t"``, ``"F"``, ``"chi-squared"``, ``"normal"``, or the name of a statistic that has its
+        own.
+    df, df_numerator
+        The degrees of freedom, where it has them. F is on ``df_numerator`` and ``df``.
+    null, alternative
+        The value that was tested, where there is one, and the side.
+    method
+        The name of the test.
+    sse_reduced, sse_full
+        In a test of two models, their error sums of squares.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> test = sw.Estimate(3.5702, 0.3470, 23).test(null=3)
+    >>> round(test.statistic, 2), round(test.critical_value(), 2), test.rejects()
+    (1.64, 2.07, False)
     """
 
     __test__: ClassVar[bool] = False  # not a class for pytest to collect
@@ -79,13 +122,32 @@ class Test(Record):
     def apa(self) -> str:
         """As a paper reports it.
 
-        >>> Estimate(3.5702, 0.3470, 23).test(null=3).apa()
+        Returns
+        -------
+        str
+            A phrase in the style of the American Psychological Association.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> sw.Estimate(3.5702, 0.3470, 23).test(null=3).apa()
         't(23) = 1.64, p = .114'
         """
         return sentences.apa_test(self)
 
     def critical_value(self, *, alpha: float = 0.05) -> float:
-        """Where rejection begins. For a two-sided t or z test, compare it with |statistic|."""
+        """Where rejection begins. For a two-sided t or z test, compare it with |statistic|.
+
+        Parameters
+        ----------
+        alpha
+            The significance level.
+
+        Returns
+        -------
+        float
+            A value on the scale of ``statistic``.
+        """
         require_probability("alpha", alpha)
         if self._critical is not None:
             return self._critical(alpha)
@@ -98,7 +160,18 @@ class Test(Record):
         return -multiplier if self.alternative == "less" else multiplier
 
     def rejects(self, *, alpha: float = 0.05) -> bool:
-        """Whether the null hypothesis is rejected at significance level α."""
+        """Whether the null hypothesis is rejected at significance level α.
+
+        Parameters
+        ----------
+        alpha
+            The significance level.
+
+        Returns
+        -------
+        bool
+            True if the p-value is at most ``alpha``.
+        """
         require_probability("alpha", alpha)
         return self.p_value <= alpha
 
@@ -107,7 +180,19 @@ class Test(Record):
 class Estimate(Record):
     """An estimate whose error, divided by its standard error, follows t(df).
 
-    >>> slope = Estimate(3.5702, 0.3470, 23)
+    Make one yourself where an exercise gives only an estimate and its standard error.
+
+    Attributes
+    ----------
+    estimate, std_error
+        The value, and its standard error.
+    df
+        The degrees of freedom of t.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> slope = sw.Estimate(3.5702, 0.3470, 23)
     >>> [round(end, 2) for end in slope.interval()]
     [2.85, 4.29]
     >>> slope.test(null=3, alternative="greater").rejects()
@@ -129,12 +214,38 @@ class Estimate(Record):
         )
 
     def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
-        """estimate ± t·std_error. ``"greater"`` gives a lower bound and ``"less"`` an upper."""
+        """The interval estimate ± t·std_error.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+        alternative
+            ``"greater"`` gives a lower bound alone, and ``"less"`` an upper.
+
+        Returns
+        -------
+        Interval
+            The limits, which unpack as a pair.
+        """
         multiplier = distributions.t_multiplier(distributions.alpha_of(level), self.df, alternative)
         return Interval(*limits(self.estimate, multiplier * self.std_error, alternative), level)
 
     def test(self, null: float = 0, *, alternative: Alternative = "two-sided") -> Test:
-        """The t test of the hypothesis that the true value is ``null``."""
+        """The t test of the hypothesis that the true value is ``null``.
+
+        Parameters
+        ----------
+        null
+            The value under the null hypothesis.
+        alternative
+            ``"greater"`` is the alternative that the true value is above ``null``.
+
+        Returns
+        -------
+        Test
+            The test, with its p-value.
+        """
         require_finite("null", null)
         statistic = ratio(self.estimate - float(null), self.std_error)
         return Test(

@@ -25,7 +25,7 @@ from slopewise.show.report.reported import rows_of
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
-from slopewise.typing import PathLike
+from slopewise.typing import IntoColumn, IntoSource, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,22 +50,69 @@ class LineResult(Result):
 
     @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
-        """A row for the intercept and one for the slope, with their intervals."""
+        """A row for the intercept and one for the slope, with their intervals.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``term estimate conf_low conf_high``, and ``std_error`` where the method has one.
+        """
         return described(self._line.coefficients(level))
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
-        """The rows and the line, with that of least squares for comparison."""
+        """The rows and the line, with that of least squares for comparison.
+
+        Parameters
+        ----------
+        ax
+            Matplotlib axes to draw on. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.lab.display.plots.line_plot import other_line_plot
         from slopewise.show.plots.canvas import drawn
 
         return drawn(lambda: other_line_plot(self._line, ax), ax, path, self._inputs)
 
     def summary(self, *, level: float = 0.95) -> Document:
-        """What printing it shows, with intervals at ``level``."""
+        """What printing it shows, with intervals at ``level``.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(line_document(self._line, level, self._notes(level)))
 
     def to_dict(self, *, level: float = 0.95) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data. Its level is the one that was reached."""
+        """The figures of ``summary`` as plain data. Its level is the one that was reached.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         return {
             "method": self._line.method.lower(),
             "n": self.n,
@@ -87,7 +134,22 @@ class LineResult(Result):
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Deming(LineResult):
-    """Deming's line. The standard errors of its estimates are the jackknife's."""
+    """Deming's line. The standard errors of its estimates are the jackknife's.
+
+    Attributes
+    ----------
+    intercept, slope
+        The coefficients, each with its ``interval`` and ``test``.
+    sd_x, sd_y
+        The sizes of the errors, as given.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> line = sw.deming(sw.example("cars"), x="speed", y="dist", sd_x=1, sd_y=10)
+    >>> round(line.slope.std_error, 3)
+    0.483
+    """
 
     intercept: Estimate
     slope: Estimate
@@ -100,7 +162,21 @@ class Deming(LineResult):
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class TheilSen(LineResult):
-    """Theil and Sen's line. ``pairs`` is the number of slopes that it is the median of."""
+    """Theil and Sen's line.
+
+    Attributes
+    ----------
+    intercept, slope
+        The coefficients, each with its ``interval``.
+    pairs
+        The number of slopes that it is the median of.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.theil_sen(sw.example("cars"), x="speed", y="dist").pairs
+    1169
+    """
 
     intercept: RankEstimate
     slope: RankEstimate
@@ -112,16 +188,36 @@ class TheilSen(LineResult):
 
 
 @recorded
-def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Deming:
+def deming(
+    data: IntoSource | None = None, *, x: IntoColumn, y: IntoColumn, sd_x: float, sd_y: float
+) -> Deming:
     """Fit a line when x and y are both measured with error, which flattens least squares.
 
-    ``sd_x`` and ``sd_y`` are the standard deviations of the independent errors of measurement, not
-    of the columns. Only λ = (sd_y/sd_x)² matters, and equal ones give orthogonal regression:
+    Only λ = (sd_y/sd_x)² matters: b₁ = [SS_Y − λ·SS_X + √((SS_Y − λ·SS_X)² + 4λ·SCP_XY²)] /
+    (2·SCP_XY). The rows are read twice.
 
-        b₁ = [SS_Y − λ·SS_X + √((SS_Y − λ·SS_X)² + 4λ·SCP_XY²)] / (2·SCP_XY)
+    Parameters
+    ----------
+    data, x, y
+        As for ``fit``, with one x.
+    sd_x, sd_y
+        The standard deviations of the independent errors of measurement, and not of the columns.
+        Equal ones give orthogonal regression.
 
-    Standard errors are the jackknife's, on n − 2 degrees of freedom. The rows are read twice.
+    Returns
+    -------
+    Deming
+        The line. Its standard errors are the jackknife's, on n − 2 degrees of freedom.
 
+    References
+    ----------
+    Deming (1943). *Statistical Adjustment of Data*.
+
+    Linnet (1990). Estimation of the linear relationship between the measurements of two methods
+    with proportional errors. *Statistics in Medicine* 9.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> line = sw.deming(sw.example("cars"), x="speed", y="dist", sd_x=1, sd_y=10)
     >>> round(line.slope.estimate, 3), [round(end, 3) for end in line.slope.interval()]
@@ -134,13 +230,30 @@ def deming(data: Any = None, *, x: Any, y: Any, sd_x: float, sd_y: float) -> Dem
 
 
 @recorded
-def theil_sen(data: Any = None, *, x: Any, y: Any) -> TheilSen:
+def theil_sen(data: IntoSource | None = None, *, x: IntoColumn, y: IntoColumn) -> TheilSen:
     """Fit a line that up to 29% of the rows cannot drag away, however wrong they are.
 
     The slope is the exact median of the slopes of all pairs with different x, found in O(n log n)
     expected time, and the intercept is the median of y − b₁x. The intervals are from ranks: they
     assume independent errors with one distribution, of any shape. Every row is held in memory.
 
+    Parameters
+    ----------
+    data, x, y
+        As for ``fit``, with one x.
+
+    Returns
+    -------
+    TheilSen
+        The line.
+
+    References
+    ----------
+    Sen (1968). Estimates of the regression coefficient based on Kendall's tau. *Journal of the
+    American Statistical Association* 63.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> line = sw.theil_sen(sw.example("cars"), x="speed", y="dist")
     >>> round(line.slope.estimate, 3), [round(end, 3) for end in line.slope.interval()]

@@ -25,6 +25,7 @@ from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable, described
 from slopewise.spec.groups.by_key import sorted_keys
+from slopewise.typing import IntoColumn, IntoColumns, IntoSource
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +37,21 @@ _OF_STUDIES = r"(storage )?conditions?|storage|attribute|strength|pack(age|aging
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class ShelfLife(JobResult):
-    """The time up to which every batch's confidence bound stays within the specification."""
+    """The time up to which every batch's confidence bound stays within the specification.
+
+    Attributes
+    ----------
+    n, n_dropped
+        The numbers of results used, and left out for a missing value.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> months, potency = [0, 3, 6, 9, 12], [100.2, 99.9, 99.7, 99.2, 99.0]
+    >>> life = sw.shelf_life(x=months, y=potency, lower=95)
+    >>> round(life.estimate, 1), life.allowed
+    (43.3, 24.0)
+    """
 
     _kind = "Stability study"
     n: int
@@ -80,7 +95,13 @@ class ShelfLife(JobResult):
 
     @recorded
     def batches(self) -> ResultTable:
-        """Each batch's line in the model, its own ``estimate``, and the ``limit`` that it meets."""
+        """Each batch's line in the model, its own ``estimate``, and the ``limit`` that it meets.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``n last_time intercept slope estimate limit``.
+        """
         study = self._study
         times, sides = zip(*study.crossings(), strict=True)
         columns: dict[str, Any] = {
@@ -95,7 +116,13 @@ class ShelfLife(JobResult):
 
     @recorded
     def tests(self) -> ResultTable:
-        """The F tests of equal slopes and of equal intercepts, by which batches are pooled."""
+        """The F tests of equal slopes and of equal intercepts, by which batches are pooled.
+
+        Returns
+        -------
+        ResultTable
+            ``hypothesis df_numerator df statistic p_value``. It is empty for one batch.
+        """
         tests, fields = self._study.tests, ("df_numerator", "df", "statistic", "p_value")
         columns = {
             name: np.array([getattr(test, name) for test in tests.values()]) for name in fields
@@ -105,14 +132,27 @@ class ShelfLife(JobResult):
         )
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         tables = self.tests(), self.batches()
         return Document(
             shelf_life_document(self._study, self._names, *tables, self._pool_alpha, self.n_dropped)
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         figures = (
             "estimate",
             "allowed",
@@ -145,11 +185,11 @@ class ShelfLife(JobResult):
 
 @recorded
 def shelf_life(
-    data: Any = None,
+    data: IntoSource | None = None,
     *,
-    y: Any,
-    x: Any,
-    by: Any = None,
+    y: IntoColumn,
+    x: IntoColumn,
+    by: IntoColumns | None = None,
     lower: float | None = None,
     upper: float | None = None,
     level: float = 0.95,
@@ -162,16 +202,30 @@ def shelf_life(
     data, y, x
         As for ``fit``. y is the attribute, and x the time since the start, as a number.
     by
-        The batches. They share a slope, and then an intercept, unless a test at ``pool_alpha``
-        says that they differ. The error is pooled over them in any case.
+        The batches. They share a slope, and then an intercept, unless a test at ``pool_alpha`` says
+        that they differ. The error is pooled over them in any case.
     lower, upper
         The specification. One limit is met by a one-sided bound on the mean at ``level``, and two
         by a two-sided interval.
+    level
+        The confidence level of that bound.
+    pool_alpha
+        The significance level of the tests by which batches are pooled.
+
+    Returns
+    -------
+    ShelfLife
+        The estimate, and the lines of the batches. Print it for the summary.
+
+    References
+    ----------
+    ICH Q1E (2003). *Evaluation of Stability Data*.
 
     Examples
     --------
+    >>> import slopewise as sw
     >>> months, potency = [0, 3, 6, 9, 12, 18], [100.2, 99.4, 99.1, 98.2, 97.9, 96.5]
-    >>> round(shelf_life(x=months, y=potency, lower=95).estimate, 1)
+    >>> round(sw.shelf_life(x=months, y=potency, lower=95).estimate, 1)
     23.8
     """
     limits = _limits(lower, upper)

@@ -1,6 +1,7 @@
 """What the results of the laboratory's jobs share: each prints, plots and writes a report."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from slopewise.show.result import Result
 from slopewise.typing import PathLike
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -19,8 +21,23 @@ if TYPE_CHECKING:
 class JobResult(Result):
     _paths: tuple[Path, ...]
 
-    def plot(self, *, ax: Any = None, path: PathLike | None = None) -> "Figure":
-        """Draw it on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF)."""
+    def plot(
+        self, *, ax: "Axes | Iterable[Axes] | None" = None, path: PathLike | None = None
+    ) -> "Figure":
+        """Draw the rows and the fit.
+
+        Parameters
+        ----------
+        ax
+            Matplotlib axes to draw on, or one for each panel. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.show.plots.canvas import drawn
 
         return drawn(lambda: self._draw(ax), ax, path, self._inputs)

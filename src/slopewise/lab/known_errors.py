@@ -21,6 +21,7 @@ from slopewise.regression.model.model import Model
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import ResultTable, described
+from slopewise.typing import IntoColumn, IntoSource
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +35,20 @@ _RULES = {
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class York(JobResult):
-    """York's line. Its standard errors follow from the errors given, and not from the scatter."""
+    """York's line. Its standard errors follow from the errors given, and not from the scatter.
+
+    Attributes
+    ----------
+    intercept, slope
+        The coefficients, each with its normal ``interval`` and ``test``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> line = sw.york(x=[1, 2, 3, 4], y=[2.1, 3.9, 6.2, 7.8], sd_y=0.2)
+    >>> round(line.mswd, 2), line.goodness_of_fit().rejects()
+    (1.03, False)
+    """
 
     _kind = "Line with known errors"
     intercept: Estimate
@@ -59,22 +73,62 @@ class York(JobResult):
         return self._line.chi_squared / (self.n - 2)
 
     def goodness_of_fit(self) -> Test:
-        """The χ² test that the errors account for the scatter."""
+        """The χ² test that the errors account for the scatter.
+
+        Returns
+        -------
+        Test
+            The test, on n − 2 degrees of freedom.
+        """
         return chi_squared_test(self._line.chi_squared, self.n - 2, "goodness of fit")
 
     @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
-        """A row for the intercept and one for the slope, with their normal intervals."""
+        """A row for the intercept and one for the slope, with their normal intervals.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``term estimate std_error conf_low conf_high``.
+        """
         names = self._least_squares.spec.coefficient_names
         return described(coefficients_of(names, self.intercept, self.slope, level))
 
     def summary(self, *, level: float = 0.95) -> Document:
-        """What printing it shows, with intervals at ``level``."""
+        """What printing it shows, with intervals at ``level``.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         parts = self._least_squares, self._rows, self.coefficients(level=level)
         return Document(york_document(*parts, self.goodness_of_fit(), level))
 
     def to_dict(self, *, level: float = 0.95) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         return {
             "method": "york",
             **{name: getattr(self, name) for name in ("n", "n_dropped", "mswd")},
@@ -93,8 +147,16 @@ class York(JobResult):
 
 
 @recorded
-def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any = 0) -> York:
-    """Fit a line to rows whose errors are known (York, Evensen, Martínez and Delgado, 2004).
+def york(
+    data: IntoSource | None = None,
+    *,
+    x: IntoColumn,
+    y: IntoColumn,
+    sd_y: float | IntoColumn,
+    sd_x: float | IntoColumn = 0,
+    rho: float | IntoColumn = 0,
+) -> York:
+    """Fit a line to rows whose errors are known.
 
     Parameters
     ----------
@@ -105,13 +167,24 @@ def york(data: Any = None, *, x: Any, y: Any, sd_y: Any, sd_x: Any = 0, rho: Any
     rho
         The correlation of each row's two errors, likewise.
 
+    Returns
+    -------
+    York
+        The line, whose standard errors follow from the errors given.
+
+    References
+    ----------
+    York, Evensen, Martínez and Delgado (2004). Unified equations for the slope, intercept, and
+    standard errors of the best straight line. *American Journal of Physics* 72.
+
     Examples
     --------
-    >>> line = york(x=[1, 2, 3, 4], y=[2.1, 3.9, 6.2, 7.8], sd_y=[0.1, 0.1, 0.2, 0.2], sd_x=0.05)
+    >>> import slopewise as sw
+    >>> line = sw.york(x=[1, 2, 3, 4], y=[2.1, 3.9, 6.2, 7.8], sd_y=[0.1, 0.1, 0.2, 0.2], sd_x=0.05)
     >>> round(line.slope.estimate, 3), round(line.slope.std_error, 3), round(line.mswd, 2)
     (1.942, 0.081, 1.05)
     """
-    errors = {"sd_x": sd_x, "sd_y": sd_y, "rho": rho}
+    errors: dict[str, Any] = {"sd_x": sd_x, "sd_y": sd_y, "rho": rho}
     if sd_y is None:
         raise OptionError("Give the error of y as ", Option("sd_y"), ", or 0 if it has none.")
     fixed = {role: float(value) for role, value in errors.items() if isinstance(value, Real)}

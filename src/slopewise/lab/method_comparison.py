@@ -1,8 +1,9 @@
 """Do two methods of measurement agree?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,9 +29,17 @@ from slopewise.show.document import Document
 from slopewise.show.report.contents import Illustration, Part
 from slopewise.show.result import ResultTable, described
 from slopewise.sources.frames.convert import to_column
-from slopewise.typing import ComparisonMethod, DifferenceScale, PathLike
+from slopewise.typing import (
+    ComparisonMethod,
+    DifferenceScale,
+    IntoColumn,
+    IntoSource,
+    Numbers,
+    PathLike,
+)
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _NAMES = {
@@ -43,7 +52,21 @@ _MOST_RUNS = 100_000
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class MethodComparison(JobResult):
-    """The line of a new method y on an established one x, and their differences."""
+    """The line of a new method y on an established one x, and their differences.
+
+    Attributes
+    ----------
+    intercept, slope
+        The coefficients. A slope other than 1 is a proportional bias, and an intercept other than 0
+        a constant one.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> old, new = [1.0, 2.1, 2.9, 4.2, 5.0, 6.1, 7.0], [1.1, 2.3, 3.3, 4.5, 5.6, 6.7, 7.8]
+    >>> round(sw.compare_methods(x=old, y=new).bias(5)["bias_percent"].item(), 1)
+    10.0
+    """
 
     _kind = "Method comparison"
     intercept: Estimate | RankEstimate
@@ -65,16 +88,43 @@ class MethodComparison(JobResult):
 
     @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
-        """A row for the intercept and one for the slope, with their intervals."""
+        """A row for the intercept and one for the slope, with their intervals.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``term estimate conf_low conf_high``, and for Deming's lines ``std_error``.
+        """
         return described(self._line.coefficients(level))
 
     @recorded
-    def bias(self, at: Any, *, level: float = 0.95, runs: int = 999, seed: int = 0) -> ResultTable:
+    def bias(
+        self, at: Numbers, *, level: float = 0.95, runs: int = 999, seed: int = 0
+    ) -> ResultTable:
         """How much higher y reads than x at each decision level, by the line.
 
         The limits are the jackknife's; for Passing-Bablok, the percentiles of a bootstrap.
+
+        Parameters
+        ----------
+        at
+            The decision levels, as values of x.
+        level
+            The confidence level.
+        runs, seed
+            The number of resamples of that bootstrap, and their seed.
+
+        Returns
+        -------
+        ResultTable
+            ``at bias bias_percent conf_low conf_high``.
         """
-        x, alpha = to_column([at] if np.ndim(at) == 0 else at, "at").floats(), alpha_of(level)
+        x, alpha = to_column([at] if isinstance(at, Real) else at, "at").floats(), alpha_of(level)
         if not np.isfinite(x).all():
             raise OptionError("at must be one decision level, or several, and finite.")
         bias = self.intercept.estimate + (self.slope.estimate - 1) * x
@@ -101,32 +151,109 @@ class MethodComparison(JobResult):
     ) -> ResultTable:
         """The mean of y − x, and the limits 1.96 standard deviations from it, with their intervals.
 
-        On the ``"percent"`` scale, each difference is a percentage of its pair's mean.
+        Parameters
+        ----------
+        scale
+            ``"percent"`` takes each difference as a percentage of its pair's mean.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``quantity estimate conf_low conf_high``, for the bias and its lower and upper limit.
+
+        References
+        ----------
+        Bland and Altman (1999). Measuring agreement in method comparison studies. *Statistical
+        Methods in Medical Research* 8.
         """
         return described(Differences.of(self._rows, scale).table(level))
 
     def trend(self, scale: DifferenceScale = "difference") -> Test:
-        """The t test that the differences do not change with the pairs' means."""
+        """The t test that the differences do not change with the pairs' means.
+
+        Parameters
+        ----------
+        scale
+            ``"percent"`` takes each difference as a percentage of its pair's mean.
+
+        Returns
+        -------
+        Test
+            The test of the slope of the differences.
+        """
         return Differences.of(self._rows, scale).line().model.coefficient(1).test()
 
     def linearity(self) -> Test:
-        """Passing and Bablok's cusum test that the rows lie along a straight line."""
+        """Passing and Bablok's cusum test that the rows lie along a straight line.
+
+        Returns
+        -------
+        Test
+            The test. A small p-value shows a curve.
+
+        References
+        ----------
+        Passing and Bablok (1983). A new biometrical procedure for testing the equality of
+        measurements from two different analytical methods. *Journal of Clinical Chemistry and
+        Clinical Biochemistry* 21.
+        """
         if isinstance(self._estimator, JackknifedLine):
             raise SlopewiseError("The cusum test is for ", Option("method", "passing-bablok"), ".")
         return self._estimator.cusum_test()
 
     def plot(
-        self, *, scale: DifferenceScale = "difference", ax: Any = None, path: PathLike | None = None
+        self,
+        *,
+        scale: DifferenceScale = "difference",
+        ax: "Axes | Iterable[Axes] | None" = None,
+        path: PathLike | None = None,
     ) -> "Figure":
-        """On two axes: the rows with the line and that of identity, and the difference plot."""
+        """On two axes: the rows with the line and that of identity, and the difference plot.
+
+        Parameters
+        ----------
+        scale
+            ``"percent"`` takes each difference as a percentage of its pair's mean.
+        ax
+            Two Matplotlib axes to draw on. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.show.plots.canvas import drawn
 
         return drawn(lambda: self._draw(ax, scale), ax, path, self._inputs)
 
     def summary(
-        self, *, level: float = 0.95, at: Any = None, scale: DifferenceScale = "difference"
+        self,
+        *,
+        level: float = 0.95,
+        at: Numbers | None = None,
+        scale: DifferenceScale = "difference",
     ) -> Document:
-        """What printing it shows. ``at`` adds the bias at those decision levels."""
+        """What printing it shows, with its options.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+        at
+            Decision levels at which to add the bias.
+        scale
+            ``"percent"`` takes each difference as a percentage of its pair's mean.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         cusum = self.linearity() if isinstance(self._estimator, ShiftedMedian) else None
         bias = None if at is None else self.bias(at, level=level)
         differences = Differences.of(self._rows, scale)
@@ -135,9 +262,24 @@ class MethodComparison(JobResult):
         )
 
     def to_dict(
-        self, *, level: float = 0.95, at: Any = None, scale: DifferenceScale = "difference"
+        self,
+        *,
+        level: float = 0.95,
+        at: Numbers | None = None,
+        scale: DifferenceScale = "difference",
     ) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Parameters
+        ----------
+        level, at, scale
+            As for ``summary``.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         is_ranked = isinstance(self._estimator, ShiftedMedian)
         return {
             "method": self._line.method.lower().replace(" ", "-"),
@@ -168,10 +310,10 @@ class MethodComparison(JobResult):
 
 @recorded
 def compare_methods(
-    data: Any = None,
+    data: IntoSource | None = None,
     *,
-    x: Any,
-    y: Any,
+    x: IntoColumn,
+    y: IntoColumn,
     method: ComparisonMethod = "passing-bablok",
     sd_x: float = 1,
     sd_y: float = 1,
@@ -188,10 +330,28 @@ def compare_methods(
     sd_x, sd_y
         For Deming's lines, the sizes of the two methods' errors, of which only the ratio matters.
 
+    Returns
+    -------
+    MethodComparison
+        The line and the differences. Print it for the summary.
+
+    References
+    ----------
+    Passing and Bablok (1983). A new biometrical procedure for testing the equality of measurements
+    from two different analytical methods. *Journal of Clinical Chemistry and Clinical Biochemistry*
+    21.
+
+    Linnet (1990). Estimation of the linear relationship between the measurements of two methods
+    with proportional errors. *Statistics in Medicine* 9.
+
+    Bland and Altman (1999). Measuring agreement in method comparison studies. *Statistical Methods
+    in Medical Research* 8.
+
     Examples
     --------
+    >>> import slopewise as sw
     >>> old, new = [1.0, 2.1, 2.9, 4.2, 5.0, 6.1, 7.0], [1.1, 2.3, 3.3, 4.5, 5.6, 6.7, 7.8]
-    >>> round(compare_methods(x=old, y=new).slope.estimate, 3)
+    >>> round(sw.compare_methods(x=old, y=new).slope.estimate, 3)
     1.1
     """
     require_choice("method", method, ComparisonMethod)

@@ -28,7 +28,7 @@ from slopewise.show.document import Document
 from slopewise.show.report.contents import Illustration, Part
 from slopewise.show.result import ResultTable, described
 from slopewise.spec.weights import InverseX, inverse_x
-from slopewise.typing import DetectionMethod, Role
+from slopewise.typing import DetectionMethod, IntoColumn, IntoColumns, IntoSource, Role
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +38,15 @@ MOST_PLOTS = 24
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class CalibrationRun(JobResult):
-    """The curves of a run, and its results. ``run["Tyrosol"]`` is the run of one curve alone."""
+    """The curves of a run, and its results. ``run["Tyrosol"]`` is the run of one curve alone.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> run = sw.calibrate(x=[1, 2, 5, 10, 20, None], y=[2.1, 3.9, 10.3, 19.6, 41.0, 15.0])
+    >>> run.standards()["passes"].all(), run.curves()["weights"].item()
+    (True, '1/x^2')
+    """
 
     _kind = "Calibration run"
     _run: Run
@@ -76,32 +84,69 @@ class CalibrationRun(JobResult):
 
     @recorded
     def curves(self) -> ResultTable:
-        """A row for each curve: its weights, its coefficients, and the concerns of its checks."""
+        """A row for each curve: its weights, its coefficients, and the concerns of its checks.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``weights n intercept slope sigma r_squared concerns status``.
+        """
         return described(self._run.keyed(self._run.curves()))
 
     @recorded
     def weightings(self) -> ResultTable:
-        """For each rule, the standards' summed and relative standard error, in percent."""
+        """For each rule, the standards' summed and relative standard error, in percent.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``weights sum_abs_error rse chosen``.
+        """
         return described(self._run.keyed(self._run.weightings()))
 
     @recorded
     def standards(self) -> ResultTable:
-        """Each level's mean back-calculated amount, and whether its bias and CV pass."""
+        """Each level's mean back-calculated amount, and whether its bias and CV pass.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``nominal readings estimate bias_percent cv_percent passes``.
+        """
         return described(self._run.keyed(self._run.recoveries("standard")))
 
     @recorded
     def controls(self) -> ResultTable:
-        """The same for the quality controls, which take no part in the curve."""
+        """The same for the quality controls, which take no part in the curve.
+
+        Returns
+        -------
+        ResultTable
+            The columns of ``standards``.
+        """
         return described(self._run.keyed(self._run.recoveries("control")))
 
     @recorded
     def blanks(self) -> ResultTable:
-        """What each blank reads, and the amount that this would mean. Nothing is subtracted."""
+        """What each blank reads, and the amount that this would mean. Nothing is subtracted.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``id readings y estimate percent_of_lowest``.
+        """
         return described(self._run.keyed(self._run.blanks()))
 
     @recorded
     def samples(self) -> ResultTable:
-        """Each sample's amount times its dilution, with Fieller's limits and a ``status``."""
+        """Each sample's amount times its dilution, with Fieller's limits and a ``status``.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``id readings cv_percent dilution estimate conf_low conf_high
+            status``.
+        """
         return described(self._run.keyed(self._run.samples()))
 
     @recorded
@@ -115,7 +160,19 @@ class CalibrationRun(JobResult):
         m: int = 1,
         up_to: float | None = None,
     ) -> ResultTable:
-        """``Fit.detection_limits`` of each curve. One that has none says why in its ``status``."""
+        """The limits of decision, detection and quantitation of each curve.
+
+        Parameters
+        ----------
+        method, alpha, beta, k, m, up_to
+            As for ``Fit.detection_limits``.
+
+        Returns
+        -------
+        ResultTable
+            Any keys, and then ``limit x y method``. With keys, ``status`` says why a curve has
+            none.
+        """
         options: dict[str, Any] = {"alpha": alpha, "beta": beta, "k": k, "m": m, "up_to": up_to}
         if self._run.keys.is_empty():
             return self.fit.detection_limits(method, **options)
@@ -138,11 +195,24 @@ class CalibrationRun(JobResult):
         return described(self._run.keyed(table), describe)
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(run_document(self._run, self._ignored))
 
     def to_dict(self) -> dict[str, Any]:
-        """Every table as plain data."""
+        """Every table as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         tables = "curves", "weightings", "standards", "controls", "blanks", "samples"
         rows = {name: getattr(self, name)().to_dicts() for name in tables}
         return {"level": self._run.settings.level, "n_ignored": self._ignored, **rows}
@@ -177,14 +247,14 @@ class CalibrationRun(JobResult):
 
 @recorded
 def calibrate(
-    data: Any = None,
+    data: IntoSource | None = None,
     *,
-    y: Any,
-    x: Any,
-    role: Any = None,
-    id: Any = None,
-    dilution: Any = None,
-    by: Any = None,
+    y: IntoColumn,
+    x: IntoColumn,
+    role: IntoColumn | None = None,
+    id: IntoColumn | None = None,
+    dilution: IntoColumn | None = None,
+    by: IntoColumns | None = None,
     weights: str | InverseX | None = "auto",
     degree: int = 1,
     roles: Mapping[str, Role] | None = None,
@@ -199,11 +269,11 @@ def calibrate(
     data, y, x
         As for ``fit``: the readings, and the nominal amounts. A reading may be written ``<LOD``.
     role
-        The column that says what each row is, in words such as Std, Blank, QC and Unknown.
-        Without it, rows that have an x are standards and the others are samples.
+        The column that says what each row is, in words such as Std, Blank, QC and Unknown. Without
+        it, rows that have an x are standards and the others are samples.
     id, dilution
-        Columns of the samples' names, and of the factors by which they were diluted. Readings
-        that share both are replicates. An empty dilution is 1.
+        Columns of the samples' names, and of the factors by which they were diluted. Readings that
+        share both are replicates. An empty dilution is 1.
     by
         Columns that name the curves, such as the analyte. One that fails does not stop the rest.
     weights
@@ -213,13 +283,28 @@ def calibrate(
     roles
         What any other words of ``role`` mean, such as ``{"Spike": "control"}``; or the roles of
         rows by their ``id``, such as ``{"S8": "ignore"}``.
+    level
+        The confidence level.
     tolerance, lowest_tolerance
-        The bias and the CV, in percent, within which a level passes, and those for the lowest.
-        The first is also the CV above which replicates disagree.
+        The bias and the CV, in percent, within which a level passes, and those for the lowest. The
+        first is also the CV above which replicates disagree.
+
+    Returns
+    -------
+    CalibrationRun
+        The curves, and the tables of the run. Print it for the summary.
+
+    References
+    ----------
+    ICH M10 (2022). *Bioanalytical Method Validation and Study Sample Analysis*.
+
+    Fieller (1954). Some problems in interval estimation. *Journal of the Royal Statistical Society
+    B* 16.
 
     Examples
     --------
-    >>> run = calibrate(x=[1, 2, 5, 10, 20, None], y=[2.1, 3.9, 10.3, 19.6, 41.0, 15.0])
+    >>> import slopewise as sw
+    >>> run = sw.calibrate(x=[1, 2, 5, 10, 20, None], y=[2.1, 3.9, 10.3, 19.6, 41.0, 15.0])
     >>> run.samples().select(run.samples()["estimate"].round(2), "status").row(0)
     (7.47, 'ok')
     """

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from slopewise.errors import SlopewiseError
 from slopewise.planning.design_arguments import design_of, growth_of, sigma_of
 from slopewise.planning.display.study_summary import designs_document
 from slopewise.planning.theory import correlation_designs, slope_designs
 from slopewise.planning.theory.slope_designs import read_levels
+from slopewise.regression.fit import Fit
 from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described, inputs_of
-from slopewise.typing import Alternative, PathLike
+from slopewise.typing import Alternative, Numbers, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ def slope_power(
     *,
     slope: float,
     sigma: float | None = None,
-    x: Any = None,
+    x: Numbers | Fit | None = None,
     n: int | None = None,
     ss_x: float | None = None,
     sd_x: float | None = None,
@@ -34,13 +35,42 @@ def slope_power(
 ) -> float:
     """The chance that the t test rejects β₁ = ``null`` when the true slope is ``slope``.
 
-    That is P(|t*| > t(1 − α/2; n − 2)) for a noncentral t with δ = (β₁ − β₁₀)·√SS_X/σ.
-    It assumes independent normal errors of standard deviation ``sigma``.
+    That is P(|t| > t(1 − α/2; n − 2)) for a noncentral t with δ = (β₁ − β₁₀)·√SS_X/σ. It assumes
+    independent normal errors.
 
-    The design is ``x``, the planned level of each row; or ``n`` with ``ss_x`` or ``sd_x``. ``x``
-    may also be a fit, whose design is used, and whose s stands in for a missing ``sigma``.
+    Parameters
+    ----------
+    slope
+        The true slope: the smallest that would matter.
+    sigma
+        The standard deviation of y about the line. With a fit as ``x``, it is that fit's s unless
+        given.
+    x
+        The planned level of each row, or a fit whose design to use.
+    n, ss_x, sd_x
+        In place of ``x``: the number of rows, with their sum of squares or their standard
+        deviation.
+    null
+        The value under the null hypothesis.
+    alpha
+        The significance level.
+    alternative
+        ``"greater"`` is the test of a slope above ``null``.
 
-    >>> round(slope_power(slope=1.5, sigma=50, n=25, ss_x=19800), 4)
+    Returns
+    -------
+    float
+        A probability.
+
+    References
+    ----------
+    Kutner, Nachtsheim, Neter and Li (2005). *Applied Linear Statistical Models*, 5th edition,
+    chapter 2.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.slope_power(slope=1.5, sigma=50, n=25, ss_x=19800), 4)
     0.9812
     """
     design = design_of(x, n, ss_x, sd_x)
@@ -51,7 +81,7 @@ def slope_sample_size(
     *,
     slope: float | None = None,
     sigma: float | None = None,
-    x: Any = None,
+    x: Numbers | Fit | None = None,
     sd_x: float | None = None,
     power: float | None = None,
     width: float | None = None,
@@ -60,15 +90,31 @@ def slope_sample_size(
     alternative: Alternative = "two-sided",
     level: float = 0.95,
 ) -> int:
-    """The fewest rows that give the test of a slope its ``power``, 0.8 by default.
+    """The fewest rows that give the test of a slope its power, or its interval a width.
 
-    With ``width`` in place of ``slope`` and ``power``, the fewest for which the interval at
-    ``level`` is no wider than that from end to end, in a sample whose s equals ``sigma``.
+    Parameters
+    ----------
+    slope, sigma, null, alpha, alternative
+        As for ``slope_power``.
+    x
+        The levels, each to be used equally often; or a fit, whose spread of x is kept.
+    sd_x
+        In place of ``x``, for SS_X = (n − 1)·sd_x².
+    power
+        The least power. By default it is 0.8.
+    width, level
+        In place of ``slope`` and ``power``: the greatest width of the interval at that level, from
+        end to end, in a sample whose s equals ``sigma``.
 
-    ``x`` is the levels, each to be used equally often, so that the result is a multiple of their
-    number; or a fit, whose spread of x is kept. Or give ``sd_x``, for SS_X = (n − 1)·sd_x².
+    Returns
+    -------
+    int
+        The number of rows. With levels as ``x``, it is a multiple of their number.
 
-    >>> slope_sample_size(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.slope_sample_size(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
     45
     """
     rows, sigma = growth_of(x, sd_x), sigma_of(x, sigma)
@@ -87,7 +133,31 @@ def correlation_power(
 
     It is exact for n independent pairs from a bivariate normal population.
 
-    >>> round(correlation_power(rho=0.3, n=84), 4)
+    Parameters
+    ----------
+    rho
+        The true correlation.
+    n
+        The number of pairs.
+    alpha
+        The significance level.
+    alternative
+        ``"greater"`` is the test of a positive correlation.
+
+    Returns
+    -------
+    float
+        A probability.
+
+    References
+    ----------
+    Fisher (1915). Frequency distribution of the values of the correlation coefficient in samples
+    from an indefinitely large population. *Biometrika* 10.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.correlation_power(rho=0.3, n=84), 4)
     0.8003
     """
     return correlation_designs.power_at(rho, n, alpha, alternative)
@@ -102,12 +172,27 @@ def correlation_sample_size(
     alternative: Alternative = "two-sided",
     level: float = 0.95,
 ) -> int:
-    """The fewest pairs that give the test of ρ = 0 its ``power``, 0.8 by default.
+    """The fewest pairs that give the test of ρ = 0 its power, or Fisher's interval a width.
 
-    With ``width``, the fewest for which Fisher's interval at ``level`` is no wider than that from
-    end to end, in a sample whose r equals ``rho``.
+    Parameters
+    ----------
+    rho, alpha, alternative
+        As for ``correlation_power``.
+    power
+        The least power. By default it is 0.8.
+    width, level
+        In place of ``power``: the greatest width of the interval at that level, from end to end, in
+        a sample whose r equals ``rho``.
 
-    >>> correlation_sample_size(rho=0.3), correlation_sample_size(rho=0.3, width=0.2)
+    Returns
+    -------
+    int
+        The number of pairs.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.correlation_sample_size(rho=0.3), sw.correlation_sample_size(rho=0.3, width=0.2)
     (84, 320)
     """
     if width is None:
@@ -120,7 +205,7 @@ def correlation_sample_size(
 
 @recorded
 def compare_designs(
-    designs: Mapping[str, Any],
+    designs: Mapping[str, Numbers],
     *,
     slope: float,
     sigma: float,
@@ -128,14 +213,26 @@ def compare_designs(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
 ) -> ResultTable:
-    """A row for each candidate design, given as its name and the x level of each of its rows.
+    """Compare candidate designs by their power, and by whether they can reveal a curve.
 
-    ``std_error`` is σ(b₁) = σ/√SS_X, and ``power`` is that of ``slope_power``. It takes three
-    levels to reveal curvature, and ``curvature_std_error`` is then that of the coefficient of x².
-    The lack-of-fit test also needs a repeated level.
+    Parameters
+    ----------
+    designs
+        By its name, the level of x in each row of each design.
+    slope, sigma, null, alpha, alternative
+        As for ``slope_power``.
 
+    Returns
+    -------
+    ResultTable
+        ``design n levels std_error power reveals_curvature curvature_std_error tests_lack_of_fit``.
+        The errors are those of the slope and of the coefficient of x².
+
+    Examples
+    --------
+    >>> import slopewise as sw
     >>> designs = {"ends": [0, 0, 0, 10, 10, 10], "even": [0, 2, 4, 6, 8, 10]}
-    >>> table = compare_designs(designs, slope=1, sigma=3)
+    >>> table = sw.compare_designs(designs, slope=1, sigma=3)
     >>> table["power"].round(2).to_list(), table["reveals_curvature"].to_list()
     ([0.86, 0.56], [False, True])
     """
@@ -152,7 +249,7 @@ def plot_power(
     *,
     slope: float | None = None,
     sigma: float | None = None,
-    x: Any = None,
+    x: Numbers | Mapping[str, Numbers] | Fit | None = None,
     n: int | None = None,
     ss_x: float | None = None,
     rho: float | None = None,
@@ -162,12 +259,30 @@ def plot_power(
     ax: "Axes | None" = None,
     path: PathLike | None = None,
 ) -> "Figure":
-    """The power against the true slope, with ``slope`` marked. The arguments are ``slope_power``'s.
+    """Draw the power against the true slope or correlation, with the given one marked.
 
-    ``x`` may also be a dict of designs, for a curve each. With ``rho`` and ``n`` in place of
-    a design, the curve is that of ``correlation_power``.
+    Parameters
+    ----------
+    slope, sigma, n, ss_x, null, alpha, alternative
+        As for ``slope_power``.
+    x
+        A design, as for ``slope_power``; or a dict of them, for a curve each.
+    rho
+        With ``n``, for the curve of ``correlation_power``.
+    ax
+        Matplotlib axes to draw on. By default a new figure is made.
+    path
+        A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
 
-    >>> figure = plot_power(slope=1.5, sigma=50, n=25, ss_x=19800)
+    Returns
+    -------
+    Figure
+        The figure that was drawn on.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> figure = sw.plot_power(slope=1.5, sigma=50, n=25, ss_x=19800)
     """
     from slopewise.planning.display.curve_plot import power_plot
     from slopewise.show.plots.canvas import drawn

@@ -14,7 +14,7 @@ from slopewise.regression.fit import Fit
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
-from slopewise.typing import Errors, PathLike
+from slopewise.typing import Errors, Numbers, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +22,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Simulation(Result):
-    """What the usual inference did in many samples. Print it for the summary."""
+    """What the usual inference did in many samples. Print it for the summary.
+
+    Attributes
+    ----------
+    runs
+        The number of samples.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.simulate(x=range(10), runs=100).coverage["interval"].to_list()
+    ['intercept', 'slope', 'mean response', 'prediction', 'band']
+    """
 
     _kind = "Simulation"
 
@@ -61,7 +73,18 @@ class Simulation(Result):
         return self._outcome.power
 
     def plot(self, *, path: PathLike | None = None) -> "Figure":
-        """The sampling distributions under the curves of theory, and the first slope intervals."""
+        """The sampling distributions under the curves of theory, and the first slope intervals.
+
+        Parameters
+        ----------
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.planning.display.simulation_plot import simulation_plot
         from slopewise.show.plots.canvas import drawn
 
@@ -73,11 +96,24 @@ class Simulation(Result):
         )
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(simulation_document(self._experiment, self._outcome, self.runs))
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         figures = {name: getattr(self, name) for name in ("n", "runs", "rejection_rate", "power")}
         tables = {"distributions": self.distributions, "coverage": self.coverage}
         return figures | {name: table.to_dicts() for name, table in tables.items()}
@@ -86,7 +122,7 @@ class Simulation(Result):
 @recorded
 def simulate(
     *,
-    x: Any,
+    x: Numbers | Fit,
     intercept: float | None = None,
     slope: float | None = None,
     sigma: float | None = None,
@@ -109,12 +145,24 @@ def simulate(
         ``"unequal-variance"`` has a spread that grows tenfold over the range of x; and
         ``"autocorrelated"`` has correlation 0.7 between neighbouring rows. All have mean 0, and
         their variance averages σ².
+    runs
+        The number of samples.
     at
         The x of the mean response and of the prediction. By default it is the greatest.
+    level
+        The confidence level.
+    seed
+        The same seed gives the same result.
+
+    Returns
+    -------
+    Simulation
+        What happened in them. Print it for the summary.
 
     Examples
     --------
-    >>> found = simulate(x=range(30), errors="autocorrelated", runs=1000)
+    >>> import slopewise as sw
+    >>> found = sw.simulate(x=range(30), errors="autocorrelated", runs=1000)
     >>> found.coverage.filter(interval="slope")["coverage"].item() < 0.7
     True
     """

@@ -16,10 +16,11 @@ from slopewise.planning.power import (
     slope_sample_size,
 )
 from slopewise.planning.theory import correlation_designs, slope_designs
+from slopewise.regression.fit import Fit
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.result import Result
-from slopewise.typing import Alternative, PathLike
+from slopewise.typing import Alternative, Numbers, PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +29,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class StudyPlan(Result):
-    """A study's size, with its power or the width of its interval. Print it for the summary."""
+    """A study's size, with its power or the width of its interval. Print it for the summary.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.plan_study(slope=0.25, std_error=0.1, n=10).power, 3)
+    0.593
+    """
 
     _kind = "Plan of a study"
 
@@ -53,20 +61,45 @@ class StudyPlan(Result):
         return self._figures.get("width")
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         power, width, alpha, alternative, level = self._goal
         if width is None:
             return Document(power_document(self._figures, alpha, alternative, power))
         return Document(width_document(self._figures, level, width))
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data."""
+        """The figures of ``summary`` as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         goal = self._goal
         return self._figures | (goal.test if goal.width is None else {"level": goal.level})
 
     @recorded
     def explain(self, *, step: int | str | None = None) -> Document:
-        """The worked solution of a slope's power, or that ``step`` alone."""
+        """The worked solution of a slope's power.
+
+        Parameters
+        ----------
+        step
+            One part alone, by its number or by words of its title.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         from slopewise.planning.display.worked_power import power_solution
         from slopewise.show.worked.steps import one_step
 
@@ -75,7 +108,20 @@ class StudyPlan(Result):
         return one_step(power_solution(self._figures, self._curve["x"].df, **self._goal.test), step)
 
     def plot(self, *, ax: "Axes | None" = None, path: PathLike | None = None) -> "Figure":
-        """The power curve of a study of this size."""
+        """The power curve of a study of this size.
+
+        Parameters
+        ----------
+        ax
+            Matplotlib axes to draw on. By default a new figure is made.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+        """
         from slopewise.show.plots.canvas import drawn
 
         return drawn(
@@ -89,7 +135,7 @@ def plan_study(
     slope: float | None = None,
     rho: float | None = None,
     sigma: float | None = None,
-    x: Any = None,
+    x: Numbers | Fit | None = None,
     n: int | None = None,
     ss_x: float | None = None,
     sd_x: float | None = None,
@@ -101,14 +147,29 @@ def plan_study(
     alternative: Alternative = "two-sided",
     level: float = 0.95,
 ) -> StudyPlan:
-    """Plan a study of a slope, or of the correlation ``rho``, and give every figure of the plan.
+    """Plan a study of a slope or of a correlation, and give every figure of the plan.
 
-    With ``power`` or ``width`` it finds the number of rows, as ``slope_sample_size`` and
-    ``correlation_sample_size`` do. Otherwise it gives the power, as ``slope_power`` and
-    ``correlation_power`` do. The arguments are theirs. With ``n``, the slope's true ``std_error``
-    can stand in for ``sigma`` and the design.
+    Parameters
+    ----------
+    slope, sigma, x, n, ss_x, sd_x, null, alpha, alternative
+        As for ``slope_power``.
+    rho
+        The true correlation, in place of a slope.
+    std_error
+        The slope's true standard error. With ``n``, it stands in for ``sigma`` and the design.
+    power, width, level
+        With ``power`` or ``width`` the number of rows is found, as by ``slope_sample_size``.
+        Otherwise the power is.
 
-    >>> plan = plan_study(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
+    Returns
+    -------
+    StudyPlan
+        The plan. Print it for the summary.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> plan = sw.plan_study(slope=0.5, sigma=4, x=[0, 5, 10], power=0.9)
     >>> plan.n, round(plan.to_dict()["power"], 3)
     (45, 0.917)
     """

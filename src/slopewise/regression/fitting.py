@@ -1,7 +1,6 @@
 """The ways to a Fit: from rows, from summary figures or from a saved file. And comparing two."""
 
 from pathlib import Path
-from typing import Any
 
 from slopewise.errors import SlopewiseError
 from slopewise.regression.display.comparisons import formula_of
@@ -17,36 +16,37 @@ from slopewise.sources.streams.without import WithoutRows
 from slopewise.spec.changes.leaving_out import without_rows
 from slopewise.spec.modelling import specify_model
 from slopewise.spec.spec import require_distinct_response
-from slopewise.typing import PathLike, StdErrors
+from slopewise.spec.weights import InverseX
+from slopewise.typing import IntoColumn, IntoColumns, IntoSource, PathLike, StdErrors
 
 
 @recorded
 def fit(
-    data: Any = None,
+    data: IntoSource | None = None,
     formula: str | None = None,
     *,
-    y: Any = None,
-    x: Any = None,
-    weights: Any = None,
+    y: IntoColumn | None = None,
+    x: IntoColumns | None = None,
+    weights: IntoColumn | InverseX | None = None,
     intercept: bool = True,
     degree: int = 1,
     std_errors: StdErrors = "classical",
     lags: int | None = None,
-    cluster: Any = None,
-    absorb: Any = None,
+    cluster: IntoColumn | None = None,
+    absorb: IntoColumn | None = None,
 ) -> Fit:
     """Fit Y = β₀ + β₁X + ε by least squares, for independent normal errors of constant variance.
 
     Parameters
     ----------
     data
-        A path, a glob, a data frame, a dict of columns, or what ``read`` returns.
+        A path, a pattern, a data frame, a dict of columns, or what ``read`` returns.
     formula
         Such as ``"log(y) ~ x + I(x**2) + C(group)"``, in place of ``y`` and ``x``.
     y, x
-        With ``data``, names of columns; without it, the values. ``x`` may be several columns,
-        or none to fit the mean alone. One that has no number and no date is a category. Rows with
-        a missing value are dropped and counted.
+        With ``data``, names of columns; without it, the values. ``x`` may be several columns, or
+        none to fit the mean alone. One that has no number and no date is a category. Rows with a
+        missing value are dropped and counted.
     weights
         1/variance of each row: a column's name, values, or a rule such as ``inverse_x(power=2)``.
     intercept
@@ -64,6 +64,28 @@ def fit(
     absorb
         A column's name, or values, with any number of levels. Each has an intercept of its own,
         which is not reported.
+
+    Returns
+    -------
+    Fit
+        The fitted model. Print it for the summary, with its checks.
+
+    References
+    ----------
+    Kutner, Nachtsheim, Neter and Li (2005). *Applied Linear Statistical Models*, 5th edition,
+    chapters 1 to 8.
+
+    MacKinnon and White (1985). Some heteroskedasticity-consistent covariance matrix estimators with
+    improved finite sample properties. *Journal of Econometrics* 29.
+
+    Newey and West (1987). A simple, positive semi-definite, heteroskedasticity and autocorrelation
+    consistent covariance matrix. *Econometrica* 55.
+
+    Andrews and Monahan (1992). An improved heteroskedasticity and autocorrelation consistent
+    covariance matrix estimator. *Econometrica* 60.
+
+    MacKinnon, Nielsen and Webb (2023). Fast and reliable jackknife and bootstrap methods for
+    cluster-robust inference. *Journal of Applied Econometrics* 38.
 
     Examples
     --------
@@ -103,13 +125,33 @@ def fit_summary(
     sum_yy: float | None = None,
     sum_xy: float | None = None,
 ) -> Fit:
-    """Fit a line to summary figures. Give ``n`` and one of three sets:
+    """Fit a line to the summary figures that an exercise or a paper gives.
 
-    - the means, with the sums of squares and products about them: ``ss_x``, ``ss_y``, ``scp_xy``;
-    - the means, with ``sd_x``, ``sd_y`` (divisor n − 1) and ``r``;
-    - the raw sums ΣX, ΣY, ΣX², ΣY² and ΣXY: ``sum_x`` to ``sum_xy``.
+    Give ``n`` and one of three sets: the means with ``ss_x``, ``ss_y`` and ``scp_xy``; the means
+    with ``sd_x``, ``sd_y`` and ``r``; or the five raw sums.
 
-    >>> fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40).mse
+    Parameters
+    ----------
+    n
+        The number of pairs.
+    mean_x, mean_y
+        X̄ and Ȳ.
+    ss_x, ss_y, scp_xy
+        The sums of squares and of products about the means, also written Sxx, Syy and Sxy.
+    sd_x, sd_y, r
+        The standard deviations, with the divisor n − 1, and the correlation.
+    sum_x, sum_y, sum_xx, sum_yy, sum_xy
+        ΣX, ΣY, ΣX², ΣY² and ΣXY.
+
+    Returns
+    -------
+    Fit
+        A fit that gives all that needs no rows. Its columns are called ``x`` and ``y``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40).mse
     2.2
     """
     figures = {name: value for name, value in locals().items() if name != "n" and value is not None}
@@ -123,10 +165,29 @@ def compare(reduced: Fit, full: Fit) -> Comparison:
     The reduced model must be a special case of the full one, with the same rows, response and
     weights. That is checked on the rows themselves, not by the names of the terms.
 
+    Parameters
+    ----------
+    reduced
+        The special case.
+    full
+        The model that it is tested against.
+
+    Returns
+    -------
+    Comparison
+        The F test, with both error sums of squares.
+
+    References
+    ----------
+    Kutner, Nachtsheim, Neter and Li (2005). *Applied Linear Statistical Models*, 5th edition,
+    chapters 2 and 7.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> line = sw.fit(sw.example("trees"), y="Girth", x="Volume")
     >>> parabola = sw.fit(sw.example("trees"), y="Girth", x="Volume", degree=2)
-    >>> round(compare(line, parabola).statistic, 2)
+    >>> round(sw.compare(line, parabola).statistic, 2)
     12.95
     """
     if not (isinstance(reduced, Fit) and isinstance(full, Fit)):
@@ -141,11 +202,23 @@ def load(path: PathLike) -> Fit:
 
     Loading runs no code. A file that is damaged, or from a newer format, is refused.
 
+    Parameters
+    ----------
+    path
+        The JSON file.
+
+    Returns
+    -------
+    Fit
+        A fit without rows.
+
+    Examples
+    --------
     >>> import tempfile
     >>> import slopewise as sw
     >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     load(fit.save(f"{folder}/cars.json")).slope == fit.slope
+    ...     sw.load(fit.save(f"{folder}/cars.json")).slope == fit.slope
     True
     """
     return Fit(read_model(Path(path)), None)

@@ -26,13 +26,22 @@ from slopewise.show.call import Call
 from slopewise.show.document import Document
 from slopewise.show.report.reported import Reported
 from slopewise.show.result import Result
+from slopewise.typing import Numbers
 
 _MOST_ROWS_SHOWN = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Comparison(Test, Reported):
-    """The ``Test`` of a reduced model, or of a hypothesis, against a full model."""
+    """The ``Test`` of a reduced model, or of a hypothesis, against a full model.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
+    >>> fit.test("Volume").summary().text().splitlines()[0]
+    'General linear test'
+    """
 
     _kind = "Comparison of models"
 
@@ -41,7 +50,19 @@ class Comparison(Test, Reported):
     _call: Call | None = field(default=None, compare=False)
 
     def summary(self, *, alpha: float = 0.05) -> Document:
-        """The two models, the test, and its decision at ``alpha``."""
+        """The two models, the test, and its decision at ``alpha``.
+
+        Parameters
+        ----------
+        alpha
+            The significance level.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(comparison_document(self, self._reduced, self._full, alpha))
 
 
@@ -51,7 +72,15 @@ def comparison_of(test: Test, reduced: str, full: str) -> Comparison:
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class BoxCox(Result):
-    """The maximum-likelihood λ of (Y^λ − 1)/λ, which is log Y at λ = 0."""
+    """The maximum-likelihood λ of (Y^λ − 1)/λ, which is log Y at λ = 0.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> power = sw.fit(sw.example("cars"), y="dist", x="speed").box_cox()
+    >>> [round(end, 2) for end in power.interval()], power.suggested
+    ([0.22, 0.67], 0.5)
+    """
 
     _kind = "Box-Cox transformation"
 
@@ -69,30 +98,84 @@ class BoxCox(Result):
         return self._powers.suggested
 
     def interval(self, *, level: float = 0.95) -> Interval:
-        """The profile likelihood interval. An end that the data do not fix is infinite."""
+        """The profile likelihood interval. An end that the data do not fix is infinite.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Interval
+            The limits for λ.
+        """
         return self._powers.interval(level=level)
 
-    def profile(self, lambdas: Any) -> Floats:
-        """The log-likelihood at each λ, on the scale of ``MASS::boxcox``."""
+    def profile(self, lambdas: Numbers) -> Floats:
+        """The log-likelihood at each λ, on the scale of ``MASS::boxcox``.
+
+        Parameters
+        ----------
+        lambdas
+            The powers.
+
+        Returns
+        -------
+        Floats
+            A value for each.
+        """
         return self._powers.profile(lambdas)
 
     def cutoff(self, *, level: float = 0.95) -> float:
-        """The log-likelihood at the ends of the interval: χ²(level; 1)/2 below its peak."""
+        """The log-likelihood at the ends of the interval: χ²(level; 1)/2 below its peak.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        float
+            A height on the scale of ``profile``.
+        """
         return self._powers.cutoff(level=level)
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         return Document(box_cox_document(self._model, self._powers))
 
     def to_dict(self) -> dict[str, Any]:
-        """The estimate, its 95% interval and the suggested power."""
+        """The estimate, its 95% interval and the suggested power.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         interval = self.interval().to_dict()
         return {"estimate": self.estimate, "interval": interval, "suggested": self.suggested}
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Diagnosis(Result):
-    """A fit's checks, its named tests and its unusual rows. Print it for the summary."""
+    """A fit's checks, its named tests and its unusual rows. Print it for the summary.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+    >>> [test.method for test in fit.diagnose().tests][:2]
+    ['quadratic term', 'lack of fit']
+    """
 
     _kind = "Diagnosis"
 
@@ -110,13 +193,26 @@ class Diagnosis(Result):
         return self._findings.table()
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         checks = [*self._findings.elements(), *remedy_elements(self._findings, self._remedies)]
         parts = checks, self.tests, self.unusual, self._every_row
         return Document(diagnosis_document(self._findings.assessment.fitted, *parts))
 
     def to_dict(self) -> dict[str, Any]:
-        """The checks, the remedies, the tests and the unusual rows, as plain data."""
+        """The checks, the remedies, the tests and the unusual rows, as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         return {
             "checks": self.checks.to_dicts(),
             "remedies": remedy_table(self._remedies).to_dicts(),

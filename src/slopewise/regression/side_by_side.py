@@ -24,13 +24,32 @@ _ON_AIC = "Nor can their AIC, unless only the weights differ."
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class SideBySide(Result):
-    """Models in columns. Print it for the table."""
+    """Models in columns. Print it for the table.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+    >>> sw.side_by_side({"Line": fit}).coefficients()["term"].to_list()
+    ['Intercept', 'speed']
+    """
 
     _fits: Mapping[str, Fit]
 
     @recorded
     def coefficients(self, *, level: float = 0.95) -> ResultTable:
-        """Every model's ``coefficients()``, after a column ``model``."""
+        """Every model's ``coefficients()``, after a column ``model``.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            A row for each model and coefficient.
+        """
         tables = (
             fit.coefficients(level=level).select(pl.lit(name).alias("model"), pl.all())
             for name, fit in self._fits.items()
@@ -41,7 +60,14 @@ class SideBySide(Result):
         return {"Coefficients": self.coefficients()}
 
     def summary(self) -> Document:
-        """What printing it shows."""
+        """What printing it shows.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         models = [fit._model for fit in self._fits.values()]
         rows = [*_coefficient_rows(models), *_figure_rows(models)]
         stars = ", ".join(f"{mark} p < {level}" for mark, level in reversed(_STARS.items()))
@@ -58,7 +84,13 @@ class SideBySide(Result):
         return Document(elements)
 
     def to_dict(self) -> dict[str, Any]:
-        """The coefficients and the figures of each model, as plain data."""
+        """The coefficients and the figures of each model, as plain data.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         return {
             "coefficients": self.coefficients().to_dicts(),
             "models": [
@@ -72,10 +104,22 @@ class SideBySide(Result):
 def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
     """Set models in columns, with each coefficient above its standard error.
 
+    Parameters
+    ----------
+    fits
+        Each model, by the name that is to head its column.
+
+    Returns
+    -------
+    SideBySide
+        The table. Print it, or write it with ``report``.
+
+    Examples
+    --------
     >>> import slopewise as sw
     >>> trees = sw.example("trees")
     >>> a, b = sw.fit(trees, "Volume ~ Girth"), sw.fit(trees, "Volume ~ Girth + Height")
-    >>> side_by_side({"A": a, "B": b}).coefficients()["model"].to_list()
+    >>> sw.side_by_side({"A": a, "B": b}).coefficients()["model"].to_list()
     ['A', 'A', 'B', 'B', 'B']
     """
     if not (isinstance(fits, Mapping) and fits and all(isinstance(f, Fit) for f in fits.values())):

@@ -13,7 +13,20 @@ _JOINERS = "\u200c\u200d"  # Persian and Indic words are spelled with these.
 def printable(text: str) -> str:
     r"""Spell out control characters, which a terminal would obey.
 
-    >>> print(printable("a\x1b[31m\n温度"))
+    Parameters
+    ----------
+    text
+        Any text, such as a column's name.
+
+    Returns
+    -------
+    str
+        The same, safe to print.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> print(sw.printable("a\x1b[31m\n温度"))
     a\x1b[31m\n温度
     """
     if text.isprintable():

@@ -17,7 +17,7 @@ from slopewise.show.escaping import printable
 from slopewise.show.report.reported import as_row
 from slopewise.show.result import inputs_of
 from slopewise.sources.engines.forks import require_unforked
-from slopewise.typing import ExportFormat, PathLike
+from slopewise.typing import ExportFormat, HasFigures, PathLike
 
 _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*[=+\-@]")
@@ -25,7 +25,12 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _HARMLESS = re.compile(r"[-+](?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?%?|[-+][-+/]*")
 
 
-def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None = None) -> None:
+def export(
+    result: pl.DataFrame | Iterable[pl.DataFrame] | HasFigures | Mapping[str, object],
+    to: PathLike | IO[str],
+    *,
+    format: ExportFormat | None = None,
+) -> None:
     """Write a result for another program to read, with nothing rounded.
 
     Parameters
@@ -34,15 +39,15 @@ def export(result: Any, to: PathLike | IO[str], *, format: ExportFormat | None =
         A table; or the consecutive parts of one, of which only one is held at a time; or any other
         result, or its ``to_dict()``.
     to
-        An open text file, or a path. A path is written whole or not at all, and never over the
-        data of a table.
+        An open text file, or a path. A path is written whole or not at all, and never over the data
+        of a table.
     format
         ``"json"``, ``"csv"`` or ``"parquet"``. By default it is the path's ending.
 
     Examples
     --------
     >>> import sys, slopewise as sw
-    >>> export(sw.Interval(1.5, 2.5, 0.95), sys.stdout, format="csv")
+    >>> sw.export(sw.Interval(1.5, 2.5, 0.95), sys.stdout, format="csv")
     low,high,level,method
     1.5,2.5,0.95,t
     """

@@ -41,13 +41,35 @@ class Result(Reported, ABC):
 
 
 class ResultTable(Reported, pl.DataFrame):
-    """A Polars frame of results, which can also say what it means."""
+    """A Polars frame of results, which can also say what it means.
+
+    All of Polars' methods work on it, and ``to_pandas()`` converts it.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> table = sw.fit(sw.example("cars"), y="dist", x="speed").predict([10, 30])
+    >>> table["extrapolated"].to_list(), "extrapolated point" in table.summary().text()
+    ([False, True], True)
+    """
 
     _describe: Callable[..., Elements] | None = None
     _paths: tuple[Path, ...] = ()
 
-    def summary(self, **options: Any) -> Document:
-        """The table with its title and notes. A table that was derived from one has neither."""
+    def summary(self, **options: object) -> Document:
+        """The table with its title and notes. A table that was derived from one has neither.
+
+        Parameters
+        ----------
+        **options
+            Any that this table's wording takes, such as ``alpha`` for that of ``compare_lines``.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+        """
         if self._describe is None:
             return Document([grid_of(self)])
         return Document(self._describe(self, **options))

@@ -1,6 +1,6 @@
 """Open data that needs options."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from slopewise.errors import OptionError, require_count
@@ -8,10 +8,11 @@ from slopewise.sources.opening import open_source, open_with
 from slopewise.sources.options import ReadingOptions
 from slopewise.sources.source import Source
 from slopewise.sources.streams.without import WithoutRows
+from slopewise.typing import IntoSource, PathLike, Scalar, Series
 
 
 def read(
-    path: Any,
+    path: IntoSource,
     *,
     sheet: str | int | None = None,
     separator: str | None = None,
@@ -20,14 +21,14 @@ def read(
     header: int | bool | None = None,
     footer: int | None = None,
     lines: tuple[int, int | None] | None = None,
-    where: Mapping[str, Any] | None = None,
+    where: Mapping[str, Scalar | Series | None] | None = None,
     without: Iterable[int] = (),
     missing: str | float | Iterable[str | float] | None = None,
     as_written: str | Iterable[str] | None = None,
     encoding: str | None = None,
     date_format: str | None = None,
 ) -> Source:
-    """Say how to read a file, and pass the result as ``data`` to any function.
+    r"""Say how to read a file, and pass the result as ``data`` to any function.
 
     Most files need no option, and their path can be passed as it is. A refusal names the option
     that settles it. Only the columns that a function asks for are read, and only then.
@@ -48,8 +49,8 @@ def read(
     footer
         The number of rows to leave out at the end. With 0, even a row named Total is data.
     lines
-        The first and the last line that are data, from 1, as in ``(61, 96)`` or ``(61, None)``.
-        On a sheet they are rows. The header is looked for above them.
+        The first and the last line that are data, from 1, as in ``(61, 96)`` or ``(61, None)``. On
+        a sheet they are rows. The header is looked for above them.
     where
         Only the rows with this value, or one of a list, in each of these columns.
     without
@@ -57,17 +58,22 @@ def read(
     missing
         Further cells that mean a missing number or label, such as ``"<LOD"`` or ``-999``.
     as_written
-        Columns in which -999 is a real value, NA a real label, 20240131 a plain number, and a
-        time of day may start again at midnight.
+        Columns in which -999 is a real value, NA a real label, 20240131 a plain number, and a time
+        of day may start again at midnight.
     encoding
         Of a text file that is not UTF-8, such as ``"cp1252"`` or ``"utf-16"``.
     date_format
         A format of ``strptime``, such as ``"%d/%m/%Y"``.
 
+    Returns
+    -------
+    Source
+        A source, to give as ``data``.
+
     Examples
     --------
     >>> import io, slopewise as sw
-    >>> file = io.StringIO("dose;signal\\n1;2,5\\n2;<LOD\\n3;6,5\\n4;8,0\\n")
+    >>> file = io.StringIO("dose;signal\n1;2,5\n2;<LOD\n3;6,5\n4;8,0\n")
     >>> fit = sw.fit(sw.read(file, missing="<LOD"), y="signal", x="dose")
     >>> fit.n, fit.n_dropped
     (3, 1)
@@ -95,8 +101,8 @@ def read(
         require_count("A row of without", row, least=0)
     if not rows:
         return open_with(path, options)
-    is_open = isinstance(path, Source) and not options.given()
-    return WithoutRows(path if is_open else open_with(path, options), list(map(int, rows)))
+    whole = path if isinstance(path, Source) and not options.given() else open_with(path, options)
+    return WithoutRows(whole, list(map(int, rows)))
 
 
 def _texts(given: Any) -> tuple[str, ...]:
@@ -106,11 +112,25 @@ def _texts(given: Any) -> tuple[str, ...]:
     return tuple("" if value is None else str(value) for value in given)
 
 
-def spread(files: Any) -> Source:
+def spread(files: PathLike | Sequence[PathLike] | Source) -> Source:
     """Have the workers of the current Dask client read a set of files, a file to a task.
 
-    ``files`` is a pattern, a list of paths, or what ``read`` returns. The workers must see the
-    files at the same paths. Pass the result as ``data`` to any function.
+    The workers must see the files at the same paths.
+
+    Parameters
+    ----------
+    files
+        A pattern, a list of paths, or what ``read`` returns.
+
+    Returns
+    -------
+    Source
+        A source, to give as ``data``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.fit(sw.spread("readings/*.csv"), y="value", x="time")  # doctest: +SKIP
     """
     from slopewise.sources.engines.on_dask import SpreadSource
 

@@ -27,7 +27,17 @@ A sample is blank if it is of text and has nothing but missing cells.
 
 
 class Source(ABC):
-    """Somewhere that has named columns: a frame, files or a cluster."""
+    """Somewhere that has named columns: a frame, files or a cluster.
+
+    ``read`` and ``spread`` give one, which is only to be passed on as ``data``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> source = sw.read("example:cars", lines=(2, 11))
+    >>> sw.fit(source, y="dist", x="speed").n
+    10
+    """
 
     description: str
     """What to call it in a report: a path, or words such as ``a data frame``."""

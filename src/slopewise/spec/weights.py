@@ -13,7 +13,19 @@ from slopewise.sources.batch import Batch
 
 @dataclass(frozen=True, slots=True, repr=False)
 class InverseX:
-    """The rule weight = 1 / x^power. Make one with ``inverse_x``."""
+    """The rule weight = 1 / x^power. Make one with ``inverse_x``.
+
+    Attributes
+    ----------
+    power
+        The power of x.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> print(sw.inverse_x(power=2))
+    1/x^2
+    """
 
     power: float
 
@@ -29,6 +41,23 @@ def inverse_x(*, power: float = 1) -> InverseX:
 
     Calibration curves mostly use ``power=2``: a constant relative error. Unlike a column of
     weights, the rule also gives the weight of a new point, which a prediction interval needs.
+
+    Parameters
+    ----------
+    power
+        1 for a variance in proportion to x, and 2 for a standard deviation in proportion to it.
+
+    Returns
+    -------
+    InverseX
+        A rule to give as ``weights``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> x, y = [1, 2, 5, 10, 20], [2.1, 3.9, 10.3, 19.6, 41.0]
+    >>> round(sw.fit(x=x, y=y, weights=sw.inverse_x(power=2)).slope.estimate, 3)
+    1.999
     """
     require_finite("power", power)
     return InverseX(power)

@@ -24,7 +24,21 @@ MAX_SAMPLE = 10**9
 
 @dataclass(frozen=True, slots=True)
 class Conditional(Record):
-    """One variable given the other is normal, with mean intercept + slope·other and this sd."""
+    """One variable given the other is normal, with mean intercept + slope·other and this sd.
+
+    Attributes
+    ----------
+    intercept, slope
+        Of its mean.
+    sd
+        Its standard deviation, which is the same everywhere.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.BivariateNormal(mean_x=50, mean_y=100, sd_x=3, sd_y=4, rho=0.6).y_on_x.slope, 3)
+    0.8
+    """
 
     intercept: float
     slope: float
@@ -126,7 +140,14 @@ class Normal(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ellipse(Record):
-    """The contour of the density that encloses the probability ``level``."""
+    """The contour of the density that encloses the probability ``level``.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.BivariateNormal(mean_x=0, mean_y=0, sd_x=1, sd_y=1, rho=0.5).ellipse().angle)
+    45
+    """
 
     level: float
     center: tuple[float, float]
@@ -141,7 +162,18 @@ class Ellipse(Record):
     _normal: Normal = field(repr=False)
 
     def points(self, count: int = 200) -> tuple[Floats, Floats]:
-        """The x and the y of points around it. The last repeats the first."""
+        """The x and the y of points around it. The last repeats the first.
+
+        Parameters
+        ----------
+        count
+            How many.
+
+        Returns
+        -------
+        tuple[Floats, Floats]
+            The coordinates of the points, for drawing.
+        """
         require_count("count", count, 2)
         turn = np.linspace(0, 2 * math.pi, count)
         return self._normal.from_standard(self.radius * np.cos(turn), self.radius * np.sin(turn))

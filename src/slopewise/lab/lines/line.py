@@ -17,13 +17,39 @@ from slopewise.typing import Alternative
 
 @dataclass(frozen=True, slots=True)
 class RankEstimate(Record):
-    """An estimate whose interval comes from ranks, and so has no standard error."""
+    """An estimate whose interval comes from ranks, and so has no standard error.
+
+    Attributes
+    ----------
+    estimate
+        The value.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> line = sw.theil_sen(sw.example("cars"), x="speed", y="dist")
+    >>> [round(end, 2) for end in line.slope.interval(level=0.9)]
+    [3.0, 4.29]
+    """
 
     estimate: float
     _interval: Callable[[float, Alternative], Interval] = field(repr=False, compare=False)
 
     def interval(self, *, level: float = 0.95, alternative: Alternative = "two-sided") -> Interval:
-        """If there are too few rows to reach ``level``, the result has the level that they do."""
+        """The interval from ranks.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+        alternative
+            ``"greater"`` gives a lower bound alone, and ``"less"`` an upper.
+
+        Returns
+        -------
+        Interval
+            The limits. If there are too few rows to reach ``level``, it has the level that they do.
+        """
         return self._interval(level, alternative)
 
 

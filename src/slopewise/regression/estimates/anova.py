@@ -18,12 +18,32 @@ from slopewise.regression.model.model import Model
 
 
 class ExpectedMeanSquares(NamedTuple):
-    """E(MSR) and E(MSE)."""
+    """The expected mean squares, which unpack as a pair.
+
+    Attributes
+    ----------
+    msr, mse
+        E(MSR) and E(MSE).
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+    >>> fit.expected_mean_squares(slope=0, sigma=2)
+    ExpectedMeanSquares(msr=4.0, mse=4.0)
+    """
 
     msr: float
     mse: float
 
     def to_dict(self) -> dict[str, float]:
+        """The fields as plain data.
+
+        Returns
+        -------
+        dict[str, float]
+            ``msr`` and ``mse``.
+        """
         return self._asdict()
 
 

@@ -19,7 +19,25 @@ from slopewise.typing import CoefficientFamily
 
 @dataclass(frozen=True, slots=True)
 class Sums(Record):
-    """The means, and the sums of squares and of products about them, weighted if the fit is."""
+    """The means, and the sums of squares and of products about them, weighted if the fit is.
+
+    Attributes
+    ----------
+    mean_x, mean_y
+        X̄ and Ȳ.
+    ss_x, ss_y, scp_xy
+        Σ(X − X̄)², Σ(Y − Ȳ)² and Σ(X − X̄)(Y − Ȳ).
+    sd_x, sd_y, covariance
+        With the divisor n − 1, or with weights Σw − Σw²/Σw.
+    standardized_slope
+        b₁·sd_x/sd_y.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> round(sw.fit(sw.example("cars"), y="dist", x="speed").sums.ss_x)
+    1370
+    """
 
     mean_x: float
     mean_y: float

@@ -1,7 +1,7 @@
 """A fit's inference on its coefficients, its terms and σ."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -35,6 +35,7 @@ from slopewise.spec.formulas.spelling import factor_text
 from slopewise.typing import (
     Alternative,
     CoefficientFamily,
+    Numbers,
     PairAdjustment,
 )
 
@@ -50,10 +51,28 @@ class FitCoefficients(FitFigures):
         simultaneous: CoefficientFamily | None = None,
         standardized: bool = False,
     ) -> ResultTable:
-        """A row for each term, with its t test against 0 and its interval.
+        """Each coefficient, with its t test against 0 and its interval.
 
-        With ``simultaneous="bonferroni"`` the intervals hold together at ``level``. With
-        ``standardized``, each is in standard deviations of the response per one of its column.
+        Parameters
+        ----------
+        level
+            The confidence level.
+        simultaneous
+            ``"bonferroni"`` makes the intervals hold together at ``level``.
+        standardized
+            Give each in standard deviations of the response, for one of its own column.
+
+        Returns
+        -------
+        ResultTable
+            ``term estimate std_error statistic p_value conf_low conf_high``.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> fit.coefficients()["std_error"].round(3).to_list()
+        [6.758, 0.416]
         """
         table = coefficients.coefficient_table(self._model, level, simultaneous)
         table = coefficients.standardized(self._model, table) if standardized else table
@@ -63,7 +82,20 @@ class FitCoefficients(FitFigures):
 
     @recorded
     def statistics(self) -> ResultTable:
-        """The figures by which models are compared, in one row. Only ``press`` needs the rows."""
+        """The figures by which models are compared, in one row. Only ``press`` needs the rows.
+
+        Returns
+        -------
+        ResultTable
+            ``n df_error sigma r_squared adj_r_squared aic bic press``.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> round(fit.statistics()["press"].item())
+        12320
+        """
         press = math.nan if self._fitted is None else influence.press(self._fitted)
         figures = {name: getattr(self, name) for name in COMPARED}
         columns = {name: np.array([value]) for name, value in (figures | {"press": press}).items()}
@@ -75,6 +107,27 @@ class FitCoefficients(FitFigures):
 
         They assume neither normal errors nor constant variance, and need some 30 or more rows.
 
+        Parameters
+        ----------
+        runs
+            The number of resamples.
+        seed
+            The same seed gives the same result.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``term estimate std_error conf_low conf_high``.
+
+        References
+        ----------
+        Efron (1987). Better bootstrap confidence intervals. *Journal of the American Statistical
+        Association* 82.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> table = sw.fit(sw.example("cars"), y="dist", x="speed").bootstrap()
         >>> [round(end, 1) for end in table.select("conf_low", "conf_high").row(1)]
@@ -85,12 +138,48 @@ class FitCoefficients(FitFigures):
         return self._table(found.table, term_tables.bootstrap_document, **options)
 
     def sigma_interval(self, *, level: float = 0.95) -> Interval:
-        """An interval for σ, from SSE/σ² ~ χ²(n − p). It leans heavily on normal errors."""
+        """An interval for σ, from SSE/σ² ~ χ²(n − p). It leans heavily on normal errors.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Interval
+            The limits for σ, and not for its square.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> [round(end, 1) for end in fit.sigma_interval()]
+        [12.8, 19.2]
+        """
         return coefficients.sigma_interval(self._model, level)
 
     @recorded
     def anova(self, *, uncorrected: bool = False) -> ResultTable:
-        """The ANOVA table. ``uncorrected`` adds the correction for the mean, nȲ², and ΣY²."""
+        """The analysis of variance: SSTO = SSR + SSE.
+
+        Parameters
+        ----------
+        uncorrected
+            Add the correction for the mean, nȲ², and the uncorrected total, ΣY².
+
+        Returns
+        -------
+        ResultTable
+            ``source df ss ms statistic p_value``, for the regression, the error and the total.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> fit.anova()["ss"].round().to_list()
+        [21185.0, 11354.0, 32539.0]
+        """
         return described(
             anova.anova_table(self._model, uncorrected=uncorrected), term_tables.anova_document
         )
@@ -100,21 +189,72 @@ class FitCoefficients(FitFigures):
     ) -> ExpectedMeanSquares:
         """E(MSR) = σ² + β₁²·SS_X and E(MSE) = σ², for a true slope and σ.
 
-        The estimates stand in for any not given. With several terms, ``slope`` is a dict.
+        Parameters
+        ----------
+        slope
+            The true slope, or with several terms a dict of them. By default it is the estimate.
+        sigma
+            The true σ. By default it is s.
+
+        Returns
+        -------
+        ExpectedMeanSquares
+            The pair ``msr``, ``mse``.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> round(fit.expected_mean_squares(slope=4, sigma=15).msr)
+        22145
         """
         return anova.expected_mean_squares(self._model, slope, sigma)
 
     def f_test(self) -> Test:
-        """The test that no term matters: F = MSR/MSE, or Wald's F with robust errors."""
+        """The test that no term matters: F = MSR/MSE, or Wald's F with robust errors.
+
+        Returns
+        -------
+        Test
+            The test. With ``absorb`` and classical errors, it is of the absorbed levels too.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> fit.f_test().apa()
+        'F(1, 48) = 89.57, p < .001'
+        """
         return anova.overall_f_test(self._model)
 
     @recorded
-    def test(self, hypothesis: str | Mapping[str, float] | Any, values: Any = None) -> Comparison:
+    def test(
+        self,
+        hypothesis: str | Sequence[str] | Mapping[str, float] | Iterable[Numbers],
+        values: Numbers | None = None,
+    ) -> Comparison:
         """The general linear test of several coefficients together.
 
-        Give a term's name, for its row of ``term_tests()``; or a dict of coefficients and their
-        values under the null hypothesis; or a matrix C and the ``values`` d (or zeros) of Cβ = d.
+        Parameters
+        ----------
+        hypothesis
+            The name of a term or a list of them, to test that they have no effect; a dict of
+            coefficients and their values; or the matrix C of Cβ = d.
+        values
+            The d of Cβ = d. By default it is zeros.
 
+        Returns
+        -------
+        Comparison
+            The F test, or with robust errors Wald's.
+
+        References
+        ----------
+        Kutner, Nachtsheim, Neter and Li (2005). *Applied Linear Statistical Models*, 5th edition,
+        chapter 7.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
         >>> round(fit.test({"Intercept": 8, "Volume": 0.2}).statistic, 2)
@@ -129,12 +269,27 @@ class FitCoefficients(FitFigures):
 
     @recorded
     def term_tests(self, *, sequential: bool = False) -> ResultTable:
-        """The F test of each term, after all others but those that contain it: type II.
+        """The F test of each term, by its extra sum of squares. With robust errors it is Wald's F.
 
-        If ``sequential``, each is tested after those before it: type I, as in R's ``anova``. With
-        robust errors the statistic is Wald's F. ``partial_r_squared`` is ss/(ss + SSE), and ``vif``
-        is Fox and Monette's generalised variance inflation factor.
+        Parameters
+        ----------
+        sequential
+            Test each term after those before it: type I, as in R's ``anova``. By default it is
+            after all others but those that contain it: type II.
 
+        Returns
+        -------
+        ResultTable
+            ``term df ss statistic p_value partial_r_squared vif``. The last two are the coefficient
+            of partial determination, and the generalised variance inflation factor.
+
+        References
+        ----------
+        Fox and Monette (1992). Generalized collinearity diagnostics. *Journal of the American
+        Statistical Association* 87.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper * species")
         >>> fit.term_tests().select("term", "df").rows()
@@ -144,12 +299,47 @@ class FitCoefficients(FitFigures):
         return self._table(table, term_tables.term_tests_document, sequential=sequential)
 
     def estimate(self, combination: Combination) -> Estimate:
-        """A linear combination of the coefficients, such as ``{"a": 1, "b": -1}``."""
+        """A linear combination of the coefficients.
+
+        Parameters
+        ----------
+        combination
+            The multiple of each, such as ``{"a": 1, "b": -1}``.
+
+        Returns
+        -------
+        Estimate
+            The combination, which has its own ``interval`` and ``test``.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> round(fit.estimate({"Intercept": 1, "speed": 20}).estimate, 2)
+        61.07
+        """
         return linear_combination(self._model, combination)
 
     def ratio(self, numerator: Combination, denominator: Combination) -> Ratio:
         """The ratio of two coefficients, or of two combinations, with Fieller's interval.
 
+        Parameters
+        ----------
+        numerator, denominator
+            Each is a coefficient's name, or a dict of multiples.
+
+        Returns
+        -------
+        Ratio
+            The ratio, which has its own ``interval``.
+
+        References
+        ----------
+        Fieller (1954). Some problems in interval estimation. *Journal of the Royal Statistical
+        Society B* 16.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
         >>> [round(end, 2) for end in fit.ratio({"Intercept": -1}, "speed").interval()]
@@ -167,7 +357,33 @@ class FitCoefficients(FitFigures):
         alternative: Alternative = "two-sided",
         level: float = 0.95,
     ) -> ResultTable:
-        """A table of one row, with the interval and the test of an ``estimate`` or a ``ratio``."""
+        """A table of one row, with the interval and the test of an ``estimate`` or a ``ratio``.
+
+        Parameters
+        ----------
+        combination
+            A coefficient's name, or a dict of multiples.
+        over
+            Another, to divide it by. The limits are then Fieller's.
+        null
+            The value under the null hypothesis.
+        alternative
+            ``"greater"`` gives an upper-tailed test and a lower bound, and ``"less"`` the reverse.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            ``estimate std_error df statistic p_value conf_low conf_high method``.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> round(fit.contrast("Intercept", alternative="less")["p_value"].item(), 4)
+        0.0062
+        """
         table = contrast_table(self._model, combination, over, null, alternative, level)
         options = {"null": null, "alternative": alternative, "level": level}
         return self._table(
@@ -179,6 +395,30 @@ class FitCoefficients(FitFigures):
         """The fitted mean of each level, or of each combination of several categories' levels.
 
         Numbers are at their unweighted means, and the levels of other categories count equally.
+
+        Parameters
+        ----------
+        category
+            One category of the model, or several.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            The levels, and then ``estimate std_error conf_low conf_high``.
+
+        References
+        ----------
+        Searle, Speed and Milliken (1980). Population marginal means in the linear model. *The
+        American Statistician* 34.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper + species")
+        >>> fit.means("species")["estimate"].round().to_list()
+        [4147.0, 3940.0, 4414.0]
         """
         levels = Combinations.of(self._model.spec, category)
         table = marginal.means_table(self._model, levels, level)
@@ -193,7 +433,38 @@ class FitCoefficients(FitFigures):
         adjust: PairAdjustment = "tukey",
         level: float = 0.95,
     ) -> ResultTable:
-        """The difference of every two of ``means``, as first − second. The limits hold together."""
+        """The difference of every two of ``means``, as first − second. The limits hold together.
+
+        Parameters
+        ----------
+        category
+            One category of the model, or several.
+        by
+            Categories within each level of which they are compared.
+        adjust
+            How ``p_adjusted`` allows for the number of pairs. The limits do so by Tukey's method,
+            or else by Bonferroni's.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            Any levels of ``by``, and then ``first second estimate std_error statistic p_value
+            p_adjusted conf_low conf_high``.
+
+        References
+        ----------
+        Kramer (1956). Extension of multiple range tests to group means with unequal numbers of
+        replications. *Biometrics* 12.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper + species")
+        >>> fit.differences("species")["estimate"].round().to_list()
+        [207.0, -267.0, -473.0]
+        """
         levels, within = (Combinations.of(self._model.spec, names) for names in (category, by))
         table = marginal.differences_table(self._model, levels, within, level, adjust)
         options = {"of": levels.names, "by": within.names, "level": level, "adjust": adjust}
@@ -205,6 +476,22 @@ class FitCoefficients(FitFigures):
     ) -> ResultTable:
         """The slope of ``means`` along a variable, in each level of ``by``, at its mean.
 
+        Parameters
+        ----------
+        variable
+            A column of numbers, or a term such as ``"log(x)"``.
+        by
+            One or more categories of the model.
+        level
+            The confidence level.
+
+        Returns
+        -------
+        ResultTable
+            The levels, and then ``estimate std_error statistic p_value conf_low conf_high``.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("penguins"), "mass ~ flipper * species")
         >>> fit.slopes("flipper", by="species")["estimate"].round(1).to_list()

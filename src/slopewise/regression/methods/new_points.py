@@ -2,9 +2,8 @@
 
 import math
 from functools import partial
+from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from slopewise.regression.display.predictions import prediction_document
 from slopewise.regression.display.readings import calibration_document, detection_document
@@ -14,12 +13,15 @@ from slopewise.regression.methods.figures import FitFigures
 from slopewise.show.call import recorded
 from slopewise.show.result import ResultTable, described
 from slopewise.spec.points import Points
+from slopewise.spec.weights import InverseX
 from slopewise.typing import (
     Alternative,
     DetectionMethod,
     Family,
+    IntoPoints,
     InverseMethod,
     MeanFamily,
+    Numbers,
     PredictionFamily,
 )
 
@@ -30,7 +32,7 @@ class FitAtPoints(FitFigures):
     @recorded
     def mean_response(
         self,
-        at: Any = None,
+        at: IntoPoints | None = None,
         *,
         level: float = 0.95,
         alternative: Alternative = "two-sided",
@@ -39,12 +41,33 @@ class FitAtPoints(FitFigures):
     ) -> ResultTable:
         """Confidence intervals for the mean of Y at each point.
 
-        ``at`` is a value or a sequence where there is one predictor, and otherwise a dict or a
-        frame. It is in the data's own units. ``simultaneous`` makes all the intervals hold
-        together.
+        Parameters
+        ----------
+        at
+            A value or a sequence if there is one predictor, and otherwise a dict, a frame or a
+            file. It is in the data's own units.
+        level
+            The confidence level.
+        alternative
+            ``"greater"`` gives lower bounds alone, and ``"less"`` upper ones.
+        simultaneous
+            Make all the intervals hold together, by this method.
+        back_transform
+            With a transformed response, give the results on its original scale, where they describe
+            the median and not the mean.
 
-        With a transformed response, a column ``scale`` says which scale the results are on. With
-        ``back_transform`` that is the original one, where they describe the median, not the mean.
+        Returns
+        -------
+        ResultTable
+            The points, and then ``estimate std_error multiplier conf_low conf_high extrapolated``.
+            With a transformed response, ``scale`` says which scale those are on.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> [round(end, 1) for end in fit.mean_response(21).select("conf_low", "conf_high").row(0)]
+        [58.6, 71.4]
         """
         points = prediction.points_at(self._model, at)
         return self._at(points, None, level, alternative, simultaneous, back_transform)
@@ -52,22 +75,41 @@ class FitAtPoints(FitFigures):
     @recorded
     def predict(
         self,
-        at: Any = None,
+        at: IntoPoints | None = None,
         *,
         level: float = 0.95,
         alternative: Alternative = "two-sided",
         simultaneous: PredictionFamily | None = None,
         m: float = 1,
-        weights: Any = None,
-        at_std_error: Any = None,
+        weights: Numbers | InverseX | None = None,
+        at_std_error: Numbers | None = None,
         back_transform: bool = False,
     ) -> ResultTable:
         """Prediction intervals for a new observation at each point, or for the mean of ``m``.
 
-        A weighted fit needs the ``weights`` of the new observations, unless it has a rule.
-        ``at_std_error`` widens a line's intervals for an x that is itself a forecast. The other
-        options are those of ``mean_response``.
+        Parameters
+        ----------
+        at, level, alternative, simultaneous, back_transform
+            As for ``mean_response``.
+        m
+            The number of new observations whose mean is predicted.
+        weights
+            The weight of each new observation, which a weighted fit needs unless it has a rule.
+        at_std_error
+            The standard error of an x that is itself a forecast. It widens a line's intervals.
 
+        Returns
+        -------
+        ResultTable
+            The columns of ``mean_response``. ``std_error`` is that of the prediction.
+
+        References
+        ----------
+        Kutner, Nachtsheim, Neter and Li (2005). *Applied Linear Statistical Models*, 5th edition,
+        chapters 2 and 4.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
         >>> [round(end, 1) for end in fit.predict(21).select("conf_low", "conf_high").row(0)]
@@ -79,11 +121,37 @@ class FitAtPoints(FitFigures):
 
     @recorded
     def band(
-        self, at: Any = None, *, level: float = 0.95, back_transform: bool = False
+        self, at: IntoPoints | None = None, *, level: float = 0.95, back_transform: bool = False
     ) -> ResultTable:
         """The Working-Hotelling band, which holds the whole true line: W² = p·F(1 − α; p, n − p).
 
-        Without ``at`` it is given on a grid over the range of the predictor.
+        Parameters
+        ----------
+        at
+            The points, as for ``mean_response``. By default they are a grid over the range of the
+            predictor.
+        level
+            The confidence level.
+        back_transform
+            With a transformed response, give the results on its original scale, where they describe
+            the median and not the mean.
+
+        Returns
+        -------
+        ResultTable
+            The columns of ``mean_response``.
+
+        References
+        ----------
+        Working and Hotelling (1929). Applications of the theory of error to the interpretation of
+        trends. *Journal of the American Statistical Association* 24.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> round(fit.band(21)["multiplier"].item(), 3)
+        2.526
         """
         model = self._model
         points = prediction.grid(model) if at is None else prediction.points_at(model, at)
@@ -92,11 +160,11 @@ class FitAtPoints(FitFigures):
     @recorded
     def inverse_predict(
         self,
-        y: Any,
+        y: IntoPoints,
         *,
         level: float = 0.95,
-        m: Any = 1,
-        weights: Any = None,
+        m: Numbers = 1,
+        weights: Numbers | InverseX | None = None,
         method: InverseMethod = "inversion",
         alternative: Alternative = "two-sided",
         column: str | None = None,
@@ -109,16 +177,18 @@ class FitAtPoints(FitFigures):
         Parameters
         ----------
         y
-            A value, a sequence, or a frame or file with the response's column. It is in the
-            data's own units, even if the response is transformed.
+            A value, a sequence, or a frame or file with the response's column. It is in the data's
+            own units, even if the response is transformed.
+        level
+            The confidence level.
         m
             How many readings each y is the mean of, on the model's scale: one number, or one each.
             With ``math.inf``, the result is the x at which the line itself reaches y.
         weights
             The weight of one reading, which a weighted fit needs unless it has a rule.
         method
-            ``"inversion"`` (Fieller's) gives every x whose prediction interval holds y.
-            ``"wald"`` gives estimate ± t·std_error, which is good only if the slope is precise.
+            ``"inversion"`` (Fieller's) gives every x whose prediction interval holds y. ``"wald"``
+            gives estimate ± t·std_error, which is good only if the slope is precise.
         alternative
             ``"greater"`` gives a lower bound alone, and ``"less"`` an upper.
         column
@@ -128,9 +198,15 @@ class FitAtPoints(FitFigures):
 
         Returns
         -------
-        A row for each y. ``interval_kind`` is ``"bounded"``, or else the slope is too uncertain
-        for that: ``"whole line"``, or ``"two rays"`` for x ≥ conf_low or x ≤ conf_high. It is
-        ``"one ray"`` for a bound, or where a curve turns before one limit is reached.
+        ResultTable
+            A row for each y. ``interval_kind`` is ``"bounded"``, or else the slope is too uncertain
+            for that: ``"whole line"``, or ``"two rays"`` for x ≥ conf_low or x ≤ conf_high. It is
+            ``"one ray"`` for a bound, or where a curve turns before one limit is reached.
+
+        References
+        ----------
+        Fieller (1954). Some problems in interval estimation. *Journal of the Royal Statistical
+        Society B* 16.
 
         Examples
         --------
@@ -148,7 +224,7 @@ class FitAtPoints(FitFigures):
             table = inverse.inverse_predict_samples(
                 model, y, column, id, m=m, weights=weights, **options
             )
-        is_constant = np.ndim(m) == 0 and (id is None or m == math.inf)
+        is_constant = isinstance(m, Real) and (id is None or m == math.inf)
         return self._table(table, calibration_document, m=m if is_constant else None, **options)
 
     @recorded
@@ -164,11 +240,39 @@ class FitAtPoints(FitFigures):
     ) -> ResultTable:
         """The limits of decision, detection and quantitation of an unweighted calibration line.
 
-        A blank exceeds the first with probability ``alpha``, and an amount at the second falls
-        below the first with probability ``beta``. At the third, the interval is ±1/``k`` of the
-        amount. ``m`` is the number of readings of a sample. The methods are DIN 32645's sum of two
-        t, ISO 11843-2's noncentral t, the prediction ``"band"``, and ICH Q2's 3.3 and 10 s/b₁.
+        Standards that bend, or whose scatter grows greatly, are refused, with the ``up_to`` that
+        avoids it.
 
+        Parameters
+        ----------
+        method
+            DIN 32645's sum of two t, ISO 11843-2's noncentral t, the prediction ``"band"``, or ICH
+            Q2's 3.3 and 10 s/b₁.
+        alpha
+            The chance that a blank exceeds the limit of decision.
+        beta
+            The chance that an amount at the limit of detection falls below that of decision.
+        k
+            At the limit of quantitation, the interval is ±1/k of the amount.
+        m
+            The number of readings of a sample.
+        up_to
+            Use an unweighted line of only the standards up to this amount.
+
+        Returns
+        -------
+        ResultTable
+            ``limit x y method``, with a row for each of the three limits.
+
+        References
+        ----------
+        DIN 32645 (2008); ISO 11843-2 (2000); ICH Q2(R2) (2023).
+
+        Hubaux and Vos (1970). Decision and detection limits for linear calibration curves.
+        *Analytical Chemistry* 42.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit(x=[0, 1, 2, 3, 4, 5], y=[0.1, 2.0, 4.3, 5.9, 8.1, 10.0])
         >>> fit.detection_limits()["x"].round(2).to_list()

@@ -1,6 +1,6 @@
 """A fit in words, in pictures and as a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -34,7 +34,9 @@ from slopewise.spec.weights import InverseX
 from slopewise.typing import (
     Alternative,
     CoefficientFamily,
+    IntoPoints,
     Limits,
+    Numbers,
     PathLike,
     PlotKind,
 )
@@ -43,6 +45,7 @@ from slopewise.typing import (
 if TYPE_CHECKING:
     from slopewise.regression.display.worked.figures import Question
 
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -63,8 +66,30 @@ class FitDisplay(FitCoefficients):
     ) -> Document:
         """What printing the fit shows, with its options.
 
-        Unless ``checks`` says otherwise, it has the checks only where they cost no pass over large
-        data. ``null``, ``alternative`` or ``alpha`` adds that test of a line's slope.
+        Parameters
+        ----------
+        level
+            The confidence level.
+        simultaneous
+            ``"bonferroni"`` makes the coefficients' intervals hold together.
+        checks
+            Whether to check the assumptions. By default that is done where it costs no pass over
+            large data.
+        null, alternative, alpha
+            Any of these adds that test of a line's slope. ``alpha`` is 1 − ``level`` unless given.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> fit.summary(level=0.9, null=3).text().splitlines()[0]
+        'dist = -17.5791 + 3.93241 speed'
         """
         findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
         verdicts: Elements = []
@@ -94,7 +119,18 @@ class FitDisplay(FitCoefficients):
         alternative: Alternative = "two-sided",
         alpha: float | None = None,
     ) -> dict[str, Any]:
-        """The figures of ``summary`` as plain data, in which a table is a list of its rows."""
+        """The figures of ``summary`` as plain data.
+
+        Parameters
+        ----------
+        level, simultaneous, checks, null, alternative, alpha
+            As for ``summary``.
+
+        Returns
+        -------
+        dict[str, Any]
+            Numbers, text, lists and dicts, with nothing rounded. A table is a list of its rows.
+        """
         findings, slope = self._findings(checks), self._slope_test(level, null, alternative, alpha)
         remedies = [] if findings is None else find_remedies(findings.assessment)
         found = {
@@ -115,7 +151,26 @@ class FitDisplay(FitCoefficients):
         return found
 
     def brief(self, *, level: float = 0.95) -> Document:
-        """The answer in a few sentences, and the checks where they cost no pass over large data."""
+        """The answer in a few sentences, and the checks where they cost no pass over large data.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+
+        Examples
+        --------
+        >>> import slopewise as sw
+        >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+        >>> "dist rises by 3.932" in fit.brief().text()
+        True
+        """
         from slopewise.regression.display.report.verdict import brief_document
 
         return Document(
@@ -129,26 +184,44 @@ class FitDisplay(FitCoefficients):
         term: str | None = None,
         by: str | None = None,
         limits: Limits | Literal["none"] | Sequence[Limits] | None = None,
-        ax: Any = None,
+        ax: "Axes | Iterable[Axes] | None" = None,
         level: float = 0.95,
         path: PathLike | None = None,
     ) -> "Figure":
-        """Draw on ``ax`` or on a new figure, and save it to any ``path`` (PNG, SVG or PDF).
-
-        - ``"fit"``: the data, the line, and those of its ``"confidence"`` limits, ``"band"`` and
-          ``"prediction"`` limits that ``limits`` names: by default all, and none for ``[]``. With
-          several numbers or categories it is the observed against the fitted values.
-        - ``"effect"``: the fitted mean along the predictor ``term``, with a line for each level
-          of ``by``, its ``limits``, and the partial residuals.
-        - ``"added-variable"``: what each slope's column, or those of ``term``, adds to the rest.
-        - ``"diagnostics"``: on five axes, what ``"residuals"``, ``"normal"``,
-          ``"scale-location"``, ``"leverage"`` and ``"order"`` each draw alone. With ``term``,
-          the residuals are drawn against that predictor.
-        - ``"region"``: the joint confidence region of the intercept and the slope.
-        - ``"box-cox"``: the profile likelihood of powers of the response.
+        """Draw the fit, or what its residuals show.
 
         More than 5,000 rows are drawn as their density, with the unusual ones as points.
 
+        Parameters
+        ----------
+        kind
+            ``"fit"`` is the rows and the line, or with several predictors the observed against the
+            fitted values. ``"effect"`` is the fitted mean along one predictor, and
+            ``"added-variable"`` what each adds to the rest. ``"diagnostics"`` has five plots, which
+            are also the kinds ``"residuals"``, ``"normal"``, ``"scale-location"``, ``"leverage"``
+            and ``"order"``. ``"region"`` is the joint confidence region of the intercept and the
+            slope, and ``"box-cox"`` the likelihood of each power of the response.
+        term
+            The predictor of an ``"effect"``, ``"added-variable"`` or ``"residuals"`` plot.
+        by
+            For an ``"effect"``, the category that gets a line for each level.
+        limits
+            Which of ``"confidence"``, ``"band"`` and ``"prediction"`` to draw: by default all, and
+            none for ``[]``.
+        ax
+            Matplotlib axes to draw on, or one for each panel. By default a new figure is made.
+        level
+            The confidence level.
+        path
+            A ``.png``, ``.svg`` or ``.pdf`` file to save it to.
+
+        Returns
+        -------
+        Figure
+            The figure that was drawn on.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> figure = sw.fit(sw.example("trees"), y="Girth", x="Volume").plot()
         >>> figure.axes[0].get_title("left")
@@ -164,23 +237,41 @@ class FitDisplay(FitCoefficients):
     @recorded
     def explain(
         self,
-        at: Any = None,
+        at: IntoPoints | None = None,
         *,
         level: float = 0.95,
         alpha: float | None = None,
         null: float = 0,
         alternative: Alternative = "two-sided",
         m: int = 1,
-        weights: Any = None,
+        weights: Numbers | InverseX | None = None,
         step: int | str | None = None,
     ) -> Document:
         """The worked solution: each formula, the formula with its numbers put in, and the result.
 
-        ``null`` and ``alternative`` are for the test of each slope, and ``alpha`` is 1 − ``level``
-        unless given. ``at`` adds the mean response, a prediction and the band at those points,
-        with ``m`` and ``weights`` as in ``predict``. ``step`` gives one part alone, by its number
-        or by words of its title.
+        Parameters
+        ----------
+        at
+            Points at which to add the mean response, a prediction and the band.
+        level
+            The confidence level.
+        alpha
+            The significance level of the tests. It is 1 − ``level`` unless given.
+        null, alternative
+            The hypothesis for each slope.
+        m, weights
+            As for ``predict``.
+        step
+            One part alone, by its number or by words of its title.
 
+        Returns
+        -------
+        Document
+            Text that prints, and that ``markdown()``, ``html()`` and ``report()`` give in other
+            formats.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> fit = sw.fit_summary(n=10, mean_x=1, mean_y=14.2, ss_x=10, ss_y=177.6, scp_xy=40)
         >>> "b₁ = SCP_XY / SS_X = 40 / 10 = 4" in str(fit.explain())
@@ -208,18 +299,36 @@ class FitDisplay(FitCoefficients):
         self,
         path: PathLike,
         *,
-        at: Any = None,
+        at: IntoPoints | None = None,
         level: float = 0.95,
-        weights: Any = None,
+        weights: Numbers | InverseX | None = None,
         call: str | None = None,
         spell: Spelling = str,
     ) -> Path:
-        """Write the whole analysis as ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``.
+        """Write the whole analysis as one document.
 
-        ``at`` adds mean responses and predictions, with ``weights`` as in ``predict``. The report
-        ends with the Python that makes it again, or with ``call`` if that is given. ``spell``
-        writes each option that it advises.
+        Parameters
+        ----------
+        path
+            Its ending chooses the format: ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``.
+        at
+            Points at which to add mean responses and predictions.
+        level
+            The confidence level.
+        weights
+            Those of the new observations, as for ``predict``.
+        call
+            The text to end with, in place of the Python that makes the report again.
+        spell
+            How to write each option that is advised. By default it is written as in Python.
 
+        Returns
+        -------
+        Path
+            That path.
+
+        Examples
+        --------
         >>> import tempfile
         >>> import slopewise as sw
         >>> fit = sw.fit(sw.example("trees"), y="Girth", x="Volume")
@@ -249,8 +358,21 @@ class FitDisplay(FitCoefficients):
     def apa(self, term: str | None = None, *, level: float = 0.95) -> str:
         """The slope, or the coefficient of ``term``, as a paper reports it.
 
-        With several terms and none named, it is R² and the F test of them all.
+        Parameters
+        ----------
+        term
+            A coefficient. With several terms and none named, the result is R² and the F test of
+            them all.
+        level
+            The confidence level.
 
+        Returns
+        -------
+        str
+            A phrase in the style of the American Psychological Association.
+
+        Examples
+        --------
         >>> import slopewise as sw
         >>> sw.fit(sw.example("trees"), y="Girth", x="Volume").apa()
         'b = 0.18, 95% CI [0.17, 0.20], t(29) = 20.48, p < .001'

@@ -33,13 +33,25 @@ class Reported:
             cls.summary = recorded(_noting(summary))  # type: ignore[attr-defined]
 
     def report(
-        self, path: PathLike, *, call: str | None = None, spell: Spelling = str, **options: Any
+        self, path: PathLike, *, call: str | None = None, spell: Spelling = str, **options: object
     ) -> Path:
-        """Write the summary, with its ``options``, and any plot. Give the path.
+        """Write the summary, and any plot, as one document.
 
-        Its ending chooses the format: ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``. The
-        report ends with the Python that makes it again, or with ``call`` if that is given.
-        ``spell`` writes each option that it advises.
+        Parameters
+        ----------
+        path
+            Its ending chooses the format: ``.html``, ``.docx``, ``.xlsx``, ``.md`` or ``.tex``.
+        call
+            The text to end with, in place of the Python that makes the report again.
+        spell
+            How to write each option that is advised. By default it is written as in Python.
+        **options
+            Those of ``summary``.
+
+        Returns
+        -------
+        Path
+            That path.
         """
         target, origin = report_path(path), self._origin
         call = call or origin.script(target.name, options)

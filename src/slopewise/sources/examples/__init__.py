@@ -16,9 +16,22 @@ def example_path(name: str) -> Traversable:
 
 
 def example(name: Example) -> pl.DataFrame:
-    """A small public data set: ``"trees"``, ``"cars"``, ``"anscombe"`` or ``"penguins"``.
+    """A small public data set.
 
-    >>> example("trees").columns
+    Parameters
+    ----------
+    name
+        Which of the four.
+
+    Returns
+    -------
+    pl.DataFrame
+        The whole table.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.example("trees").columns
     ['Girth', 'Height', 'Volume']
     """
     require_unforked("load a table")

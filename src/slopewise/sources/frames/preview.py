@@ -1,7 +1,7 @@
 """A source's table as it is read, for someone to look at before they analyse it."""
 
 import contextlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,18 +9,32 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.sources.cells.series import as_series
 from slopewise.sources.opening import open_source
+from slopewise.typing import IntoSource
 
 MOST_COLUMNS = 200
 
 
 class Preview(NamedTuple):
-    """``table`` has every row. ``lines`` says where each is in its file, if it is in one."""
+    """``table`` has every row. ``lines`` says where each is in its file, if it is in one.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.preview("example:cars").table.shape
+    (50, 2)
+    """
 
     table: pl.DataFrame
     lines: list[int] | None
 
     def columns(self) -> pl.DataFrame:
-        """``column kind gaps``, where the kind is ``number``, ``time`` or ``text``."""
+        """What each column holds.
+
+        Returns
+        -------
+        pl.DataFrame
+            ``column kind gaps``, where the kind is ``number``, ``time`` or ``text``.
+        """
         rows = [
             (
                 c.name,
@@ -32,10 +46,23 @@ class Preview(NamedTuple):
         return pl.DataFrame(rows, ["column", "kind", "gaps"], orient="row")
 
 
-def preview(data: Any) -> Preview:
+def preview(data: IntoSource) -> Preview:
     """Read up to 200 columns into memory. One that cannot be read as numbers is given as text.
 
-    >>> preview({"dose": [1, None, 3], "note": ["a", "b", "c"]}).columns().rows()
+    Parameters
+    ----------
+    data
+        A path, a pattern, a data frame, a dict of columns, or what ``read`` returns.
+
+    Returns
+    -------
+    Preview
+        The table as it was read.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> sw.preview({"dose": [1, None, 3], "note": ["a", "b", "c"]}).columns().rows()
     [('dose', 'number', 1), ('note', 'text', 0)]
     """
     source, found = open_source(data), {}

@@ -26,7 +26,22 @@ Combination = str | Mapping[str, float]
 
 @dataclass(frozen=True, slots=True)
 class Ratio(Record):
-    """A ratio of two linear combinations. Its standard error is the delta method's."""
+    """A ratio of two linear combinations. Its standard error is the delta method's.
+
+    Attributes
+    ----------
+    estimate, std_error
+        The ratio, and its standard error.
+    df
+        The degrees of freedom of its interval.
+
+    Examples
+    --------
+    >>> import slopewise as sw
+    >>> fit = sw.fit(sw.example("cars"), y="dist", x="speed")
+    >>> round(fit.ratio({"Intercept": -1}, "speed").estimate, 2)
+    4.47
+    """
 
     estimate: float
     std_error: float
@@ -35,7 +50,23 @@ class Ratio(Record):
     """Of numerator − (estimate + u)·denominator, in units of the denominator."""
 
     def interval(self, *, level: float = 0.95) -> Interval:
-        """Fieller's (1954) interval. It is infinite if the denominator could be 0."""
+        """Fieller's (1954) interval. It is infinite if the denominator could be 0.
+
+        Parameters
+        ----------
+        level
+            The confidence level.
+
+        Returns
+        -------
+        Interval
+            The limits. If they are infinite, ``method`` names any values that are still ruled out.
+
+        References
+        ----------
+        Fieller (1954). Some problems in interval estimation. *Journal of the Royal Statistical
+        Society B* 16.
+        """
         t = t_multiplier(alpha_of(level), self.df)
         if self.std_error == 0:
             return Interval(self.estimate, self.estimate, level, "Fieller")
