@@ -6,17 +6,17 @@ theme:
 validation:
   anchors: warn
   omitted_files: warn
-markdown_extensions:
-  - mkdocs-click
+hooks:
+  - scripts/manual/commands.py
 plugins:
   - search
   - mkdocstrings:
+      custom_templates: scripts/manual
       handlers:
         python:
           paths: [src]
           options:
             docstring_style: numpy
-            docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true
             members_order: alphabetical

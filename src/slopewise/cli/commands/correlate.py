@@ -130,8 +130,8 @@ def command(data: "sw.Source | None", **options: Any) -> None:
 
 
 def _show_groups(data: "sw.Source", asked: Request) -> None:
-    options = asked.table_options
-    show(asked.form, sw.correlate(data, x=asked.x, y=asked.y, by=asked.by, **options))
+    options = asked.table_options | {"x": asked.x, "y": asked.y}
+    show(asked.form, sw.correlate(data, by=asked.by, **options))
 
 
 def _show_pair(found: "sw.Correlation", asked: Request) -> None:
