@@ -1,6 +1,5 @@
 """``python -m benchmarks.app``: how long the page keeps its user waiting, in a real browser."""
 
-import shutil
 import subprocess
 import tempfile
 import time
@@ -11,6 +10,7 @@ import polars as pl
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import SLOPEWISE, duration
+from scripts.browser import launch
 
 TARGETS = {1000: 0.5, 10**6: 2.0}
 CHANGES = 6
@@ -43,9 +43,7 @@ if __name__ == "__main__":
         "\n|--:|--:|--:|--:|--:|:--|"
     )
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+        browser = launch(playwright)
         for n, target in TARGETS.items():
             x, first, second = np.random.default_rng(0).normal(50, 10, (3, n)).round(3)
             pl.DataFrame({"x": x, "y": x + first, "z": x * x / 50 + second}).write_csv(

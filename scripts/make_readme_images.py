@@ -1,7 +1,6 @@
 """Make the README's pictures: ``python scripts/make_readme_images.py``. It needs ``chromium``."""
 
 import io
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -9,20 +8,14 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import slopewise as sw
+from scripts.browser import launch
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
 
 
 def top_of_report(fit):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        browser = launch(playwright)
         page = browser.new_page(viewport={"width": 1080, "height": 900}, device_scale_factor=1.5)
         page.goto(fit.report(Path(folder, "report.html")).as_uri())
         box = page.locator("#glance").bounding_box()

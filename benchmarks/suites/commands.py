@@ -20,6 +20,8 @@ JOBS = {
     "explain": "print(fit.summary())",
     "compare --by g": "print(smf.ols('y ~ x * C(g)', data).fit().compare_f_test(fit))",
     "fit --by g": "print([smf.ols('y ~ x', part).fit().pvalues for _, part in data.groupby('g')])",
+    "fit --cluster g": "print(fit.get_robustcov_results('cluster', groups=data.g).summary())",
+    "estimate --sum x=2": "print(fit.t_test([0, 2]))",
     "plot -o {picture}": DRAW,
 }
 
@@ -37,3 +39,18 @@ def races(folder):
             peer = python((START + script).format(**places))
             job = f"`slopewise {call.partition(' -o')[0]}`, {n:,} rows"
             yield Race(job, ours, "pandas + statsmodels", peer)
+    yield from of_the_laboratory(folder / "sheet.xlsx", random)
+
+
+def of_the_laboratory(path, random):
+    """From a workbook, against a script that fits the plain lines and no more."""
+    x = np.tile([1.0, 2, 5, 10, 20, 50], 10)
+    rows = {"g": np.arange(60) // 12, "x": x, "y": x * random.normal(1, 0.03, 60)}
+    pl.DataFrame(rows).write_excel(path)
+    peer = python(
+        START.replace("read_csv", "read_excel").format(path=str(path)) + JOBS["fit --by g"]
+    )
+    for call in "calibrate --by g", "compare-methods", "shelf-life --by g --upper 60":
+        command, *options = call.split()
+        ours = process(SLOPEWISE, command, path, "-y", "y", "-x", "x", *options)
+        yield Race(f"`slopewise {command}`, a workbook", ours, "pandas + statsmodels", peer, 2)

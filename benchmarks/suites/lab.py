@@ -58,6 +58,15 @@ def races(folder):
     ours = partial(passing_bablok, x, y)
     yield Race("Passing-Bablok, 100,000 rows", ours, "all pairs, of 5,000 rows only", peer, 0.2)
 
+    draws = random.integers(0, 100, (999, 100))
+    yield Race(
+        "Passing-Bablok's bias, 100 rows",
+        lambda: sw.compare_methods(x=x[:100], y=y[:100]).bias(3),
+        "all pairs in NumPy, 999 times",
+        lambda: [by_all_pairs(x[rows], y[rows]) for rows in draws],
+        0.2,
+    )
+
     sheet = run_sheet(300, random)
     for job, finish in ("samples", sw.CalibrationRun.samples), ("summary", str):
         yield Race(

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 import polars_ds
 import pyfixest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from scipy import stats
 
 import slopewise as sw
@@ -25,6 +27,47 @@ def by_group(frame):
 def pearson(x, y, axis):
     x, y = x - x.mean(axis, keepdims=True), y - y.mean(axis, keepdims=True)
     return (x * y).sum(axis) / np.sqrt((x * x).sum(axis) * (y * y).sum(axis))
+
+
+def of_a_panel(frame):
+    feols = partial(pyfixest.feols, data=frame.to_pandas(), vcov={"CRV1": "g"})
+    ours = partial(sw.fit, frame, f"{FORMULA} + C(year)", absorb="g", cluster="g")
+    peer = partial(feols, f"{FORMULA} | g + year")
+    job = f"a panel with 20 years, {len(frame):,} rows"
+    yield Race(f"{job}, hc1", partial(ours, std_errors="hc1"), "pyfixest, absorbing both", peer)
+    yield Race(f"{job}, jackknife", ours, "the same sandwich", peer, 0.2)
+
+
+def of_terms(large):
+    formula = "y ~ a * c + b"
+    for frame in large[:300], large:
+        size, table = f"{len(frame):,} rows", frame.to_pandas()
+        for kind, data in ("Polars", frame), ("pandas", table):
+            yield Race(
+                f"term_tests, {kind}, {size}",
+                lambda data=data: sw.fit(data, formula).term_tests(),
+                "statsmodels",
+                lambda table=table: sm.stats.anova_lm(smf.ols(formula, table).fit(), typ=2),
+                2,
+            )
+        ours, theirs = sw.fit(frame, formula), smf.ols(formula, table).fit()
+        peer = partial(lambda fit, at: fit.get_prediction(at).summary_frame(), theirs, table)
+        yield Race(f"predict, {size}", partial(ours.predict, frame), "statsmodels", peer, 2)
+        yield Race(
+            f"partial correlation, {size}",
+            lambda frame=frame: sw.correlate(frame, x="a", y="y", given=["b", "c"]).test(),
+            "statsmodels' t",
+            lambda table=table: smf.ols("y ~ a + b + c", table).fit().pvalues,
+            2,
+        )
+    frame = large[: 10**5].with_columns(pl.col("g") % 2000)
+    ours = partial(sw.correlate, frame, x="a", y="y", by="g", method="spearman")
+    job, parts = "Spearman of 2,000 groups", frame.partition_by("g")
+    yield Race(
+        job, ours, "a `spearmanr` loop", lambda: [stats.spearmanr(p["a"], p["y"]) for p in parts], 2
+    )
+    bare = pl.corr("a", "y", method="spearman")
+    yield Race(job, ours, "Polars (no inference)", lambda: frame.group_by("g").agg(bare), 0.02)
 
 
 def races(folder):
@@ -53,6 +96,8 @@ def races(folder):
         yield Race(
             f"fit_groups, {size}", groups, "polars-ds (no inference)", partial(by_group, frame), 2
         )
+    yield from of_a_panel(numbered.with_columns(year=random.integers(0, 20, n)))
+    yield from of_terms(numbered.with_columns(c=pl.format("level {}", pl.col("g") % 5)))
     x, y = a[:200], a[:200] + e[:200]
     scipy = partial(stats.bootstrap, (x, y), pearson, paired=True, vectorized=True)
     yield Race(

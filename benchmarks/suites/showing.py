@@ -73,6 +73,11 @@ def races(folder):
             lambda x=x, y=y: str(sm.OLS(y, sm.add_constant(x)).fit().summary()),
         )
 
+    fit = sw.fit(x=x[: 10**4], y=y[: 10**4])
+    for ending in "docx", "xlsx", "tex":
+        ours, page = (partial(fit.report, folder / f"report.{each}") for each in (ending, "html"))
+        yield Race(f"a report as .{ending}, 10,000 rows", ours, "Slopewise's own page", page, 0.5)
+
     large = folder / "large.csv"
     pl.DataFrame({"Volume": x, "Girth": y}).write_csv(large)
     # To keep the run short, on a million rows R draws only one of its diagnostic plots.

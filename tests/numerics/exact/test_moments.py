@@ -91,3 +91,21 @@ def test_textbook_data_loads_no_heavy_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numba", "scipy.stats", "matplotlib", "pandas", "pyarrow"} & {*loaded}
+
+
+@pytest.mark.parametrize("kind", ["doubles", "times", "gaps"])
+def test_groups_side_by_side_have_the_bits_of_compiled_ones(monkeypatch, kind):
+    random = np.random.default_rng(0)
+    g = random.permutation(np.repeat(np.arange(300), random.integers(1, 20, 300)))
+    x, y = random.normal(size=(2, len(g))) + 1e6 * (g % 2)
+    x = {
+        "times": random.integers(2**60, 2**61, len(g)),
+        "gaps": np.where(y % 1 < 0.1, np.nan, x),
+    }.get(kind, x)
+
+    def figures():
+        within = sw.fit(x=x, y=y, absorb=g)
+        return sw.fit_groups(x=x, y=y, by=g).rows(), within.slope, within.r_squared
+
+    side_by_side, compiled = at_both_speeds(monkeypatch, figures)
+    assert side_by_side == compiled

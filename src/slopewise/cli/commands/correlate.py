@@ -130,7 +130,7 @@ def command(data: "sw.Source | None", **options: Any) -> None:
 
 
 def _show_groups(data: "sw.Source", asked: Request) -> None:
-    options = asked.table_options | {"x": asked.x, "y": asked.y}
+    options: dict[str, Any] = asked.table_options | {"x": asked.x, "y": asked.y}
     show(asked.form, sw.correlate(data, by=asked.by, **options))
 
 

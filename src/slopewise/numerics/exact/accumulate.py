@@ -1,7 +1,7 @@
 """From rows to Moments, in about 31 digits and at close to the speed of memory.
 
 Each product is cut onto two fixed-point grids and summed in integers. Integer sums are exact in
-any so the compiler is free to vectorise them and the result stays the same on any machine.
+any order, so the compiler is free to vectorise them, and the result is the same on any machine.
 """
 
 import math
@@ -25,21 +25,25 @@ from slopewise.numerics.exact.moments import (
     centre,
 )
 from slopewise.numerics.kernels.primitives import (
+    choose,
     column,
     cost_of_each,
     each,
+    everywhere,
     from_bits,
+    greater,
     highest,
     lowest,
     product_plus,
     to_bits,
     total,
 )
-from slopewise.numerics.kernels.runner import helper, kernel
+from slopewise.numerics.kernels.runner import helper, kernel, uncompiled
 
 # Rows summed at a time: 2^11 integers below 2^51 cannot overflow, and they stay in the cache.
 PIECE = 2048
 
+_ABREAST = 2**14  # rows of the groups that are summed side by side
 _LINE = 8  # doubles in a cache line
 _TILE = 16  # columns that stay in the cache while all the others pass
 _MAGNITUDE = 0x7FFFFFFFFFFFFFFF
@@ -61,13 +65,47 @@ def moments_of(
 def moments_of_runs(high: Columns, low: Floats, weights: Floats, ends: Integers) -> Moments | None:
     """The same for groups of consecutive rows, of which group g ends before row ``ends[g]``."""
     moments = Moments.empty(len(high), len(ends))
+    if len(ends) > 2 and not weights.size:
+        sizes = np.diff(ends, prepend=0)
+        if sizes.max() <= PIECE and not _accumulate.is_worth_compiling(
+            _cost_abreast(high, low, sizes)
+        ):
+            return moments if _accumulate_abreast(high, low, ends, sizes, moments) else None
     return moments if _accumulate(high, low, weights, ends, *moments) else None
 
 
+def _cost_abreast(high: Columns, low: Floats, sizes: Integers) -> float:
+    calls = int(np.count_nonzero(np.bincount(sizes))) + int(sizes.sum()) // _ABREAST
+    return _cost_of_pieces(len(high), int(sizes.sum()), calls, is_plain=not low.size)
+
+
+def _accumulate_abreast(
+    high: Columns, low: Floats, ends: Integers, sizes: Integers, moments: Moments
+) -> bool:
+    """Uncompiled, groups of one size are summed side by side, by the steps that sum one."""
+    for size in np.unique(sizes[sizes > 0]).tolist():
+        alike = np.flatnonzero(sizes == size)
+        for groups in np.array_split(alike, len(alike) * size // _ABREAST + 1):
+            rows = ends[groups] + np.arange(-size, 0)[:, None]
+            work = np.empty((2, len(high) + 1, *rows.shape))
+            work[0, 0], work[1, 0] = dd.ONE
+            piece, peaks = moments.abreast(groups), np.ones((len(high) + 1, len(groups)))
+            values, lows = [each[rows] for each in high], low[:, rows] if low.size else low
+            with uncompiled():
+                if not _summarise(values, lows, NO_VECTOR, 0, size, work, peaks, piece):
+                    return False
+            moments.put(groups, piece)
+    return True
+
+
 def _cost(high: Columns, low: Floats, weights: Floats, ends: Integers, *_: Floats) -> float:
-    columns, rows, is_plain = len(high), len(high[0]), not (weights.size or low.size)
-    products, pieces = columns * (columns + 3) / 2, rows // PIECE + len(ends)
-    operations = 30 * products + (12 if is_plain else 60) * columns + 60 * bool(weights.size)
+    rows, is_plain = len(high[0]), not (weights.size or low.size)
+    return _cost_of_pieces(len(high), rows, rows // PIECE + len(ends), is_plain=is_plain)
+
+
+def _cost_of_pieces(columns: int, rows: int, pieces: int, *, is_plain: bool) -> float:
+    products = columns * (columns + 3) / 2
+    operations = 30 * products + (12 * columns if is_plain else 60 * (columns + 1))
     return pieces * (30 * products + operations * cost_of_each(rows / max(pieces, 1)))
 
 
@@ -124,17 +162,18 @@ def _summarise(
         _weigh(work, size, piece.tallies)
     for j in range(1, len(high) + 1):
         least, greatest = _load(column(high, j - 1, start), work[0, j, :size])
-        if not -math.inf < least <= greatest < math.inf:
+        if not everywhere((-math.inf < least) & (greatest < math.inf)):
             return False
         piece.limits[0, 0, j - 1], piece.limits[0, 1, j - 1] = least, greatest
         if has_low:
             _load(low[j - 1, start:], work[1, j, :size])
         if weighted or has_low:
-            origin = (work[0, j, anchor], work[1, j, anchor] if has_low else 0.0)
+            # Times 1, so that those of groups side by side are copies, and outlast the shift.
+            origin = (1.0 * work[0, j, anchor], 1.0 * work[1, j, anchor] if has_low else 0.0)
             peaks[j] = _shift_and_weigh(work, j, size, origin, has_low)
         else:
             origin = (_exact_origin(least, greatest), 0.0)
-            peaks[j] = max(greatest - origin[0], origin[0] - least)
+            peaks[j] = greater(greatest - origin[0], origin[0] - least)
             _shift(work[0, j, :size], origin[0])
         dd.put(piece.sums, 0, j, 0, origin)
     _multiply(work, size, peaks, weighted, has_low, piece.sums)
@@ -149,13 +188,13 @@ def _load(values: Floats, loaded: Floats) -> tuple[float, float]:
     for row in each(0, len(loaded)):
         value = loaded[row] = values[row]
         key = _in_order(to_bits(value))
-        least, greatest = min(least, lowest(key)), max(greatest, highest(key))
+        least, greatest = lowest(least, key, row), highest(greatest, key, row)
     return from_bits(_in_order(least)), from_bits(_in_order(greatest))
 
 
 @helper
 def _shift(values: Floats, origin: float) -> None:
-    if origin:
+    if not everywhere(origin == 0):
         for row in each(0, len(values)):
             values[row] -= origin
 
@@ -187,7 +226,8 @@ def _exact_origin(least: float, greatest: float) -> float:
     Values within a factor of 2 of each other subtract exactly (Sterbenz's lemma). Any others
     are spread so widely that they have no offset to remove.
     """
-    return least if greatest <= 2 * least or least >= 2 * greatest else 0.0
+    origin: float = choose((greatest <= 2 * least) | (least >= 2 * greatest), least, 0.0)
+    return origin
 
 
 @helper
@@ -203,7 +243,7 @@ def _weigh(work: Floats, size: int, tallies: Floats) -> None:
         roots[row], root_lows[row] = dd.square_root((roots[row], 0.0))
     for row in each(0, size):
         bits = to_bits(roots[row])
-        exponents += total((bits >> 52) - 1023)
+        exponents += total((bits >> 52) - 1023, row)
         fractions[row] = from_bits(bits & _FRACTION | to_bits(1.0))
     # Folding in half fixes the order. It stops while a product of fractions cannot yet overflow.
     while size > 4:
@@ -227,7 +267,7 @@ def _shift_and_weigh(work: Floats, j: int, size: int, origin: dd.Pair, has_low: 
         shifted = dd.subtract((high[row], low[row] if has_low else 0.0), origin)
         value = dd.multiply(shifted, (roots[row], root_lows[row]))
         high[row], low[row] = value
-        peak = max(peak, highest(to_bits(value[0]) & _MAGNITUDE))
+        peak = highest(peak, to_bits(value[0]) & _MAGNITUDE, row)
     return from_bits(peak)
 
 
@@ -238,7 +278,7 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
     Adding 3·bound to a number within ±bound rounds it to a multiple of bound·2^-51, and leaves
     that multiple in the low bits of the sum. What the coarse grid loses goes onto the fine one.
     """
-    bound = max(2.0 * float(from_bits(to_bits(peak) & _EXPONENT)), _SMALLEST_GRID)
+    bound = greater(2.0 * from_bits(to_bits(peak) & _EXPONENT), _SMALLEST_GRID)
     coarse_grid = 3.0 * bound
     fine_grid = coarse_grid * 2.0**-51
     a, b, a_low, b_low = work[0, i], work[0, j], work[1, i], work[1, j]
@@ -252,9 +292,7 @@ def _dot(work: Floats, i: int, j: int, size: int, peak: float, plain: bool) -> d
             rest = product_plus(a[row], b[row], coarse_grid - coarse)
         if not plain:
             rest += a[row] * b_low[row] + a_low[row] * b[row]
-        coarse_sum += total(to_bits(coarse))
-        fine_sum += total(to_bits(fine_grid + rest))
-    steps = dd.add(
-        dd.scaled(dd.from_integer(int(coarse_sum)), 2.0**51), dd.from_integer(int(fine_sum))
-    )
+        coarse_sum += total(to_bits(coarse), row)
+        fine_sum += total(to_bits(fine_grid + rest), row)
+    steps = dd.add(dd.scaled(dd.from_integer(coarse_sum), 2.0**51), dd.from_integer(fine_sum))
     return dd.scaled(steps, bound * 2.0**-102)

@@ -8,8 +8,8 @@ import numpy as np
 
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.exact import double_double as dd
-from slopewise.numerics.kernels.primitives import cost_of_each, each, one_at_a_time
-from slopewise.numerics.kernels.runner import helper, kernel
+from slopewise.numerics.kernels.primitives import choose, cost_of_each, each, one_at_a_time
+from slopewise.numerics.kernels.runner import helper, kernel, uncompiled
 
 # The columns of `Moments.tallies`.
 ROWS, DROPPED, SQUARED_WEIGHTS, LOG_WEIGHTS = range(4)
@@ -180,7 +180,15 @@ class Moments(NamedTuple):
 
     def pooled(self) -> "Moments":
         """All the groups as one."""
-        return self.regroup(np.zeros(self.groups, np.int64), 1)
+        if self.groups < 2:
+            return self.regroup(np.zeros(self.groups, np.int64), 1)
+        total, count = self.take(np.arange((self.groups + 1) // 2)), self.groups
+        later = self  # Halves are merged, so that each round's groups can be side by side.
+        while count > 1:
+            half, count = count // 2, (count + 1) // 2
+            total.take_in(later.take(slice(count, count + half)), np.arange(half))
+            later = total
+        return total.take(np.arange(1))._replace(precision=self.precision.copy())
 
     def select(self, columns: Sequence[int]) -> "Moments":
         """The Moments of some of the columns, given in increasing order."""
@@ -200,6 +208,16 @@ class Moments(NamedTuple):
     def take(self, groups: slice | Integers) -> "Moments":
         return Moments(self.sums[groups], self.limits[groups], self.tallies[groups], self.precision)
 
+    def abreast(self, groups: Integers) -> "Moments":
+        """A copy of these groups as one, whose every figure has them side by side."""
+        fields = (np.moveaxis(field[groups], 0, -1)[None].copy() for field in self[:3])
+        return Moments._make([*fields, self.precision])
+
+    def put(self, groups: Integers, abreast: "Moments") -> None:
+        """The reverse of that."""
+        for field, values in zip(self[:3], abreast, strict=False):
+            field[groups] = np.moveaxis(values[0], -1, 0)
+
     def regroup(self, targets: Integers, groups: int) -> "Moments":
         """New groups, of which ``targets[g]`` takes in group g."""
         total = Moments.empty(self.columns, groups)
@@ -208,7 +226,14 @@ class Moments(NamedTuple):
 
     def take_in(self, part: "Moments", targets: Integers) -> None:
         """Add each group g of ``part`` to group ``targets[g]``, in place."""
-        _merge_groups(self, targets, part)
+        if (
+            len(targets) > 1
+            and not _merge_groups.is_worth_compiling(100 * part.columns**2 + part.sums.size / 20)
+            and np.bincount(targets).max() == 1
+        ):
+            _merge_abreast(self, targets, part)
+        else:
+            _merge_groups(self, targets, part)
         # A column of whole numbers may turn to decimals in a later batch.
         np.maximum(self.precision, part.precision, out=self.precision)
 
@@ -227,6 +252,19 @@ def _merge_groups(total: Moments, targets: Integers, part: Moments) -> None:
         absorb(total, targets[group], part, group)
 
 
+def _merge_abreast(total: Moments, targets: Integers, part: Moments) -> None:
+    """What ``absorb`` does, for groups that each have a target of their own."""
+    was_empty, has_rows = total.n[targets] == 0, part.n > 0
+    total.tallies[targets] += part.tallies
+    new, both = np.flatnonzero(has_rows & was_empty), np.flatnonzero(has_rows & ~was_empty)
+    total.sums[targets[new]], total.limits[targets[new]] = part.sums[new], part.limits[new]
+    if both.size:
+        merged = total.abreast(targets[both])
+        with uncompiled():
+            _combine(merged, 0, part.abreast(both), 0)
+        total.put(targets[both], merged)
+
+
 @helper
 def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
     """Add group h of ``part`` to group g of ``total`` (Chan, Golub and LeVeque, 1979)."""
@@ -236,19 +274,25 @@ def absorb(total: Moments, g: int, part: Moments, h: int) -> None:
         total.tallies[g, tally] += part.tallies[h, tally]
     if part.tallies[h, ROWS] == 0:
         return
+    if not was_empty:
+        _combine(total, g, part, h)
+        return
+    for j in range(size - 1):
+        total.limits[g, 0, j], total.limits[g, 1, j] = part.limits[h, 0, j], part.limits[h, 1, j]
+    for i in range(size):
+        for j in each(0, size):
+            dd.put(sums, g, i, j, dd.get(extra, h, i, j))
+            one_at_a_time()
+
+
+@helper
+def _combine(total: Moments, g: int, part: Moments, h: int) -> None:
+    """The limits and the sums of two groups that both have rows."""
+    sums, extra, size, limits = total.sums, part.sums, total.sums.shape[2], total.limits
     for j in range(size - 1):
         least, greatest = part.limits[h, 0, j], part.limits[h, 1, j]
-        if was_empty or least < total.limits[g, 0, j]:
-            total.limits[g, 0, j] = least
-        if was_empty or greatest > total.limits[g, 1, j]:
-            total.limits[g, 1, j] = greatest
-    if was_empty:
-        for i in range(size):
-            for j in each(0, size):
-                dd.put(sums, g, i, j, dd.get(extra, h, i, j))
-                one_at_a_time()
-        return
-
+        limits[g, 0, j] = choose(least < limits[g, 0, j], least, limits[g, 0, j])
+        limits[g, 1, j] = choose(greatest > limits[g, 1, j], greatest, limits[g, 1, j])
     weight = dd.add(dd.get(sums, g, 0, 0), dd.get(extra, h, 0, 0))
     share = dd.divide(dd.get(extra, h, 0, 0), weight)
     harmonic = dd.multiply(dd.get(sums, g, 0, 0), share)

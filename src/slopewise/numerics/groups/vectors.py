@@ -1,13 +1,16 @@
 """A vector for each row of the data, which may begin with a component for each of many groups."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.numerics.arrays import NO_VECTOR, Floats, Integers, of_rows
+from slopewise.numerics.ranks.ranking import stable_order
 
 _NO_CODES: Integers = np.empty(0, np.int64)
+_VALUES_FOR_A_CALL = 5000  # Taking one key's rows by themselves costs as much as so many products.
 
 
 class Vectors(NamedTuple):
@@ -97,9 +100,10 @@ class Vectors(NamedTuple):
     def squares_by(self, keys: Integers, count: int) -> Floats:
         """``[key, i, j]``: Σ v·vᵀ, likewise."""
         groups, squares = self.groups, np.zeros((count, self.components, self.components))
-        if count < len(self.rest) ** 2 / 8:  # then fewer calls take the keys one by one
-            for key in range(count):
-                some = self.take(np.flatnonzero(keys == key))
+        if count * _VALUES_FOR_A_CALL < (self.size + _VALUES_FOR_A_CALL) * len(self.rest) ** 2:
+            in_order, ends = self.take(stable_order(keys)), np.bincount(keys, None, count).cumsum()
+            for key, (start, stop) in enumerate(itertools.pairwise([0, *ends.tolist()])):
+                some = in_order.take(slice(start, stop))
                 squares[key] = some.products(some)
             return squares
         for i, component in enumerate(self.rest, groups):

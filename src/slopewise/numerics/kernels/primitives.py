@@ -1,6 +1,9 @@
 """What a kernel needs to serve one value when compiled, and a whole slice of them when not.
 
 ``compiler`` gives each of these its compiled form, which is a machine instruction or two.
+
+Uncompiled, a helper that branches on no value can also take many groups side by side: each array
+has them as a further, last axis, which every operation carries along.
 """
 
 from collections.abc import Iterable
@@ -28,9 +31,9 @@ def cost_of_each(values: float) -> float:
     return min(0.08 * values, 0.6 + 0.0004 * values)
 
 
-def total(values: Any) -> Any:
+def total(values: Any, turn: Any) -> Any:
     """The sum of one turn's integers. It wraps around, so their order cannot matter."""
-    return np.add.reduce(values) if values.ndim else values
+    return np.add.reduce(values) if type(turn) is slice else values
 
 
 def running(start: float, values: Any) -> Any:
@@ -47,12 +50,23 @@ def add_at(totals: NDArray[Any], positions: Any, values: Any) -> None:
     np.add.at(totals, positions, values)
 
 
-def lowest(values: Any) -> Any:
-    return np.minimum.reduce(values) if values.ndim else values
+def lowest(least: Any, values: Any, turn: Any) -> Any:
+    """The least so far, after one more turn's values."""
+    values = np.minimum.reduce(values) if type(turn) is slice else values
+    return np.minimum(least, values) if type(values) is np.ndarray else min(least, values)
 
 
-def highest(values: Any) -> Any:
-    return np.maximum.reduce(values) if values.ndim else values
+def highest(greatest: Any, values: Any, turn: Any) -> Any:
+    return greater(greatest, np.maximum.reduce(values) if type(turn) is slice else values)
+
+
+def greater(a: Any, b: Any) -> Any:
+    return np.maximum(a, b) if type(a) is np.ndarray or type(b) is np.ndarray else max(a, b)
+
+
+def everywhere(condition: Any) -> bool:
+    """Whether it holds in all the groups that are side by side."""
+    return bool(condition.all() if type(condition) is np.ndarray else condition)
 
 
 def column(columns: Any, position: int, start: int) -> Any:
@@ -61,7 +75,9 @@ def column(columns: Any, position: int, start: int) -> Any:
 
 
 def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
-    return np.where(condition, if_true, if_false)
+    if type(condition) is np.ndarray:
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
 
 
 def product_plus(a: float, b: float, c: float) -> float:

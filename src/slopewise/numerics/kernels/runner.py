@@ -5,10 +5,11 @@ at a stroke, until the time so spent would have paid for compiled code. Both way
 bits, so a single job never waits for the compiler and a long one never waits for the interpreter.
 """
 
+import contextlib
 import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, TypeVar
 
@@ -38,6 +39,13 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a function that kernels call. It must not create or return an array."""
     _helpers.append(function)
     return function
+
+
+@contextlib.contextmanager
+def uncompiled() -> Iterator[None]:
+    """For calling a helper directly, as a kernel that is not compiled would."""
+    with _lock, np.errstate(all="ignore"):
+        yield
 
 
 def kernel(

@@ -71,7 +71,7 @@ def _count(x: Integers, y: Integers, counts_x: Floats, counts_y: Floats) -> int:
         has_both = (x[row] | y[row]) >= 0
         add_at(counts_x, x[row], 1.0 * has_both)
         add_at(counts_y, y[row], 1.0 * has_both)
-        n += total(has_both)
+        n += total(has_both, row)
     return n
 
 

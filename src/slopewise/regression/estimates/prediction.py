@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,13 @@ from slopewise.inference.records import limits
 from slopewise.inference.result_table import result_table
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.exact.limits import LARGEST
-from slopewise.numerics.exact.project import project, read_off
+from slopewise.numerics.exact.project import project
 from slopewise.numerics.groups.sparse import Matrix
 from slopewise.regression.model.influence import high_leverage
 from slopewise.regression.model.model import Model
 from slopewise.sources.batch import batch_rows
 from slopewise.sources.cells.series import from_days
+from slopewise.sources.engines.threads import in_threads
 from slopewise.sources.frames.convert import to_column
 from slopewise.sources.guards.times import require_near
 from slopewise.spec.matrices import level_codes, matrix_at, require_known
@@ -54,16 +55,31 @@ def grid(model: Model) -> Points:
     return Points(batch, [from_days(name, values, model.spec.x_clock)])
 
 
-def mean_at(model: Model, points: Points) -> tuple[Floats, Floats]:
+class Heights(NamedTuple):
+    estimates: Floats
+    errors: Floats
+    leverages: Floats
+    """What each point would have, as a row of the mean weight."""
+
+
+def mean_at(model: Model, points: Points) -> Heights:
     """Ŷₕ and its standard error. For a line that is √(MSE·[1/n + (Xₕ − X̄)²/SS_X])."""
     matrix = matrix_at(model.spec, points.batch)
     if (np.abs(matrix.high) > LARGEST).any():
         raise SlopewiseError(
             f"A new point puts a term beyond the limit of magnitude, {LARGEST:g}. Check its units."
         )
-    pieces = _images(model, matrix, points)
-    estimates, errors = np.hstack([model.evaluate(images) for images in pieces])
-    return estimates, errors
+    weight = model.moments.total_weight.item() / model.n
+
+    def heights(images: Floats) -> list[Floats]:
+        with np.errstate(over="ignore"):
+            coordinates = model.coordinates(images)
+            return [
+                *model.evaluate(images),
+                weight * np.einsum("in,in->n", coordinates, coordinates),
+            ]
+
+    return Heights(*np.hstack(list(in_threads(heights, _images(model, matrix, points)))))
 
 
 def _images(model: Model, matrix: Matrix, points: Points) -> Iterator[Floats]:
@@ -93,10 +109,10 @@ def mean_response(
 ) -> pl.DataFrame:
     if simultaneous is not None:
         require_choice("For mean responses, simultaneous", simultaneous, MeanFamily)
-    estimates, errors = mean_at(model, points)
-    size = model.p if simultaneous == "working-hotelling" else _statements(estimates)
+    found = mean_at(model, points)
+    size = model.p if simultaneous == "working-hotelling" else _statements(found.estimates)
     width = multiplier(level, model.df, alternative, simultaneous, size)
-    return _table(model, points, estimates, errors, width, alternative, back_transform)
+    return _table(model, points, found, width, alternative, back_transform)
 
 
 def predict(
@@ -117,12 +133,13 @@ def predict(
     if simultaneous is not None:
         require_choice("For predictions, simultaneous", simultaneous, PredictionFamily)
     require_replicates(m)
-    estimates, errors = mean_at(model, points)
+    estimates, errors, leverages = mean_at(model, points)
     errors = np.hypot(errors, model.sigma / np.sqrt(m * new_weights(model, points, weights)))
     if at_std_error is not None:
         errors = np.hypot(errors, _error_from_x(model, points, at_std_error))
     width = multiplier(level, model.df, alternative, simultaneous, _statements(estimates))
-    return _table(model, points, estimates, errors, width, alternative, back_transform)
+    found = Heights(estimates, errors, leverages)
+    return _table(model, points, found, width, alternative, back_transform)
 
 
 def require_replicates(m: Any) -> None:
@@ -178,14 +195,6 @@ def extrapolated(model: Model, values: Floats) -> pl.Series:
     return outside.scatter(np.flatnonzero(np.isnan(values + least).any(axis=0)), None)
 
 
-def _is_far_from_the_rows(model: Model, points: Points) -> pl.Series:
-    """Whether each point would be a row of high leverage, as an unseen combination of values is."""
-    pieces = _images(model, matrix_at(model.spec, points.batch), points)
-    lengths = np.hstack([read_off(model.solution, images)[1][0] for images in pieces])
-    leverage = lengths**2 * model.moments.total_weight.item() / model.n
-    return pl.Series(leverage > high_leverage(model))
-
-
 def _statements(estimates: Floats) -> int:
     return max(int(np.count_nonzero(~np.isnan(estimates))), 1)
 
@@ -193,13 +202,12 @@ def _statements(estimates: Floats) -> int:
 def _table(
     model: Model,
     points: Points,
-    estimates: Floats,
-    errors: Floats,
+    found: Heights,
     width: float,
     alternative: Alternative,
     back_transform: bool,
 ) -> pl.DataFrame:
-    spec = model.spec
+    spec, (estimates, errors, leverages) = model.spec, found
     if back_transform and spec.is_transformed:
         # A transformation that decreases swaps the ends, and so the side of a one-sided bound.
         ends = limits(estimates, width * errors, "two-sided")
@@ -218,8 +226,8 @@ def _table(
         "conf_high": high,
     }
     outside = extrapolated(model, values.reshape(len(values), points.batch.size))
-    if len(spec.variables) > 1:
-        outside |= _is_far_from_the_rows(model, points)
-    scale = ["original (median)" if back_transform else spec.response] * len(estimates)
-    says_scale = {"scale": scale} if spec.is_transformed else {}
+    if len(spec.variables) > 1:  # An unseen combination of values would be a row of high leverage.
+        outside |= pl.Series(leverages > high_leverage(model))
+    scale = pl.Series(["original (median)" if back_transform else spec.response])
+    says_scale = {"scale": scale.new_from_index(0, len(estimates))} if spec.is_transformed else {}
     return result_table({**results, "extrapolated": outside, **says_scale}, points.shown)

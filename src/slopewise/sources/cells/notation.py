@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,8 +37,9 @@ def is_value(cell: str) -> bool:
 
 
 def mostly_values(cells: list[str]) -> bool:
-    present = [cell for cell in map(str.strip, cells) if cell.lower() not in MISSING]
-    return 2 * sum(map(is_value, present)) >= len(present)
+    counts = Counter(map(str.strip, cells))
+    present = {cell: count for cell, count in counts.items() if cell.lower() not in MISSING}
+    return 2 * sum(present[cell] for cell in filter(is_value, present)) >= sum(present.values())
 
 
 def are_codes(cells: list[str]) -> bool:

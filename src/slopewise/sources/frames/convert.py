@@ -14,12 +14,13 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import SMALL_ROWS
 from slopewise.sources.cells.dates import DATE, TICKS_PER_DAY
 from slopewise.sources.cells.decoders import NumberDecoder
+from slopewise.sources.cells.notation import is_value
 from slopewise.sources.cells.series import checked_labels, from_series, is_text, not_numbers
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.engines.forks import require_unforked
 from slopewise.sources.frames.containers import as_text, is_missing, unboxed
 from slopewise.sources.places import Place, row_number
-from slopewise.sources.source import Kind, kind_of_cells
+from slopewise.sources.source import SAMPLE_CELLS, Kind, kind_of_cells
 
 
 def to_column(values: Any, name: str, place: Place = row_number) -> Column:
@@ -90,7 +91,9 @@ def kind_of(values: Any, name: str) -> Kind:
         cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
         return kind_of_cells(cells)
     dtype = values.dtype
-    if dtype in (pl.String, pl.Object):
+    if dtype == pl.String:
+        return kind_of_cells(values.drop_nulls().to_list())
+    if dtype == pl.Object:
         return kind_of(np.fromiter(values, object, len(values)), name)
     if is_text(dtype):  # declared to be categories, even if they look like numbers
         return "ordered" if dtype == pl.Enum else "text"
@@ -99,6 +102,12 @@ def kind_of(values: Any, name: str) -> Kind:
 
 
 def _decoded(cells: pl.Series, name: str, place: Place) -> Column:
+    if len(cells) > SMALL_ROWS:  # A column of words is refused by its first cells, and far sooner.
+        first = (
+            cells[:SAMPLE_CELLS].drop_nulls().cast(pl.String).str.strip_chars().unique().to_list()
+        )
+        if kind_of_cells(first) == "text" and not any(map(is_value, first)):
+            _decoded(cells[:SAMPLE_CELLS], name, place)
     decoder = NumberDecoder(name)
     decoder.see(cells, place)
     decoder.conclude()

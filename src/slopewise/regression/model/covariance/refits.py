@@ -13,8 +13,9 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Floats, Integers
+from slopewise.numerics.groups.vectors import Vectors
 from slopewise.regression.model.residuals import FittedRows, Residuals
-from slopewise.sources.labels import GroupIndex, tidied
+from slopewise.sources.labels import GroupIndex, by_position, tidied
 from slopewise.spec.groups.by_key import sorted_keys
 from slopewise.spec.groups.numbering import Numbering
 
@@ -22,10 +23,31 @@ from slopewise.spec.groups.numbering import Numbering
 MAX_PRODUCTS = 2**27
 # Rows that hold less than this share of the information in some direction hold none.
 _NOTHING = 1e-10
+_WAITING = 2**24  # values
 
 
 class TooManyProductsError(SlopewiseError):
     """A refusal that each caller words in its own way."""
+
+
+class CellRows(NamedTuple):
+    """Rows that are not summed yet, since their cells' products would be larger than they are."""
+
+    keys: pl.DataFrame
+    """The cluster of each, and then any absorbed level."""
+    basis: Vectors
+    errors: Floats
+
+    @property
+    def size(self) -> int:
+        return self.basis.rest.size
+
+    @staticmethod
+    def joined(parts: list["CellRows"]) -> "CellRows":
+        keys, bases, errors = zip(*parts, strict=True)
+        return CellRows(
+            pl.concat(keys, how="vertical_relaxed"), Vectors.joined(bases), np.concatenate(errors)
+        )
 
 
 class CellSums(NamedTuple):
@@ -38,9 +60,13 @@ class CellSums(NamedTuple):
     squares: Floats
     """``[cell, i, j]`` is Σzz', or empty where it is not needed."""
 
+    @property
+    def size(self) -> int:
+        return self.scores.size + self.squares.size
+
     @staticmethod
-    def of(rows: Residuals, clusters: pl.Series, *, has_squares: bool) -> "CellSums":
-        keys = [clusters] if rows.levels_are_terms else [clusters, pl.Series(rows.levels)]
+    def of(rows: CellRows, *, has_squares: bool) -> "CellSums":
+        keys = rows.keys.get_columns()
         numbering = Numbering(len(keys))
         codes = numbering.encode(keys).astype(np.int64)
         clusters, *levels = numbering.labels()
@@ -49,14 +75,17 @@ class CellSums(NamedTuple):
         cells = CellSums(
             tidied(clusters),
             levels[0].to_numpy().astype(np.int64) if levels else np.zeros(count, np.int64),
-            basis.times(rows.weighted).sums_by(codes, count),
+            basis.times(rows.errors).sums_by(codes, count),
             basis.squares_by(codes, count) if has_squares else np.empty((count, 0, 0)),
         )
         is_present = np.bincount(codes, minlength=count) > 0
         return cells if is_present.all() else cells.take(np.flatnonzero(is_present))
 
     @staticmethod
-    def joined(parts: list["CellSums"]) -> "CellSums":
+    def joined(given: "list[CellSums | CellRows]") -> "CellSums":
+        parts = [part for part in given if isinstance(part, CellSums)]
+        if held := [part for part in given if isinstance(part, CellRows)]:
+            parts.append(CellSums.of(CellRows.joined(held), has_squares=True))
         parts = [part for part in parts if len(part.levels)] or parts[:1]
         clusters = pl.concat([part.clusters.to_frame("") for part in parts], how="vertical_relaxed")
         levels, scores, squares = map(
@@ -86,24 +115,30 @@ def cells_of(fitted: FittedRows, *, has_squares: bool) -> CellSums:
     return CellSums.joined(fitted.reduce(summarise, _merged))
 
 
-def _of_batch(column: str | None, has_squares: bool, rows: Residuals) -> list[CellSums]:
+def _of_batch(column: str | None, has_squares: bool, rows: Residuals) -> list[CellSums | CellRows]:
     clusters = pl.Series(rows.positions) if column is None else rows.block.labels(column)
-    return [CellSums.of(rows, clusters, has_squares=has_squares)]
+    keys = [clusters] if rows.levels_are_terms else [clusters, pl.Series(rows.levels)]
+    held = CellRows(by_position(keys), rows.basis, rows.weighted)
+    if has_squares and rows.size < clusters.n_unique() * held.basis.components / 4:
+        return [held]
+    return [CellSums.of(held, has_squares=has_squares)]
 
 
-def _merged(left: list[CellSums], right: list[CellSums]) -> list[CellSums]:
+def _merged(
+    left: list[CellSums | CellRows], right: list[CellSums | CellRows]
+) -> list[CellSums | CellRows]:
     """Parts wait until they outweigh the first, so that each cell is merged only a few times."""
-    parts = left + right
-    is_due = sum(p.scores.size + p.squares.size for p in parts[1:]) > max(
-        parts[0].scores.size + parts[0].squares.size, 2**22
-    )
+    first, *later = parts = left + right
+    is_due = sum(part.size for part in later) > max(first.size, _WAITING)
     return [CellSums.joined(parts)] if is_due else parts
 
 
 def summed(values: Floats, codes: Integers, count: int) -> Floats:
     """The sums along the first axis, for each of ``count`` codes."""
     flat = values.reshape(len(values), math.prod(values.shape[1:]))
-    if flat.shape[1] < len(values):
+    if len(values) == count and np.bincount(codes, minlength=1).max() == 1:
+        (totals := np.empty_like(flat))[codes] = flat
+    elif flat.shape[1] < len(values):
         totals = np.array([np.bincount(codes, column, count) for column in flat.T], float).T
     else:
         np.add.at(totals := np.zeros((count, flat.shape[1])), codes, flat)
