@@ -42,7 +42,7 @@ nav:
   - Analyse data:
       - formulas.md
       - several.md
-      - errors.md
+      - standard-errors.md
       - groups.md
       - scale.md
   - Work in a laboratory:

@@ -1,4 +1,4 @@
-"""Make the README's pictures: ``python scripts/make_readme_images.py``. It needs ``chromium``."""
+"""Make the README's pictures: ``python -m scripts.make_readme_images``, with ``chromium``."""
 
 import io
 import tempfile

@@ -37,7 +37,7 @@ format_option = click.option(
 
 def show(form: Format, result: Any, table: Any = None, **options: Any) -> None:
     """Write any report that was asked for, and print the result."""
-    write_report(result, **options)
+    report_if_asked(result, **options)
     print_result(form, result, table, **options)
 
 
@@ -84,7 +84,7 @@ def command_line() -> str:
     return shlex.join(words)
 
 
-def write_report(result: Any, **options: Any) -> None:
+def report_if_asked(result: Any, **options: Any) -> None:
     """If ``-o`` was given. ``options`` are those of the result's summary."""
     if (path := click.get_current_context().meta.get(_REPORT)) is not None:
         say_written(result.report(path, call=command_line(), spell=as_flag, **options))

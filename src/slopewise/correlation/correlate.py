@@ -25,7 +25,7 @@ from slopewise.regression.display.summary import UNCHECKED
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.group_summary import groups_document
-from slopewise.show.report.reported import as_row, rows_of
+from slopewise.show.report.reported import as_row, rows_sheet
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.sources.batch import SMALL_ROWS
 from slopewise.typing import (
@@ -352,7 +352,7 @@ class Correlation(Result):
     def _tables(self) -> dict[str, pl.DataFrame | None]:
         return {
             "Figures": as_row(self.to_dict(checks=False)),
-            **rows_of(self._pair.dataset, self.n),
+            **rows_sheet(self._pair.dataset, self.n),
         }
 
     @property

@@ -16,7 +16,7 @@ from slopewise.correlation.coefficients.ordered import InOrder
 from slopewise.correlation.coefficients.pair import Pair, pair_dataset
 from slopewise.correlation.coefficients.pearson import Correlations, Pearson, t_test
 from slopewise.correlation.coefficients.spearman import average_ranks, bonett_wright
-from slopewise.correlation.coefficients.whole_columns import rankings, require_local
+from slopewise.correlation.coefficients.whole_columns import rankings
 from slopewise.errors import OptionError, SlopewiseError, listed
 from slopewise.inference.records import Test, ratio
 from slopewise.numerics.arrays import Floats
@@ -174,7 +174,7 @@ def _of_every_pair(moments: Moments, count: int) -> Correlations:
 
 def _of_ranks(dataset: Dataset) -> Moments:
     """The Moments with each column of numbers ranked among the complete rows."""
-    require_local(dataset.table)
+    dataset.table.require_local("A rank correlation")
     spec, block = dataset.spec, dataset.gathered()
     names = [*spec.columns, spec.response]
     matrix: Floats = block.matrix.dense(len(names)).high

@@ -21,7 +21,7 @@ from slopewise.lab.lines.line import OtherLine, RankEstimate
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.call import recorded
 from slopewise.show.document import Document
-from slopewise.show.report.reported import rows_of
+from slopewise.show.report.reported import rows_sheet
 from slopewise.show.result import Result, ResultTable, described
 from slopewise.spec.dataset import Dataset
 from slopewise.spec.specify import specify
@@ -126,7 +126,7 @@ class LineResult(Result):
         return self._line.rows.dataset.paths
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
-        return rows_of(self._line.rows.dataset, self.n)
+        return rows_sheet(self._line.rows.dataset, self.n)
 
     def _notes(self, level: float) -> list[str]:
         return []
@@ -260,7 +260,7 @@ def theil_sen(data: IntoSource | None = None, *, x: IntoColumn, y: IntoColumn) -
     (3.667, [2.933, 4.5])
     """
     dataset = _pairs(data, x, y, THEIL_SEN)
-    by_medians.require_local(dataset)
+    dataset.table.require_local(THEIL_SEN)
     fitted = FittedRows.of(dataset)
     line = by_medians.MedianLine(*by_medians.all_rows(dataset, fitted.model.n))
     intercept = RankEstimate(line.intercept, line.intercept_interval)

@@ -70,6 +70,15 @@ def p_equals(value: float | None) -> str:
     return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
 
 
+def p_roughly(value: float) -> str:
+    """The evidence for a check, which deserves only two digits.
+
+    >>> p_roughly(0.04321987)
+    'p = 0.043'
+    """
+    return p_equals(float(f"{value:.2g}"))
+
+
 def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 

@@ -151,6 +151,10 @@ class Table(ABC):
         """The table for a result to hold: few rows are copied, in case the user changes them."""
         return self
 
+    def require_local(self, purpose: str) -> None:
+        if not self.is_local:
+            raise on_a_cluster(purpose)
+
     def require_order(self, purpose: str) -> None:
         if not self.is_ordered:
             raise SlopewiseError(
@@ -158,3 +162,10 @@ class Table(ABC):
                 "one, as after a join, a grouping or a shuffle. Collect it into a frame, and use "
                 "that."
             )
+
+
+def on_a_cluster(purpose: str) -> SlopewiseError:
+    return SlopewiseError(
+        f"{purpose} needs all the rows on one machine, and they are on a cluster. "
+        "Collect the columns, or a sample of their rows, and use that."
+    )

@@ -12,10 +12,10 @@ from slopewise.cli.output import (
     format_option,
     plot_option,
     print_result,
+    report_if_asked,
     report_option,
     show,
     write_plot,
-    write_report,
 )
 
 
@@ -99,7 +99,7 @@ def command(
         show(form, models, models.coefficients())
     else:
         test = sw.compare(_other_fit(model, reduced), fit) if reduced else fit.test(term or null)
-        write_report(test, alpha=alpha)
+        report_if_asked(test, alpha=alpha)
         print_result(form, test, **({"alpha": alpha} if form in ("text", "markdown") else {}))
 
 

@@ -19,11 +19,11 @@ from slopewise.cli.output import (
     Format,
     format_option,
     plot_option,
+    report_if_asked,
     report_option,
     show,
     show_document,
     write_plot,
-    write_report,
 )
 from slopewise.typing import Adjustment, Alternative, Method, TestMethod
 
@@ -145,7 +145,7 @@ def _show_pair(found: "sw.Correlation", asked: Request) -> None:
     }
     write_plot(found.plot, asked.plot)
     if asked.explain:
-        write_report(solution := found.explain(alpha=asked.alpha, **options))
+        report_if_asked(solution := found.explain(alpha=asked.alpha, **options))
         show_document(asked.form, solution)
     else:
         show(asked.form, found, checks=asked.checks, **options)

@@ -7,7 +7,7 @@ import click
 from slopewise.cli.at import at_option, parse_at
 from slopewise.cli.model_options import ModelOptions, model_options
 from slopewise.cli.options import POSITIVE, PROBABILITY, alternative_option, level_option
-from slopewise.cli.output import report_option, show_document, write_report
+from slopewise.cli.output import report_if_asked, report_option, show_document
 
 
 @click.command("explain")
@@ -45,5 +45,5 @@ def command(
       slopewise explain --summary n=25,mean_x=70,mean_y=312,sd_x=29,sd_y=113,r=0.9
     """
     solution = model.fit().explain(parse_at(at), weights=at_weight or None, **options)
-    write_report(solution)
+    report_if_asked(solution)
     show_document(form, solution)

@@ -20,11 +20,11 @@ from slopewise.cli.output import (
     format_option,
     plot_option,
     print_result,
+    report_if_asked,
     report_option,
     say_written,
     show,
     write_plot,
-    write_report,
 )
 from slopewise.typing import Adjustment, Alternative, CoefficientFamily
 
@@ -127,9 +127,9 @@ def command(
     intervals: dict[str, Any] = {"level": level, "simultaneous": simultaneous}
     test: dict[str, Any] = {"null": null, "alternative": alternative, "alpha": alpha}
     if tests_slope or simultaneous or checks is False:  # The whole report has no place for these.
-        write_report(fit.summary(checks=checks, **intervals, **test))
+        report_if_asked(fit.summary(checks=checks, **intervals, **test))
     else:
-        write_report(fit, level=level)
+        report_if_asked(fit, level=level)
     print_result(form, fit, fit.coefficients(**intervals), checks=checks, **intervals, **test)
 
 

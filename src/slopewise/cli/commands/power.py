@@ -25,11 +25,11 @@ from slopewise.cli.output import (
     Format,
     format_option,
     plot_option,
+    report_if_asked,
     report_option,
     show,
     show_document,
     write_plot,
-    write_report,
 )
 from slopewise.typing import Alternative
 
@@ -133,7 +133,7 @@ def command(
     elif form in ("json", "csv"):
         raise click.UsageError("--explain is for --format text or markdown.")
     else:
-        write_report(solution := plan.explain())
+        report_if_asked(solution := plan.explain())
         show_document(form, solution)
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from slopewise.correlation.coefficients.pair import RANK_FIGURES, rank_figures
 from slopewise.correlation.coefficients.pearson import Correlations
-from slopewise.correlation.coefficients.whole_columns import WORTH_A_THREAD, require_local
+from slopewise.correlation.coefficients.whole_columns import WORTH_A_THREAD
 from slopewise.inference.multiplicity import adjusted
 from slopewise.numerics.arrays import Booleans, Floats
 from slopewise.numerics.ranks.ranking import ranking, stable_order
@@ -21,7 +21,7 @@ def correlation_table(
     dataset: Dataset, method: Method, level: float, alternative: Alternative, adjust: Adjustment
 ) -> pl.DataFrame:
     if method != "pearson":
-        require_local(dataset.table)
+        dataset.table.require_local("A rank correlation")
     groups, solution = solve_groups(dataset)
     moments = groups.moments
     status = statuses(moments, solution)

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slopewise.advice import Option
-from slopewise.errors import SlopewiseError
 from slopewise.numerics.arrays import Booleans, first_true
 from slopewise.numerics.ranks.ranking import Ranking, ranking
 from slopewise.sources.batch import Batch
@@ -22,18 +20,8 @@ WORTH_A_THREAD = 30_000
 
 def whole_columns(table: Table) -> list[Column]:
     """Every row of each column. ``missing`` covers NaN, and is None if no row is missing."""
-    require_local(table)
+    table.require_local("A rank correlation")
     return _checked(table.numbers, table.whole())
-
-
-def require_local(table: Table) -> None:
-    if not table.is_local:
-        raise SlopewiseError(
-            "A rank correlation needs all the rows in one place, and these are on a cluster. "
-            "Collect the columns, or a sample of them, first; or use ",
-            Option("method", "pearson"),
-            ".",
-        )
 
 
 def present_in_both(x: Column, y: Column) -> Booleans | None:

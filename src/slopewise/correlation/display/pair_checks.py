@@ -7,7 +7,7 @@ from slopewise.correlation.checks.doubts import Doubts
 from slopewise.regression.checks.verdicts import Check
 from slopewise.regression.display.named_rows import RowNames
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import in_a_list, p_equals, share
+from slopewise.show.numbers import in_a_list, p_roughly, share
 
 _TITLES = {
     "tails": "Tails",
@@ -47,7 +47,7 @@ def checks_elements(doubts: Doubts) -> Elements:
 def _tails(doubts: Doubts) -> tuple[bool, str]:
     seen = "r varies more from row to row than it would for normal pairs"
     if names := list(doubts.heavy):
-        evidence = p_equals(float(f"{min(doubts.heavy.values()):.2g}"))
+        evidence = p_roughly(min(doubts.heavy.values()))
         seen = f"{in_a_list(names)} {'have' if names[1:] else 'has'} a heavy tail ({evidence})"
     if doubts.needs_jackknife:
         return True, f"{seen}, so Fisher's interval and the test are in doubt. Use the jackknife's."
@@ -60,7 +60,7 @@ def _curve(doubts: Doubts) -> tuple[bool, str]:
     curve = doubts.curve
     if curve.verdict == "cannot tell":
         return False, "Cannot tell: too few distinct values to show a curve."
-    evidence = p_equals(float(f"{curve.p_value:.2g}"))
+    evidence = p_roughly(curve.p_value)
     if curve.concern:
         return True, f"The relation is curved ({evidence}), and r measures only its straight part."
     return False, f"{'A slight' if curve.verdict == 'note' else 'No'} sign of a curve ({evidence})."

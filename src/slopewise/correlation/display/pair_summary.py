@@ -75,10 +75,10 @@ def why_undefined(pair: Pair) -> str:
 
 def _with_method(interval: Interval) -> str:
     is_given = not math.isnan(interval.low)
-    return f"{limits_in_words(interval)} ({interval.method})" if is_given else interval.method
+    return f"{from_and_to(interval)} ({interval.method})" if is_given else interval.method
 
 
-def limits_in_words(interval: Interval) -> str:
+def from_and_to(interval: Interval) -> str:
     low, high = share(interval.low), share(interval.high)
     for digits in range(5, 18):
         if low != high:

@@ -8,7 +8,7 @@ import polars as pl
 from slopewise.correlation.coefficients.normal import Normal
 from slopewise.correlation.coefficients.pair import Pair, pair_cloud
 from slopewise.correlation.display.matrix_summary import rounded
-from slopewise.correlation.display.pair_summary import NAMES, limits_in_words, pairs_used
+from slopewise.correlation.display.pair_summary import NAMES, from_and_to, pairs_used
 from slopewise.correlation.matrices.pair_table import square
 from slopewise.numerics.arrays import Floats
 from slopewise.show.numbers import counted, p_equals, percent, share
@@ -54,7 +54,7 @@ def plot_pair(pair: Pair, dataset: Dataset, ax: Axes | None) -> Figure:
     set_title(
         ax,
         f"{NAMES[association.method]} = {share(association.estimate)}",
-        f"95% interval {limits_in_words(interval)}, {p_equals(p_value)}, "
+        f"95% interval {from_and_to(interval)}, {p_equals(p_value)}, "
         f"{counted(association.n, 'pair')}",
     )
     return figure

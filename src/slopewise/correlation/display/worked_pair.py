@@ -12,7 +12,7 @@ from slopewise.correlation.display.pair_summary import (
     COMPARISONS,
     NAMES,
     caution,
-    limits_in_words,
+    from_and_to,
     pairs_used,
     why_undefined,
 )
@@ -224,6 +224,6 @@ def _interval(association: Association, test: Test, interval: Interval) -> Eleme
         ]
     conclusion = (
         f"With {percent(interval.level)} confidence, the population's correlation is from "
-        f"{limits_in_words(interval)}. {caution(association.method)}"
+        f"{from_and_to(interval)}. {caution(association.method)}"
     )
     return [*steps, Paragraph(conclusion)]

@@ -13,7 +13,7 @@ from slopewise.regression.checks.spread import spread_of
 from slopewise.regression.display.summary import rows_used
 from slopewise.show.elements import Elements, Heading, Paragraph
 from slopewise.show.grids import grid_of, statistic_in_words
-from slopewise.show.numbers import number, p_equals, percent
+from slopewise.show.numbers import number, p_roughly, percent
 
 _ROUNDING = 1e-12
 _FEW_SAMPLES = 40  # which CLSI EP09 asks for
@@ -91,7 +91,7 @@ def _of_the_line(
             f"The errors of x and y are taken to be {kind}, and as {sizes}. The intervals are "
             "the jackknife's."
         )
-    evidence = f"cusum {number(cusum.statistic, 3)}, {p_equals(float(f'{cusum.p_value:.2g}'))}"
+    evidence = f"cusum {number(cusum.statistic, 3)}, {p_roughly(cusum.p_value)}"
     if cusum.rejects(alpha=1 - level):
         return (
             f"The relation is not straight ({evidence}), so the line and its verdict do not hold."
@@ -126,7 +126,7 @@ def _of_the_differences(differences: Differences, level: float) -> Words:
     if not (test := spread.test(studentized=True)).rejects(alpha=alpha):
         return words
     is_growing = spread.trend > 0
-    evidence = p_equals(float(f"{test.p_value:.2g}"))
+    evidence = p_roughly(test.p_value)
     words += (f" Their spread {'grows' if is_growing else 'shrinks'} with the level ({evidence}).",)
     if is_growing == (differences.scale == "difference") and (differences.means > 0).all():
         words += " Try ", Option("scale", "percent" if is_growing else "difference"), "."

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from slopewise.inference.records import Interval, Test
-from slopewise.lab.lines.theil_sen import (
+from slopewise.lab.lines.median_slopes import (
     USUAL_LEVEL,
     normal_quantile,
     one_or_two_sided,
@@ -53,7 +53,7 @@ class ShiftedMedian:
         require_finite_slopes(pairs.high)
         self._below, self._dropped = pairs.count_at(-1.0)
         # Pairs of one x have an infinite slope. Those of one point, or of slope −1, have none.
-        self.count, self._known = pairs_apart(pairs.point_ties) - self._dropped, dict[int, float]()
+        self.count = pairs_apart(pairs.point_ties) - self._dropped
         limits = [] if level is None else self._ranks(normal_quantile(level, "two-sided"))
         lower, upper, *_ = self._slopes([(self.count - 1) // 2, self.count // 2, *limits])
         self.slope = (lower + upper) / 2
@@ -122,13 +122,11 @@ class ShiftedMedian:
     def _slopes(self, ranks: Sequence[int]) -> list[float]:
         """Ranks count from 0 at the first slope above −1. Beyond the finite ones is infinity."""
         places = [rank + self._below + self._dropped for rank in ranks]
-        known = (
+        finite = self._pairs.select(
             p for p, rank in zip(places, ranks, strict=True) if rank >= 0 and p < self._pairs.count
         )
-        if unknown := set(known) - self._known.keys():
-            self._known |= self._pairs.select(unknown)
         return [
-            self._known.get(place, math.inf) if rank >= 0 else -math.inf
+            finite.get(place, math.inf) if rank >= 0 else -math.inf
             for place, rank in zip(places, ranks, strict=True)
         ]
 

@@ -8,16 +8,19 @@ import numpy as np
 from scipy import special
 
 from slopewise.errors import SlopewiseError
-from slopewise.inference.distributions import alpha_of, t_multiplier
 from slopewise.inference.records import Interval
+from slopewise.lab.lines.median_slopes import (
+    USUAL_LEVEL,
+    normal_quantile,
+    one_or_two_sided,
+    require_finite_slopes,
+)
 from slopewise.numerics.arrays import Floats, Integers
 from slopewise.numerics.ranks.slopes import PairSlopes
 from slopewise.spec.dataset import Dataset
 from slopewise.typing import Alternative
 
 MAX_ROWS = 5 * 10**7
-USUAL_LEVEL = 0.95
-_STEEPEST = 1e290
 
 
 class MedianLine:
@@ -27,7 +30,6 @@ class MedianLine:
         """The usual limits are found along with the median, which is cheaper than later."""
         self.pairs = PairSlopes(high, low)
         require_finite_slopes(self.pairs.high)
-        self._known: dict[int, float] = {}
         count = self.pairs.count
         wanted = [
             (count - 1) // 2,
@@ -101,9 +103,8 @@ class MedianLine:
 
     def _slopes(self, ranks: Sequence[int]) -> list[float]:
         ranks = [min(max(rank, 0), self.pairs.count - 1) for rank in ranks]
-        if unknown := set(ranks) - self._known.keys():
-            self._known |= self.pairs.select(unknown)
-        return [self._known[rank] for rank in ranks]
+        found = self.pairs.select(ranks)
+        return [found[rank] for rank in ranks]
 
     def _height(self, place: float) -> float:
         """An order statistic of y − b₁x, interpolated."""
@@ -136,31 +137,9 @@ def all_rows(dataset: Dataset, n: int) -> tuple[Floats, Floats]:
     return block.high, block.low
 
 
-def require_local(dataset: Dataset) -> None:
-    if not dataset.table.is_local:
-        raise SlopewiseError(
-            "Theil-Sen needs every row on one machine, and these are on a cluster. "
-            "Collect the two columns, or a sample of them."
-        )
-
-
-def require_finite_slopes(in_order: Floats) -> None:
-    x, y = in_order
-    gaps = x[1:] - x[:-1]
-    nearest = float(gaps.min(where=gaps > 0, initial=math.inf))
-    if float(np.ptp(y)) * max(-x.item(0), x.item(-1), 1.0) > _STEEPEST * nearest:
-        raise SlopewiseError(
-            f"Two values of x differ by only {nearest:g}, so that slopes would overflow. Round x."
-        )
-
-
 def _spread(ties: Integers) -> int:
     """Σt(t − 1)(2t + 5), in integers that cannot overflow."""
     return sum(t * (t - 1) * (2 * t + 5) for t in ties[ties > 1].tolist())
-
-
-def normal_quantile(level: float, alternative: Alternative) -> float:
-    return t_multiplier(alpha_of(level), math.inf, alternative)
 
 
 def _spanning(
@@ -169,14 +148,3 @@ def _spanning(
     low, high = other(plain.level, alternative)
     method = f"{plain.method}, widened for the rounding of y"
     return Interval(min(plain.low, low), max(plain.high, high), plain.level, method)
-
-
-def one_or_two_sided(
-    low: float, high: float, level: float, alternative: Alternative, method: str
-) -> Interval:
-    return Interval(
-        -math.inf if alternative == "less" else low,
-        math.inf if alternative == "greater" else high,
-        level,
-        method,
-    )

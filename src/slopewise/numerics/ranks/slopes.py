@@ -47,6 +47,7 @@ class PairSlopes:
         order = stable_order(x.codes * len(y.counts) + y.codes)
         self.high = high.take(order, axis=1)
         self.low = low.take(order, axis=1) if low.size else NO_MATRIX
+        self._known: dict[int, float] = {}
         self._ends = (
             Cut(-math.inf, np.arange(n), 0),
             Cut(math.inf, _inverse(stable_order(-x.codes[order])), self.count),
@@ -54,7 +55,10 @@ class PairSlopes:
 
     def select(self, ranks: Iterable[int]) -> dict[int, float]:
         """The slope of each rank, from 0. Chance affects only how long that takes."""
-        return self._between(*self._ends, sorted(set(ranks)), np.random.default_rng(0))
+        wanted = set(ranks)
+        if unknown := sorted(wanted - self._known.keys()):
+            self._known |= self._between(*self._ends, unknown, np.random.default_rng(0))
+        return {rank: self._known[rank] for rank in wanted}
 
     def count_at(self, slope: float) -> tuple[int, int]:
         """How many slopes are below this one, which is not positive, and how many equal it."""

@@ -1,6 +1,5 @@
 """What a simulation found."""
 
-from slopewise.errors import listed
 from slopewise.planning.theory.sampling import (
     AUTOCORRELATION,
     SPREAD_RATIO,
@@ -9,7 +8,7 @@ from slopewise.planning.theory.sampling import (
     Tally,
 )
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import Rounded, digits_to_resolve, number, percent
+from slopewise.show.numbers import Rounded, digits_to_resolve, in_a_list, number, percent
 
 STATISTIC_NAMES = {
     "intercept": "Intercept b₀",
@@ -80,5 +79,5 @@ def _verdict(outcome: Tally) -> str:
     departing = outcome.coverage.filter("departs")["interval"]
     if departing.is_empty():
         return "Every coverage is within simulation error of its level."
-    names = listed(departing).replace("'", "")
+    names = in_a_list(departing.to_list())
     return f"Coverage departs from its level by more than chance for the {names}."

@@ -16,7 +16,7 @@ from slopewise.regression.estimates.terms.inflation import Inflation, inflated
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.show.elements import Elements, Grid, Heading, Paragraph
-from slopewise.show.numbers import in_a_list, number, p_equals
+from slopewise.show.numbers import in_a_list, number, p_roughly
 from slopewise.sources.places import opening_words
 
 TITLES: dict[Name, str] = {
@@ -143,7 +143,7 @@ class _Context(NamedTuple):
 def _finding(context: _Context, check: Check) -> str:
     model, is_of_order = context.model, check.name == "independence"
     fault = f"{_FAULTS[check.name]} in {context.order}" if is_of_order else _FAULTS[check.name]
-    evidence = "" if math.isnan(check.p_value) else f" ({p_equals(float(f'{check.p_value:.2g}'))})"
+    evidence = "" if math.isnan(check.p_value) else f" ({p_roughly(check.p_value)})"
     where = f", in {context.names(check.rows)}" if check.rows else ""
     match check.verdict, check.detail:
         case "concern", _:

@@ -17,7 +17,7 @@ from slopewise.numerics.arrays import Floats, Integers
 from slopewise.regression.model.covariance.refits import (
     CellSums,
     TooManyProductsError,
-    cells_of,
+    cell_sums,
     resampled,
     without_each,
 )
@@ -102,7 +102,7 @@ def _cells(fitted: FittedRows, runs: int) -> CellSums:
             f"{runs:,} runs of so large a fit are past the limit of work. Ask for fewer.", *remedy
         )
     try:
-        return cells_of(fitted, has_squares=True)
+        return cell_sums(fitted, has_squares=True)
     except TooManyProductsError as products:
         raise SlopewiseError(f"Resampling {products} would take over 1 GB.", *remedy) from None
 

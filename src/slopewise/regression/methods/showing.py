@@ -29,7 +29,7 @@ from slopewise.show.call import recorded
 from slopewise.show.document import Document
 from slopewise.show.elements import Elements, Paragraph
 from slopewise.show.report.contents import Contents
-from slopewise.show.report.reported import as_row, report_path, rows_of
+from slopewise.show.report.reported import as_row, report_path, rows_sheet
 from slopewise.spec.weights import InverseX
 from slopewise.typing import (
     Alternative,
@@ -387,7 +387,7 @@ class FitDisplay(FitCoefficients):
 
     def _tables(self) -> dict[str, pl.DataFrame | None]:
         figures = as_row({name: getattr(self, name) for name in FIGURES})
-        return {"Figures": figures, **rows_of(self._dataset, self.n)}
+        return {"Figures": figures, **rows_sheet(self._dataset, self.n)}
 
     def _findings(self, wanted: bool | None) -> Findings | None:
         if wanted is None:

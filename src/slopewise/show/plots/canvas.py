@@ -18,6 +18,8 @@ These take users' text as it is. For any other, use ``ax.text(x, y, "").set(**pl
 
 import io
 import math
+import string
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -122,8 +124,20 @@ def panels(
     if given is None:
         given = list(map(styled, new_figure(size).subplot_mosaic(mosaic, **layout).values()))
     if len(axes := list(np.ravel(given))) < count:
-        raise SlopewiseError(f"This needs {count} axes, and ax has {len(axes)}. Give a sequence.")
-    return canvas(axes[0])[0], axes[:count]
+        raise SlopewiseError(
+            f"These plots need {count} axes, and ax has {len(axes)}. Give a sequence of them."
+        )
+    figures = [canvas(ax)[0] for ax in axes[:count]]
+    return figures[0], axes[:count]
+
+
+def lettered_rows(count: int, across: int) -> list[str]:
+    """The rows of a mosaic of so many panels.
+
+    >>> lettered_rows(5, 3)
+    ['abc', 'de.']
+    """
+    return [row.ljust(across, ".") for row in textwrap.wrap(string.ascii_lowercase[:count], across)]
 
 
 def styled(ax: Axes) -> Axes:

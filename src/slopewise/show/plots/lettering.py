@@ -15,7 +15,7 @@ def plain(text: str, longest: int = LONGEST) -> dict[str, Any]:
 
     Characters that no installed font has are spelled out, as control characters are.
     """
-    text = shortened(printable(text), longest)
+    text = elided(printable(text), longest)
     families = {character: _family_with(character) for character in text if not character.isascii()}
     return {
         "text": "".join(c if families.get(c, True) else ascii(c)[1:-1] for c in text),
@@ -25,10 +25,10 @@ def plain(text: str, longest: int = LONGEST) -> dict[str, Any]:
     }
 
 
-def shortened(text: str, longest: int) -> str:
+def elided(text: str, longest: int) -> str:
     """Leave out the middle, since long names tend to differ at their ends.
 
-    >>> shortened("temperature at noon", 9)
+    >>> elided("temperature at noon", 9)
     'temp…noon'
     """
     half = max((longest - 1) // 2, 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from slopewise.show.elements import Element, Grid, Mathematics, Paragraph
 from slopewise.show.escaping import printable
-from slopewise.show.renderers.text import panels
+from slopewise.show.renderers.text import in_parts
 from slopewise.show.worked.latex import latex
 
 _ROOM = 92  # characters of a small table in a line
@@ -57,7 +57,7 @@ def _latex(element: Element) -> str:
     if isinstance(element, Mathematics):
         return _equation(element)
     if isinstance(element, Grid):
-        return "\n\n".join(_table(*part) for part in panels(element, _ROOM, _width))
+        return "\n\n".join(_table(*part) for part in in_parts(element, _ROOM, _width))
     text = latex_text(element.text)
     return text if isinstance(element, Paragraph) else rf"\subsection*{{{text}}}"
 

@@ -56,7 +56,7 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines
 
 
-def panels(
+def in_parts(
     grid: Grid, room: int, measure: Callable[[str], int] = cell_len
 ) -> list[tuple[Grid, list[int]]]:
     """The table in parts that each fit, with their columns' widths. Each repeats the labels.
@@ -91,7 +91,7 @@ def _widths(grid: Grid, measure: Callable[[str], int] = cell_len) -> list[int]:
 
 
 def _grid_lines(grid: Grid) -> Iterator[str]:
-    for count, (part, widths) in enumerate(panels(grid, line_width())):
+    for count, (part, widths) in enumerate(in_parts(grid, line_width())):
         if count:
             yield ""
         for row in [part.header, *part.rows] if any(grid.header) else part.rows:

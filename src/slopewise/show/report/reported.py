@@ -126,7 +126,7 @@ def spelled(parts: Any, spell: Spelling) -> list[Any]:
     return [Paragraph(worded(p.words, spell)) if isinstance(p, Paragraph) else p for p in parts]
 
 
-def rows_of(dataset: Dataset | None, n: int) -> dict[str, pl.DataFrame | None]:
+def rows_sheet(dataset: Dataset | None, n: int) -> dict[str, pl.DataFrame | None]:
     """The rows that were used, as a workbook's sheet."""
     if dataset is None:
         return {}

@@ -11,7 +11,7 @@ from docx.shared import Inches, Pt
 
 from slopewise.show.elements import Grid, Mathematics, Paragraph
 from slopewise.show.escaping import printable
-from slopewise.show.renderers.text import panels
+from slopewise.show.renderers.text import in_parts
 from slopewise.show.report.contents import REPRODUCE, Contents, Illustration
 
 _WIDTH, _HEIGHT, _MARGIN = 6.7, 8.5, 0.9  # inches of text, and beside it
@@ -32,7 +32,7 @@ def write_word(path: Path, contents: Contents) -> None:
             scale = min(0.85, _WIDTH / width, _HEIGHT / height)
             document.add_picture(part.saved("png"), width=Inches(scale * width))
         elif isinstance(part, Grid):
-            for grid, widths in panels(part, _ROOM):
+            for grid, widths in in_parts(part, _ROOM):
                 _add_table(document, grid, widths)
         elif isinstance(part, Mathematics):
             line = document.add_paragraph()

@@ -9,7 +9,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.sources.batch import Batch, Reducer, Summary
 from slopewise.sources.column import Clock
 from slopewise.sources.engines.threads import one_thread, reduce_locally
-from slopewise.sources.source import Table
+from slopewise.sources.source import Table, on_a_cluster
 
 FAN_IN = 16
 
@@ -90,10 +90,7 @@ class ClusterTable(Table):
         """Summarise every partition where it is, and merge the outcomes in order."""
 
     def batches(self) -> Iterator[Batch]:
-        raise SlopewiseError(
-            "This needs all the rows on one machine, and they are on a cluster. "
-            "Collect them, or a sample of them, and use that."
-        )
+        raise on_a_cluster("This")
 
     def reduce(self, reducer: Reducer[Summary]) -> Summary:
         """The first pass learns where each partition starts, which it needs only for messages."""

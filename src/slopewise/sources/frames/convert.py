@@ -18,7 +18,7 @@ from slopewise.sources.cells.notation import is_value
 from slopewise.sources.cells.series import checked_labels, from_series, is_text, not_numbers
 from slopewise.sources.column import Clock, Column
 from slopewise.sources.engines.forks import require_unforked
-from slopewise.sources.frames.containers import as_text, is_missing, unboxed
+from slopewise.sources.frames.containers import cell_text, is_missing, unboxed
 from slopewise.sources.places import Place, row_number
 from slopewise.sources.source import SAMPLE_CELLS, Kind, kind_of_cells
 
@@ -88,7 +88,7 @@ def kind_of(values: Any, name: str) -> Kind:
         known = str | bytes | Real | Decimal | np.generic | dt.date | dt.time | dt.timedelta
         if not all(isinstance(value, known) for value in present):
             return "other"
-        cells = [as_text(value) if isinstance(value, str | bytes) else "0" for value in present]
+        cells = [cell_text(value) if isinstance(value, str | bytes) else "0" for value in present]
         return kind_of_cells(cells)
     dtype = values.dtype
     if dtype == pl.String:
@@ -145,7 +145,7 @@ def _from_objects(values: list[Any], name: str) -> Column | pl.Series:
     if types in ({str}, {dt.date}, {dt.datetime}, {dt.time}) and zones == {None}:
         return column_or_text(pl.Series(values), name)
     # Whatever else is a number or a date says so in its text, and the rest is refused by its text.
-    cells = pl.Series([None if v is None else as_text(v) for v in values], dtype=pl.String)
+    cells = pl.Series([None if v is None else cell_text(v) for v in values], dtype=pl.String)
     if len(zones) == 1 and (zone := getattr(zones.pop(), "key", None)):
         column = _decoded(cells, name, row_number)
         return column._replace(clock=column.clock and column.clock._replace(time_zone=zone))
@@ -183,4 +183,4 @@ def _labels_of_array(values: NDArray[Any], name: str) -> pl.Series:
     if types in ({int}, {bool}, {float}, {int, float}, {dt.date}, {dt.datetime}):
         with suppress(OverflowError, TypeError):
             return pl.Series(items, dtype=pl.Float64 if float in types else None)
-    return pl.Series([None if item is None else as_text(item) for item in items], dtype=pl.String)
+    return pl.Series([None if item is None else cell_text(item) for item in items], dtype=pl.String)

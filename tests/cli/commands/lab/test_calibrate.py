@@ -108,3 +108,13 @@ def test_a_run_from_an_untidy_workbook(run, workbook, tmp_path):
 def test_detection_limits(run):
     result = run(*CARS, "--detection-limits", "iso", "--alpha", 0.01, "-m", 2, "--format", "json")
     assert json.loads(result.stdout) == cars().detection_limits("iso", alpha=0.01, m=2).to_dicts()
+
+
+def test_a_value_is_not_read_off_a_curve_of_two_analytes(run, tmp_path):
+    rows = "".join(
+        f"{name},{x},{k * x + x % 2}\n" for name, k in (("a", 2), ("b", 9)) for x in range(1, 6)
+    )
+    (path := tmp_path / "run.csv").write_text("Compound,x,y\n" + rows)
+    call = "calibrate", path, "-y", "y", "-x", "x", "--value", 5
+    assert "--where Compound=VALUE" in run(*call).stderr
+    assert "5 rows used" in run(*call, "--where", "Compound=a").stdout

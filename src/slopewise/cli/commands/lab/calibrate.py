@@ -21,10 +21,10 @@ from slopewise.cli.output import (
     format_option,
     plot_option,
     print_result,
+    report_if_asked,
     report_option,
     show,
     write_plot,
-    write_report,
 )
 from slopewise.typing import DetectionMethod, InverseMethod
 
@@ -111,7 +111,7 @@ def command(model: ModelOptions, form: Format, **given: Any) -> None:
         require_unused("A run, which has no --value or --unknowns,", *others)
         run = _run(model, given, "auto")
         write_plot(run.plot, given["plot"])
-        write_report(run)
+        report_if_asked(run)
         table = given["table"] or ("samples" if form == "csv" else None)
         print_result(form, run if table is None else getattr(run, table)())
 
@@ -135,6 +135,7 @@ def _of_readings(
     if mean and (m or value_weight):
         raise click.UsageError("-m and --value-weight describe readings; --mean has none.")
     fit = model.fit()
+    _refuse_a_whole_run(model)
     y: Any = list(value)
     if unknowns is not None:
         given = click.get_current_context().params
@@ -143,6 +144,22 @@ def _of_readings(
     each, weights = math.inf if mean else m or 1, value_weight or None
     options = {name: others[name] for name in ("level", "method", "alternative")}
     return fit.inverse_predict(y, m=each, weights=weights, column=column, id=sample, **options)
+
+
+def _refuse_a_whole_run(model: ModelOptions) -> None:
+    """Every row is a standard here, so the guards of a run must find one analyte and one role."""
+    if model.data is None or model.y is None or len(model.x) != 1:
+        return
+    try:
+        sw.calibrate(model.data, y=model.y, x=model.x[0])
+    except sw.SlopewiseError as refusal:
+        if mixed := next((each for each in refusal.advice if each.name in ("by", "role")), None):
+            raise sw.SlopewiseError(
+                f"With --value or --unknowns every row is a standard, and these differ in "
+                f"{mixed.value!r}. Choose one curve's standards with ",
+                sw.Option("where", {mixed.value: "VALUE"}),
+                ".",
+            ) from None
 
 
 def _run(model: ModelOptions, given: dict[str, Any], usual_weights: str) -> "sw.CalibrationRun":

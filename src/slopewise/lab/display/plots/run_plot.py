@@ -1,6 +1,5 @@
 """Each curve of a run, above the errors with which it gives back its standards and controls."""
 
-import string
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from slopewise.show.plots.canvas import (
     GREY,
     ORANGE,
     legend,
+    lettered_rows,
     name_axis,
     panels,
     scatter,
@@ -45,14 +45,12 @@ def run_plot(run: Run, given: Any) -> Figure:
             "Choose one, or write a report."
         )
     across = min(len(curves), _ACROSS)
-    down = -(-len(curves) // across)
-    letters = (string.ascii_lowercase[: len(curves)] + "." * _ACROSS)[: across * down]
-    rows = [letters[i : i + across] for i in range(0, len(letters), across)]
+    rows = lettered_rows(len(curves), across)
     mosaic = ";".join(f"{row};{row.upper()}" for row in rows)
-    size = (6.4, 6.0) if len(curves) == 1 else (4.4 * across, 5.2 * down)
-    figure, axes = panels(given, mosaic, size, height_ratios=[2, 1] * down)
+    size = (6.4, 6.0) if len(curves) == 1 else (4.4 * across, 5.2 * len(rows))
+    figure, axes = panels(given, mosaic, size, height_ratios=[2, 1] * len(rows))
     order = [letter for letter in mosaic if letter.isalpha()]
-    for letter, curve in zip(letters, curves, strict=False):
+    for letter, curve in zip("".join(rows), curves, strict=False):
         _draw(axes[order.index(letter)], axes[order.index(letter.upper())], run.take(curve))
     return figure
 

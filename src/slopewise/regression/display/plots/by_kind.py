@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from slopewise.advice import Option, joined
 from slopewise.errors import (
     OptionError,
@@ -27,7 +25,13 @@ from slopewise.regression.model.influence import unusual_table
 from slopewise.regression.model.model import Model
 from slopewise.regression.model.residuals import FittedRows
 from slopewise.regression.pictures.predictors import Scale, added_variables, residuals_along
-from slopewise.show.plots.canvas import SIZE, canvas, new_figure, quick_layout, styled
+from slopewise.show.plots.canvas import (
+    SIZE,
+    canvas,
+    lettered_rows,
+    panels,
+    quick_layout,
+)
 from slopewise.spec.formulas.lookup import coefficient_named, find_term, variable_named
 from slopewise.typing import Limits, PlotKind
 
@@ -133,40 +137,23 @@ def _added_variables(fitted: FittedRows, term: str | None, given: Any) -> Figure
             Option("term"),
             ".",
         )
-    if given is None:
-        down = math.ceil(len(positions) / 3)
-        across = math.ceil(len(positions) / down)
-        figure = new_figure(SIZE if len(positions) == 1 else (4 * across, 3.5 * down))
-        given = [styled(figure.add_subplot(down, across, j + 1)) for j in range(len(positions))]
-    axes = _enough(given, len(positions), "term=")
+    down = math.ceil(len(positions) / 3)
+    across = math.ceil(len(positions) / down)
+    size = SIZE if len(positions) == 1 else (4 * across, 3.5 * down)
+    figure, axes = panels(given, ";".join(lettered_rows(len(positions), across)), size)
     marked = _marked(fitted)
     for ax, position, cloud in zip(
-        axes, positions, added_variables(fitted, positions, marked), strict=False
+        axes, positions, added_variables(fitted, positions, marked), strict=True
     ):
-        figure, _ = canvas(ax)
         draw_added_variable(ax, model, position, cloud, marked)
     return figure
 
 
-def _enough(given: Any, count: int, for_one: str) -> list[Axes]:
-    if len(axes := list(np.ravel(given))) < count:
-        raise SlopewiseError(
-            f"These plots need {count} axes, and ax has {len(axes)}. "
-            f"Give a sequence of them, or ask for one plot, such as with {for_one}."
-        )
-    return axes
-
-
 def _diagnostics(fitted: FittedRows, given: Any, level: float) -> Figure:
-    if given is None:
-        panels = new_figure((12, 7.2)).subplot_mosaic("abc;dee")
-        axes = [styled(ax) for ax in panels.values()]
-    else:
-        axes = _enough(given, len(DIAGNOSTICS), "kind='residuals'")
+    figure, axes = panels(given, "abc;dee", (12, 7.2))
     kinds = [kind for kind in DIAGNOSTICS if kind != "order" or not why_not(fitted, kind)]
     plots = RowPlots(fitted, kinds, level)
-    for kind, ax in zip(DIAGNOSTICS, axes, strict=False):
-        figure, _ = canvas(ax)
+    for kind, ax in zip(DIAGNOSTICS, axes, strict=True):
         if kind in kinds:
             plots.draw(kind, ax)
         else:

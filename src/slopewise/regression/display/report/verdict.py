@@ -15,7 +15,7 @@ from slopewise.show.numbers import (
     digits_to_resolve,
     in_a_list,
     number,
-    p_equals,
+    p_roughly,
     p_value,
     percent,
     share,
@@ -147,7 +147,7 @@ def _evidence(model: Model, level: float) -> list[str]:
     if (test := relation_test(model)) is None or math.isnan(p := test.p_value):
         return []
     strength = "Chance alone would rarely give" if p <= 1 - level else "Chance alone could give"
-    text = f"{strength} a relation this strong ({p_equals(float(f'{p:.2g}'))})"
+    text = f"{strength} a relation this strong ({p_roughly(p)})"
     if spec.intercept:
         part = model.r_squared_within
         explained = "over 99%" if part >= 0.995 else "under 1%" if part < 0.01 else f"{part:.0%}"

@@ -119,8 +119,8 @@ def sampling_distributions(f: Figures) -> Elements:
     if not f.is_classical:
         why = Paragraph(
             "The formulas in MSE assume independent errors of constant variance, and do not "
-            "apply. These standard errors come from each row's own residual, by the sandwich "
-            f"estimator, and t({f.model.coefficient(-1).df:.10g}) is an approximation for their "
+            f"apply. These standard errors ({f.model.errors_name}) come from the residuals "
+            f"themselves, and t({f.model.coefficient(-1).df:.10g}) is an approximation for their "
             "ratios."
         )
         return [heading, why, *map(Step, f.errors)]

@@ -6,7 +6,7 @@ from slopewise.advice import Option
 from slopewise.errors import OptionError, SlopewiseError
 from slopewise.regression.model.covariance.refits import (
     TooManyProductsError,
-    cells_of,
+    cell_sums,
     summed,
     without_each,
 )
@@ -26,7 +26,7 @@ def clustered(fitted: FittedRows, kind: StdErrors) -> Covariance:
             ".",
         )
     try:
-        cells = cells_of(fitted, has_squares=kind != "hc1")
+        cells = cell_sums(fitted, has_squares=kind != "hc1")
     except TooManyProductsError as size:
         raise SlopewiseError(
             f"The jackknife of {size} would take over 1 GB. Give ",

@@ -109,7 +109,7 @@ class CellSums(NamedTuple):
         return keys.to_series(), codes
 
 
-def cells_of(fitted: FittedRows, *, has_squares: bool) -> CellSums:
+def cell_sums(fitted: FittedRows, *, has_squares: bool) -> CellSums:
     """One pass. Without clusters, each row is one."""
     summarise = functools.partial(_of_batch, fitted.model.spec.cluster, has_squares)
     return CellSums.joined(fitted.reduce(summarise, _merged))
