@@ -73,7 +73,12 @@ def user(browser, served):
         (STUDY, "regression", {"x": "Batch"}, "Compared with Batch B1"),
         (STUDY, "regression", {"by": "Batch"}, "2 groups"),
         (PAIRS, "correlation", {"method": "spearman"}, "Spearman"),
-        (SHEET, "calibration", {"y": "Area", "x": "Conc", "role": "Type"}, "weighted by 1/x^2"),
+        (
+            SHEET,
+            "calibration",
+            {"y": "Area", "x": "Conc", "role": "Type", "dilution": "Dilution"},
+            "weighted by 1/x^2",
+        ),
         (PAIRS, "comparison", {"method": "deming"}, "proportional bias"),
         (STUDY, "stability", {"by": "Batch", "lower": "97"}, "Shelf life: Month"),
     ],
