@@ -76,6 +76,7 @@ def _rows(doubts: Doubts) -> tuple[bool, str]:
 def _drift(check: Check) -> str:
     return (
         f"In row order both columns drift, and neighbouring residuals have correlation "
-        f"{check.effect:.2f}. Unrelated series that drift often correlate, so the interval and the "
-        "test do not hold. For a series in time, correlate the changes from row to row."
+        f"{check.effect:.2f}. That is harmless if the rows were only sorted by a third column. If "
+        "they are a series in time, the interval and the test do not hold, since unrelated series "
+        "that drift often correlate: correlate the changes from row to row."
     )

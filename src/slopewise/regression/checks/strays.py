@@ -117,7 +117,8 @@ class _Scales(NamedTuple):
         centres = np.median(sample.matrix, axis=1) * model.spec.intercept
         distances = np.abs(sample.matrix - centres[:, None])
         spreads = np.median(distances, axis=1)
-        spreads = np.where(spreads > 0, spreads, np.maximum(distances.mean(axis=1), 1e-300))
+        spreads = np.where(spreads > 0, spreads, distances.mean(axis=1))
+        spreads[:-1][spreads[:-1] == 0] = 1.0  # A rare level may have no row in the sample.
         uses_residuals = np.abs(sample.residuals).max() < spreads[-1]
         typical = np.median(np.abs(sample.matrix[-1]))
         noise = max(model.moments.precision.max(), 1e-14) * typical + 1e-12 * spreads[-1] * (
