@@ -7,7 +7,7 @@ has them as a further, last axis, which every operation carries along.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,11 +96,11 @@ def product_plus(a: float, b: float, c: float) -> float:
 
 def to_bits(value: float) -> Any:
     """The 64 bits of a double, as a signed integer."""
-    return np.float64(value).view(np.int64)
+    return np.asarray(value, np.float64).view(np.int64)[()]
 
 
 def from_bits(bits: Any) -> float:
-    return np.int64(bits).view(np.float64)
+    return cast(float, np.asarray(bits, np.int64).view(np.float64)[()])
 
 
 def one_at_a_time() -> None:
